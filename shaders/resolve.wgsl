@@ -1,0 +1,28 @@
+// The z-buffer: of the bodies that claim a pixel, the nearest owns it, and the first listed on a tie.
+
+@compute @workgroup_size(LANES)
+fn resolve(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let index = group_index(group);
+    if index >= turn.count { return; }
+    let stack = stacks[index];
+    var owner = 0u;
+    var nearest = 0x7fffffff;
+    var cover = 0u;
+    for (var n = 0u; n < stack.seen; n++) {
+        let tile = lists[stack.first + 2u * n];
+        let samples = hits[tile].cover[lane] & ALL_SAMPLES;
+        cover |= samples;
+        if countOneBits(samples) >= CLAIM {
+            let depth = i32(lists[stack.first + 2u * n + 1u]) - i32(round(hits[tile].z[lane] * DEPTH_UNITS));
+            if depth < nearest {
+                nearest = depth;
+                owner = tile + 1u;
+            }
+        }
+    }
+    for (var n = 0u; n < stack.shadows; n++) {
+        cover |= footprints[lists[stack.first + 2u * stack.seen + n]].cover[lane] << 16u;
+    }
+    resolved[index].owner[lane] = owner;
+    resolved[index].cover[lane] = cover;
+}

@@ -1,0 +1,57 @@
+// Draws a tile of one body: its covered samples, and depth, normal and shape at the one nearest the centre.
+
+fn pack_normal(normal: vec3f) -> u32 {
+    let parts = vec3u(normal * (over_length(normal) * NORMAL_UNIT) + (NORMAL_UNIT + 0.5));
+    return parts.x | (parts.y << 10u) | (parts.z << 20u);
+}
+
+@compute @workgroup_size(LANES)
+fn trace(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    if group_index(group) >= turn.count { return; }
+    let index = order[turn.first + group_index(group)];
+    let tile = tiles[index];
+    let pixel = pixel_of(tile, lane);
+    var cover = 0u;
+    var z = -FAR;
+    var normal = 0u;
+    var tag = 0u;
+    if KIND == STONES {
+        let stone = stones[lists[tile.first]];
+        let found = stone_cover(stone, pixel);
+        let point = pixel + sample_offset(lowest_bit(found.samples));
+        let surface = stone_surface(stone, ray_at(stone.basis, point), found.inside);
+        cover = found.samples;
+        z = view_z(stone.basis, point, surface.z);
+        normal = pack_normal(surface.normal);
+        tag = stone.tag;
+    } else {
+        // A long list takes several turns, each going on from what the last one stored.
+        if turn.skip != 0u {
+            cover = hits[index].cover[lane];
+            z = hits[index].z[lane];
+            normal = hits[index].normal[lane];
+            tag = hits[index].tag[lane];
+        }
+        for (var n = turn.skip; n < min(tile.count, turn.skip + turn.take); n++) {
+            let cone = cones[lists[tile.first + n]];
+            let samples = cone_cover(cone, pixel);
+            // Only a cone on the best sample so far can win, and it wins outright if it is the first there.
+            let best = lowest_bit(cover | samples);
+            if (samples & best) != 0u {
+                let point = pixel + sample_offset(best);
+                let surface = cone_surface(cone, ray_at(cone.basis, point));
+                let here = view_z(cone.basis, point, surface.z);
+                if (cover & best) == 0u || here > z {
+                    z = here;
+                    normal = pack_normal(view_normal(cone.basis, surface.normal));
+                    tag = cone.tag;
+                }
+            }
+            cover |= samples;
+        }
+    }
+    hits[index].cover[lane] = cover;
+    hits[index].z[lane] = z;
+    hits[index].normal[lane] = normal;
+    hits[index].tag[lane] = tag;
+}

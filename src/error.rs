@@ -1,0 +1,46 @@
+//! The one error type.
+
+use std::fmt::Display;
+use std::path::Path;
+
+/// A result with dotform's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why something failed. Its text is written for the user, and quotes the line where a file is at fault.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+}
+
+/// Where the fault lies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A file or an argument is wrong.
+    Input,
+    /// There is no usable GPU, or it failed.
+    Device,
+    /// A result could not be written.
+    Output,
+}
+
+impl Error {
+    /// Where the fault lies.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    pub(crate) fn input(message: impl Display) -> Self {
+        Self { kind: ErrorKind::Input, message: message.to_string() }
+    }
+
+    pub(crate) fn device(message: impl Display) -> Self {
+        Self { kind: ErrorKind::Device, message: message.to_string() }
+    }
+
+    pub(crate) fn output(path: &Path, cause: impl Display) -> Self {
+        Self { kind: ErrorKind::Output, message: format!("cannot write {}: {cause}", path.display()) }
+    }
+}

@@ -1,0 +1,197 @@
+//! Whole-pixel rectangles, and arrays laid over them.
+
+use glam::{DVec2, IVec2, ivec2};
+use std::ops::{Index, IndexMut};
+
+/// The four neighbours that share a side with a pixel.
+pub const SIDES: [IVec2; 4] = [UP, LEFT, RIGHT, DOWN];
+/// The four neighbours that share only a corner.
+pub const CORNERS: [IVec2; 4] = [ivec2(-1, -1), ivec2(1, -1), ivec2(-1, 1), ivec2(1, 1)];
+pub const UP: IVec2 = ivec2(0, -1);
+pub const DOWN: IVec2 = ivec2(0, 1);
+pub const LEFT: IVec2 = ivec2(-1, 0);
+pub const RIGHT: IVec2 = ivec2(1, 0);
+
+/// All eight neighbours, sides first.
+pub fn around() -> impl Iterator<Item = IVec2> + Clone {
+    SIDES.into_iter().chain(CORNERS)
+}
+
+/// The pixel that holds a point.
+pub fn pixel_at(point: DVec2) -> IVec2 {
+    point.floor().as_ivec2()
+}
+
+/// The middle of a pixel.
+pub fn centre(pixel: IVec2) -> DVec2 {
+    pixel.as_dvec2() + 0.5
+}
+
+/// Rounds halves up, so that the result does not depend on which side of zero a value lies.
+pub fn round(value: f64) -> i32 {
+    (value + 0.5).floor() as i32
+}
+
+/// The pixels from `min` up to, but not including, `max`. Rows count downward.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Rect {
+    pub min: IVec2,
+    pub max: IVec2,
+}
+
+impl Rect {
+    pub fn new(min: IVec2, max: IVec2) -> Self {
+        Self { min, max }
+    }
+
+    pub fn of_pixel(pixel: IVec2) -> Self {
+        Self::new(pixel, pixel + 1)
+    }
+
+    /// The pixels that touch a box, held to a range in which sums cannot overflow.
+    pub fn covering(min: DVec2, max: DVec2) -> Self {
+        let hold = |v: DVec2| v.clamp(DVec2::splat(-2e8), DVec2::splat(2e8)).as_ivec2();
+        Self::new(hold(min.floor()), hold(max.ceil()))
+    }
+
+    pub fn holding(pixels: impl IntoIterator<Item = IVec2>) -> Self {
+        pixels.into_iter().map(Self::of_pixel).fold(Self::default(), Self::union)
+    }
+
+    pub fn size(self) -> IVec2 {
+        (self.max - self.min).max(IVec2::ZERO)
+    }
+
+    pub fn area(self) -> usize {
+        self.size().x as usize * self.size().y as usize
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.max.x <= self.min.x || self.max.y <= self.min.y
+    }
+
+    #[inline]
+    pub fn contains(self, p: IVec2) -> bool {
+        p.x >= self.min.x && p.x < self.max.x && p.y >= self.min.y && p.y < self.max.y
+    }
+
+    pub fn intersect(self, other: Self) -> Self {
+        Self::new(self.min.max(other.min), self.max.min(other.max))
+    }
+
+    pub fn touches(self, other: Self) -> bool {
+        !self.intersect(other).is_empty()
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        match (self.is_empty(), other.is_empty()) {
+            (true, _) => other,
+            (_, true) => self,
+            _ => Self::new(self.min.min(other.min), self.max.max(other.max)),
+        }
+    }
+
+    pub fn grow(self, margin: i32) -> Self {
+        Self::new(self.min - margin, self.max + margin)
+    }
+
+    pub fn shift(self, by: IVec2) -> Self {
+        Self::new(self.min + by, self.max + by)
+    }
+
+    /// The squares of side `side`, counted from the origin, that this rectangle touches.
+    pub fn cells(self, side: i32) -> Self {
+        let side = IVec2::splat(side);
+        Self::new(self.min.div_euclid(side), (self.max - 1).div_euclid(side) + 1)
+    }
+
+    /// Every pixel, in row order.
+    pub fn pixels(self) -> Pixels {
+        let next = if self.is_empty() { ivec2(self.min.x, self.max.y) } else { self.min };
+        Pixels { rect: self, next }
+    }
+
+    /// Where a pixel lies in an array of this rectangle's rows.
+    #[inline]
+    pub fn offset(self, p: IVec2) -> usize {
+        (p.y - self.min.y) as usize * (self.max.x - self.min.x) as usize + (p.x - self.min.x) as usize
+    }
+}
+
+#[derive(Clone)]
+pub struct Pixels {
+    rect: Rect,
+    next: IVec2,
+}
+
+impl Iterator for Pixels {
+    type Item = IVec2;
+
+    #[inline]
+    fn next(&mut self) -> Option<IVec2> {
+        let pixel = self.next;
+        if pixel.y >= self.rect.max.y {
+            return None;
+        }
+        self.next.x += 1;
+        if self.next.x == self.rect.max.x {
+            self.next = ivec2(self.rect.min.x, pixel.y + 1);
+        }
+        Some(pixel)
+    }
+}
+
+/// A value for each pixel of a rectangle.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Grid<T> {
+    pub rect: Rect,
+    pub cells: Vec<T>,
+}
+
+impl<T: Copy + Default> Grid<T> {
+    pub fn new(rect: Rect) -> Self {
+        Self { rect, cells: vec![T::default(); rect.area()] }
+    }
+
+    pub fn from_fn(rect: Rect, value: impl FnMut(IVec2) -> T) -> Self {
+        let mut cells = Vec::with_capacity(rect.area());
+        cells.extend(rect.pixels().map(value));
+        Self { rect, cells }
+    }
+
+    pub fn map<U: Copy + Default>(&self, convert: impl FnMut(&T) -> U) -> Grid<U> {
+        Grid { rect: self.rect, cells: self.cells.iter().map(convert).collect() }
+    }
+
+    /// The value at `p`, or the default outside the rectangle.
+    #[inline]
+    pub fn get(&self, p: IVec2) -> T {
+        if self.rect.contains(p) { self[p] } else { T::default() }
+    }
+
+    /// Does nothing outside the rectangle.
+    #[inline]
+    pub fn set(&mut self, p: IVec2, value: T) {
+        if self.rect.contains(p) {
+            self[p] = value;
+        }
+    }
+}
+
+impl<T> Index<IVec2> for Grid<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, p: IVec2) -> &T {
+        debug_assert!(self.rect.contains(p));
+        &self.cells[self.rect.offset(p)]
+    }
+}
+
+impl<T> IndexMut<IVec2> for Grid<T> {
+    #[inline]
+    fn index_mut(&mut self, p: IVec2) -> &mut T {
+        debug_assert!(self.rect.contains(p));
+        &mut self.cells[self.rect.offset(p)]
+    }
+}

@@ -1,0 +1,60 @@
+//! Draws a tile of one body: its covered samples, and depth, normal and shape at the one nearest the centre.
+
+use super::cone::{cone_cover, cone_surface};
+use super::ray::*;
+use super::stone::{stone_cover, stone_surface};
+use crate::raster::bins::Bins;
+use crate::raster::layout::{ALL_SAMPLES, FAR, Hits, Kind, NORMAL_UNIT, SAMPLES, Tile};
+use fearless_simd::prelude::*;
+
+#[inline(always)]
+fn pack_normal<S: Simd>(normal: Triple<S>) -> Bits<S> {
+    let mut packed = bits(normal[0].simd, 0);
+    for (part, shift) in scaled(normal, over_length(normal) * NORMAL_UNIT).into_iter().zip([0, 10, 20]) {
+        packed |= (part + (NORMAL_UNIT + 0.5)).to_int::<Bits<S>>() << shift;
+    }
+    packed
+}
+
+#[inline(always)]
+pub fn trace<S: Simd>(simd: S, bins: &Bins, tile: &Tile, hits: &mut Hits) {
+    let (pixel, planes) = (pixel_of(simd, tile), &bins.primitives.planes);
+    let (mut cover, mut z, mut tag) = (bits(simd, 0), real(simd, -FAR), bits(simd, 0));
+    let mut normal = [real(simd, 0.0); 3];
+    if tile.kind == Kind::Stones as u32 {
+        let stone = &bins.primitives.stones[bins.list(tile)[0] as usize];
+        let inside;
+        (cover, inside) = stone_cover(stone, planes, pixel);
+        if cover.simd_ne(0).any_true() {
+            let point = sample_in(pixel, lowest_bit(cover));
+            let surface = stone_surface(stone, planes, ray_at(&stone.basis, point), inside);
+            (z, normal, tag) = (view_z(&stone.basis, point, surface.z), surface.normal, bits(simd, stone.tag));
+        }
+    } else {
+        for &index in bins.list(tile) {
+            let cone = &bins.primitives.cones[index as usize];
+            // Once the tile is full, only the sample that gives the depth is still in question.
+            let samples = if cover.simd_eq(ALL_SAMPLES).all_true() {
+                cone_cover(cone, planes, pixel, 1)
+            } else {
+                cone_cover(cone, planes, pixel, SAMPLES.len())
+            };
+            // Only a cone on the best sample so far can win, and it wins outright if it is the first there.
+            let best = lowest_bit(cover | samples);
+            let contends = (samples & best).simd_ne(0);
+            if contends.any_true() {
+                let point = sample_in(pixel, best);
+                let surface = cone_surface(cone, planes, ray_at(&cone.basis, point));
+                let here = view_z(&cone.basis, point, surface.z);
+                let wins = contends & ((cover & best).simd_eq(0) | here.simd_gt(z));
+                z = wins.select(here, z);
+                tag = wins.select(bits(simd, cone.tag), tag);
+                for (part, new) in normal.iter_mut().zip(view_normal(&cone.basis, surface.normal)) {
+                    *part = wins.select(new, *part);
+                }
+            }
+            cover |= samples;
+        }
+    }
+    *hits = Hits { cover: cover.into(), z: z.into(), normal: pack_normal(normal).into(), tag: tag.into() };
+}

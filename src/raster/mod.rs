@@ -1,0 +1,107 @@
+//! The rasterizer: bodies in, coverage, depth, normals and shadows out.
+//!
+//! ```text
+//! bins ─→ trace ─→ shade ─→ resolve        trace      each body alone, so that painters see it whole
+//!    └──→ footprint ──────────┘            footprint  each body's shadow on the ground
+//!                                          shade      where other bodies keep the sun off
+//!                                          resolve    the z-buffer: one owner a pixel
+//! ```
+//!
+//! Each stage is a file in `shaders/` and a file of the same name in `cpu/`.
+
+mod bins;
+mod buffers;
+mod cpu;
+mod gpu;
+mod layer;
+mod layout;
+mod prepare;
+mod shape;
+mod sun;
+#[cfg(test)]
+mod tests;
+
+pub use bins::{Aspect, Piece};
+pub use buffers::RasterBuffers;
+pub use gpu::{Adapter, Gpu, adapters};
+pub use layer::{Chunk, Hit};
+pub use layout::CLAIM;
+pub use shape::*;
+
+use crate::error::Result;
+use crate::grid::Rect;
+use bins::Work;
+use layout::{Footprint, Hits, Resolved};
+use std::sync::Arc;
+use sun::Sunlight;
+
+/// What a back end makes of some `Work`.
+#[derive(Default)]
+pub struct Output {
+    hits: Vec<Hits>,
+    footprints: Vec<Footprint>,
+    /// Not 0 for each probe in shade.
+    probes: Vec<u32>,
+    resolved: Vec<Resolved>,
+}
+
+/// How much is sent to a back end at once. No value here changes a result.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    pub pixels: usize,
+    pub primitives: usize,
+    /// This also bounds the loop in `resolve`.
+    pub pieces: usize,
+}
+
+impl Default for Budget {
+    /// Keeps every buffer well within the 128 MiB that any adapter can bind.
+    fn default() -> Self {
+        Self { pixels: 4 << 20, primitives: 1 << 18, pieces: 30_000 }
+    }
+}
+
+pub struct Rasterizer {
+    gpu: Option<gpu::Session>,
+    pub budget: Budget,
+    work: Work,
+    output: Output,
+}
+
+impl Rasterizer {
+    /// Runs the shaders on `gpu`, or else their twins.
+    pub fn new(gpu: Option<Arc<Gpu>>) -> Self {
+        Self { gpu: gpu.map(gpu::Session::new), budget: Budget::default(), work: Work::default(), output: Output::default() }
+    }
+
+    /// Draws the pieces of `bodies` that touch `region`, and hands them over a chunk at a time, in order of
+    /// body. The shapes of one body must be all cones or one stone. The z-buffer is made only if `resolve`.
+    pub fn draw(&mut self, setting: &Setting, bodies: &[Body], region: Rect, resolve: bool, mut take: impl FnMut(&Chunk)) -> Result<()> {
+        let (mut pieces, sunlight) = rayon::join(
+            || bins::pieces(setting, bodies, region),
+            || Sunlight::new(setting, bodies, self.budget.primitives),
+        );
+        let mut rest = &mut pieces[..];
+        while !rest.is_empty() {
+            let (mut pixels, mut primitives) = (0, 0);
+            let fits = rest.iter().take(self.budget.pieces).take_while(|piece| {
+                pixels += piece.window.grow(layout::TILE / 2).area();
+                primitives += bodies[piece.body].shapes.len();
+                pixels <= self.budget.pixels && primitives <= self.budget.primitives
+            });
+            let count = fits.count().max(1);
+            let (pieces, later) = rest.split_at_mut(count);
+            rest = later;
+            self.work.fill(setting, bodies, pieces);
+            if resolve {
+                self.work.stack(bodies, pieces, region);
+            }
+            match &mut self.gpu {
+                Some(session) => session.run(&self.work, &sunlight, &mut self.output)?,
+                None => cpu::run(&self.work, &sunlight, &mut self.output),
+            }
+            take(&Chunk { bodies, pieces, work: &self.work, output: &self.output });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,204 @@
+//! What the rasterizer is given: bodies made of round cones and cut superellipsoids.
+//!
+//! A body's *local* axes are the world's after the camera's azimuth (x right, y away, z up), measured in
+//! pixels from its anchor. Its *view* axes are the screen's (x right, y down, z toward the viewer),
+//! measured from the corner of the anchor's pixel.
+
+use crate::grid::Rect;
+use glam::{DAffine3, DMat3, DVec2, DVec3, IVec2, dvec3};
+
+/// Depths are compared as whole numbers of this many to the pixel, so that panning cannot reorder them.
+pub const DEPTH_UNITS: f64 = 256.0;
+/// Shadows treat the sun as at least this high, which keeps them finite.
+const LOWEST_SUN: f64 = 0.08;
+/// Below this sine of the elevation the ground is edge-on, and shows no shadow.
+const EDGE_ON: f64 = 1e-4;
+
+/// What all the bodies of one picture share.
+#[derive(Clone, Copy, Debug)]
+pub struct Setting {
+    pub view_from_local: DMat3,
+    /// Toward the sun, in local axes, if it casts shadows.
+    pub sun: Option<DVec3>,
+}
+
+impl Setting {
+    pub fn new(elevation_degrees: f64, sun: Option<DVec3>) -> Self {
+        let (sin, cos) = elevation_degrees.to_radians().sin_cos();
+        Self {
+            view_from_local: DMat3::from_cols(DVec3::X, dvec3(0.0, -sin, -cos), dvec3(0.0, -cos, sin)),
+            sun: sun.map(|sun| sun.with_z(sun.z.max(LOWEST_SUN)).normalize()),
+        }
+    }
+
+    pub fn view(&self, frame: &Frame) -> DAffine3 {
+        DAffine3::from_mat3_translation(self.view_from_local, frame.fraction.extend(0.0))
+    }
+
+    /// Takes a local point to where its shadow shows on screen, with its height as z.
+    pub fn ground_view(&self, frame: &Frame) -> Option<DAffine3> {
+        let (sun, ground) = (self.sun?, frame.ground?);
+        let (away, up) = (self.view_from_local.y_axis.y, self.view_from_local.z_axis.y);
+        let slide = dvec3(-sun.x / sun.z, -away * sun.y / sun.z, 1.0);
+        let matrix = DMat3::from_cols(DVec3::X, dvec3(0.0, away, 0.0), slide);
+        let shift = (frame.fraction + DVec2::Y * up * ground).extend(0.0) - slide * ground;
+        (-away > EDGE_ON).then(|| DAffine3::from_mat3_translation(matrix, shift))
+    }
+}
+
+/// Where a body stands.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Frame {
+    /// The canvas pixel that holds the anchor, and the anchor's place within it.
+    pub pixel: IVec2,
+    pub fraction: DVec2,
+    /// The anchor's depth, in `DEPTH_UNITS`.
+    pub depth: i64,
+    /// The anchor in local axes, from the world's origin: it relates one body to another under the sun.
+    pub world: DVec3,
+    /// The local height of the ground, which hides what is below it and takes the shadow.
+    pub ground: Option<f64>,
+}
+
+impl Frame {
+    /// The depth of a point at view height `z`, in `DEPTH_UNITS`.
+    #[inline]
+    pub fn depth_at(&self, z: f32) -> i64 {
+        self.depth - i64::from((z * DEPTH_UNITS as f32 + 0.5).floor() as i32)
+    }
+}
+
+/// One object.
+#[derive(Clone, Debug, Default)]
+pub struct Body {
+    pub id: u32,
+    pub frame: Frame,
+    pub shapes: Vec<Shape>,
+    /// Local points at which the painter wants to know whether the sun shines.
+    pub probes: Vec<DVec3>,
+    /// The view pixels that its painter may touch, which must hold every visible shape.
+    pub window: Rect,
+    /// Whether its painter needs all of it at once.
+    pub whole: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Shape {
+    pub form: Form,
+    pub cuts: Vec<Cut>,
+    /// An invisible shape still casts its shadow.
+    pub visible: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Form {
+    Cone(Cone),
+    Stone(Box<Stone>),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Ball {
+    pub centre: DVec3,
+    pub radius: f64,
+}
+
+impl Ball {
+    pub fn new(centre: DVec3, radius: f64) -> Self {
+        Self { centre, radius }
+    }
+
+    pub fn lerp(self, other: Self, t: f64) -> Self {
+        Self::new(self.centre.lerp(other.centre, t), self.radius + (other.radius - self.radius) * t)
+    }
+}
+
+/// Two balls and the cone that touches both.
+#[derive(Clone, Copy, Debug)]
+pub struct Cone {
+    pub ends: [Ball; 2],
+    /// The cross-section is scaled by `squash` along this unit vector.
+    pub across: DVec3,
+    pub squash: f64,
+}
+
+impl Cone {
+    pub fn round(from: Ball, to: Ball) -> Self {
+        Self { ends: [from, to], across: DVec3::Y, squash: 1.0 }
+    }
+}
+
+/// A superellipsoid with lumps, fatter at one end. In its unit axes the surface lies where the
+/// `exponent`-norm of the unwarped point is 1 + Σ weight·exp(`LUMP_FOCUS`·(d·direction − 1)).
+#[derive(Clone, Debug)]
+pub struct Stone {
+    pub local_from_unit: DAffine3,
+    pub exponent: f64,
+    pub lumps: [Lump; LUMPS],
+    /// (g, h) of the warp x·(1 + g·x), y·(1 + h·x + g·y/2).
+    pub lopsided: DVec2,
+    /// No point lies farther than this from the centre, in unit axes.
+    pub bound: f64,
+    /// Normals blend across an edge within this many pixels of it.
+    pub wear: f64,
+}
+
+pub const LUMPS: usize = 5;
+pub const LUMP_FOCUS: f64 = 2.5;
+/// Lumps cannot shrink the radius below this.
+pub const LEAST_RADIUS: f64 = 0.25;
+/// Where the square of its slope would fall below this, the warp carries on in a line instead of folding.
+pub const FOLD: f64 = 0.16;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Lump {
+    pub direction: DVec3,
+    pub weight: f64,
+}
+
+/// Keeps the local points p with `normal`·p ≤ `offset`. The normal is a unit vector.
+#[derive(Clone, Copy, Debug)]
+pub struct Cut {
+    pub normal: DVec3,
+    pub offset: f64,
+}
+
+impl Cut {
+    pub fn through(point: DVec3, normal: DVec3) -> Self {
+        Self { normal, offset: normal.dot(point) }
+    }
+}
+
+impl Shape {
+    pub fn cone(cone: Cone) -> Self {
+        Self { form: Form::Cone(cone), cuts: Vec::new(), visible: true }
+    }
+
+    /// An upper bound on `direction`·p over the uncut shape.
+    #[inline]
+    pub fn reach(&self, direction: DVec3) -> f64 {
+        match &self.form {
+            Form::Cone(cone) => {
+                let stretch = direction.length() * cone.squash.max(1.0);
+                let [a, b] = cone.ends.map(|end| direction.dot(end.centre) + end.radius * stretch);
+                a.max(b)
+            }
+            Form::Stone(stone) => {
+                let DAffine3 { matrix3, translation } = stone.local_from_unit;
+                direction.dot(translation) + (matrix3.transpose() * direction).length() * stone.bound
+            }
+        }
+    }
+
+    /// The corners of a box that holds the shape in a view's x and y.
+    pub fn extent(&self, view: &DAffine3) -> (DVec2, DVec2) {
+        let (x, y, shift) = (view.matrix3.row(0), view.matrix3.row(1), view.translation.truncate());
+        (shift - DVec2::new(self.reach(-x), self.reach(-y)), shift + DVec2::new(self.reach(x), self.reach(y)))
+    }
+}
+
+/// The pixels that some shapes may touch in a view.
+pub fn bounds(shapes: &[Shape], view: &DAffine3) -> Rect {
+    let extents = shapes.iter().map(|shape| shape.extent(view));
+    let whole = extents.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+    whole.map_or_else(Rect::default, |(min, max)| Rect::covering(min, max))
+}

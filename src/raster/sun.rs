@@ -1,0 +1,124 @@
+//! Bins the primitives as the sun sees them, to find the points that other bodies shade.
+
+use super::layout::{Kind, SunView};
+use super::prepare::{Outline, Primitives, View};
+use super::shape::{Body, DEPTH_UNITS, Form, Setting, Shape};
+use crate::grid::Rect;
+use glam::{DAffine3, DMat3, DVec2, IVec2};
+use rayon::prelude::*;
+use std::ops::Range;
+
+/// The least side of a cell, in pixels.
+const LEAST_SIDE: f64 = 8.0;
+/// Primitives are binned this much wider, for the rounding in a point's cell.
+const SLACK: f64 = 1.0;
+
+#[derive(Default)]
+pub struct Sunlight {
+    /// Each body's view origin in the sun's axes, in wrapping `DEPTH_UNITS`.
+    pub origins: Vec<[i32; 4]>,
+    pub grids: Vec<SunGrid>,
+}
+
+/// Primitives of one kind, each tagged with its body.
+pub struct SunGrid {
+    pub kind: Kind,
+    pub view: SunView,
+    pub primitives: Primitives,
+    /// Where each cell's list starts in this same array, one more for the end, then the lists.
+    pub lists: Vec<u32>,
+    pub longest: u32,
+}
+
+impl Sunlight {
+    /// No grid holds more than `most` primitives.
+    pub fn new(setting: &Setting, bodies: &[Body], most: usize) -> Self {
+        let Some(sun) = setting.sun.filter(|_| bodies.len() > 1) else { return Self::default() };
+        let (x, y) = sun.any_orthonormal_pair();
+        let from_local = DMat3::from_cols(x, y, sun).transpose();
+        let from_view = from_local * setting.view_from_local.transpose();
+        let origin = |body: &Body| {
+            let origin = from_local * body.frame.world - from_view * body.frame.fraction.extend(0.0);
+            (origin * DEPTH_UNITS).round().extend(0.0).to_array().map(|units| units as i64 as i32)
+        };
+        let mut light = Self { origins: bodies.iter().map(origin).collect(), grids: Vec::new() };
+        for kind in [Kind::CutCones, Kind::Stones] {
+            let wanted = |shape: &&Shape| matches!(shape.form, Form::Stone(_)) == (kind == Kind::Stones);
+            let casters: Vec<(u32, &Shape)> = (0..)
+                .zip(bodies)
+                .flat_map(|(index, body)| body.shapes.iter().filter(wanted).map(move |shape| (index, shape)))
+                .collect();
+            for casters in casters.chunks(most) {
+                let grid = light.grid(kind, casters, bodies, from_local, from_view);
+                light.grids.push(grid);
+            }
+        }
+        light
+    }
+
+    fn grid(&self, kind: Kind, casters: &[(u32, &Shape)], bodies: &[Body], from_local: DMat3, from_view: DMat3) -> SunGrid {
+        let origin = |body: u32| IVec2::from_slice(&self.origins[body as usize]);
+        let base = origin(casters[0].0);
+        let prepare = |casters: &[(u32, &Shape)]| {
+            let (mut primitives, mut outlines) = (Primitives::default(), Vec::with_capacity(casters.len()));
+            for shapes in casters.chunk_by(|a, b| a.0 == b.0) {
+                let body = shapes[0].0;
+                let shift = from_view * bodies[body as usize].frame.fraction.extend(0.0);
+                let view = View::new(DAffine3::from_mat3_translation(from_local, shift));
+                let to_base = base.wrapping_sub(origin(body)).as_dvec2() / DEPTH_UNITS;
+                for (_, shape) in shapes {
+                    outlines.push(primitives.add(shape, &view, shape.extent(&view.from_local), None, body).from(to_base));
+                }
+            }
+            (primitives, outlines)
+        };
+        let shares: Vec<(Primitives, Vec<Outline>)> = casters.par_chunks(1024).map(prepare).collect();
+        let outlines = || shares.iter().flat_map(|(_, outlines)| outlines);
+        let mut primitives = Primitives::default();
+        for (share, _) in &shares {
+            primitives.append(share);
+        }
+
+        let min = (outlines().fold(DVec2::MAX, |min, outline| min.min(outline.min)) - SLACK).floor();
+        let size = outlines().fold(DVec2::MIN, |max, outline| max.max(outline.max)) + SLACK - min;
+        // Cells are few enough to clear quickly, and large enough that a primitive touches few of them.
+        let count = casters.len() as f64;
+        let typical = outlines().map(|outline| (outline.max - outline.min).max_element()).sum::<f64>() / count;
+        let sparse = (size.element_product() / (4.0 * count)).sqrt().max(size.max_element() / 4096.0);
+        let side = sparse.max(typical / 4.0).max(LEAST_SIDE);
+        let cells = Rect::new(IVec2::ZERO, (size / side).as_ivec2() + 1);
+
+        let each_cell = |visit: &mut dyn FnMut(Range<usize>, u32)| {
+            for (index, outline) in (0..).zip(outlines()) {
+                outline.from(min).rows(side, -SLACK, cells, |row, columns| {
+                    let first = cells.offset(IVec2::new(columns.start, row));
+                    visit(first..first + columns.len(), index);
+                });
+            }
+        };
+        let mut next = vec![0_u32; cells.area() + 1];
+        each_cell(&mut |run, _| next[run].iter_mut().for_each(|count| *count += 1));
+        let longest = next.iter().copied().max().unwrap_or(0);
+        let mut end = next.len() as u32;
+        for slot in &mut next {
+            (*slot, end) = (end, end + *slot);
+        }
+        let mut lists = next.clone();
+        lists.resize(end as usize, 0);
+        each_cell(&mut |run, index| {
+            for slot in &mut next[run] {
+                lists[*slot as usize] = index;
+                *slot += 1;
+            }
+        });
+
+        let view = SunView {
+            from_view: [0, 1, 2].map(|n| from_view.row(n).as_vec3().extend(0.0).to_array()),
+            corner: base.wrapping_add((min * DEPTH_UNITS).as_i64vec2().as_ivec2()).into(),
+            cells: cells.max.into(),
+            over_side: side.recip() as f32,
+            pad: [0; 3],
+        };
+        SunGrid { kind, view, primitives, lists, longest }
+    }
+}
