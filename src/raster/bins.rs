@@ -58,7 +58,15 @@ pub fn pieces(setting: &Setting, bodies: &[Body], region: Rect) -> Vec<Piece> {
                 all.intersect(region).shift(-all.min).cells(side).pixels().map(move |cell| {
                     let keep = Rect::new(cell * side, (cell + 1) * side).shift(all.min).intersect(all);
                     let window = keep.grow(OVERLAP).intersect(all);
-                    Piece { body: index, aspect, window, keep, whole: window == all, tiles: 0..0, probes: 0..0 }
+                    Piece {
+                        body: index,
+                        aspect,
+                        window,
+                        keep,
+                        whole: window == all,
+                        tiles: 0..0,
+                        probes: 0..0,
+                    }
                 })
             })
     };
@@ -81,8 +89,17 @@ impl Bins {
     }
 
     /// Bins one piece. `outlines` and `slots` are scratch space.
-    fn add(&mut self, setting: &Setting, body: &Body, piece: &Piece, outlines: &mut Vec<Outline>, slots: &mut Vec<Tile>) {
-        let Some(view) = view_of(setting, body, piece.aspect).filter(|_| !body.shapes.is_empty()) else { return };
+    fn add(
+        &mut self,
+        setting: &Setting,
+        body: &Body,
+        piece: &Piece,
+        outlines: &mut Vec<Outline>,
+        slots: &mut Vec<Tile>,
+    ) {
+        let Some(view) = view_of(setting, body, piece.aspect).filter(|_| !body.shapes.is_empty()) else {
+            return;
+        };
         let view = View::new(view);
         // Tiles line up with the canvas, so that those of different bodies can be stacked.
         let cells = piece.window.shift(body.frame.pixel).cells(TILE);
@@ -213,7 +230,8 @@ impl Work {
             }
             found
         };
-        let (seen, shadows) = rayon::join(|| kept(&self.seen, Aspect::Seen), || kept(&self.shadows, Aspect::Shadow));
+        let (seen, shadows) =
+            rayon::join(|| kept(&self.seen, Aspect::Seen), || kept(&self.shadows, Aspect::Shadow));
         let mut slots = vec![[0_u32; 2]; squares.area()];
         seen.iter().for_each(|&(square, _)| slots[square as usize][0] += 1);
         shadows.iter().for_each(|&(square, _)| slots[square as usize][1] += 1);

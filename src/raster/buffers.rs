@@ -19,7 +19,14 @@ pub struct RasterBuffers {
 impl RasterBuffers {
     pub fn new(rect: Rect) -> Self {
         let n = rect.area();
-        Self { rect, id: vec![0; n], depth: vec![0; n], normal: vec![[0.0; 3]; n], shaded: vec![0; n], samples: vec![0; n] }
+        Self {
+            rect,
+            id: vec![0; n],
+            depth: vec![0; n],
+            normal: vec![[0.0; 3]; n],
+            shaded: vec![0; n],
+            samples: vec![0; n],
+        }
     }
 
     /// Takes in the part of a resolved chunk that lies in `band`. Chunks come in order of id, so the one

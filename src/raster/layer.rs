@@ -56,7 +56,9 @@ impl Chunk<'_> {
 
     /// A shadow piece: the samples of each pixel that lie in its body's shadow.
     pub fn footprint(&self, piece: &Piece) -> Grid<u16> {
-        unpack(piece, &self.work.shadows.tiles, |tile, lane| Some(self.output.footprints[tile].cover[lane] as u16))
+        unpack(piece, &self.work.shadows.tiles, |tile, lane| {
+            Some(self.output.footprints[tile].cover[lane] as u16)
+        })
     }
 
     /// Whether one of the body's probes lies in another body's shadow.
@@ -66,7 +68,11 @@ impl Chunk<'_> {
 }
 
 #[inline]
-fn unpack<T: Copy + Default>(piece: &Piece, tiles: &[Tile], read: impl Fn(usize, usize) -> Option<T>) -> Grid<T> {
+fn unpack<T: Copy + Default>(
+    piece: &Piece,
+    tiles: &[Tile],
+    read: impl Fn(usize, usize) -> Option<T>,
+) -> Grid<T> {
     let mut grid = Grid::new(piece.window);
     for tile in piece.tiles.clone() {
         for (lane, pixel) in lanes(tiles[tile].corner) {

@@ -94,7 +94,8 @@ pub fn wgsl_constants() -> String {
     lines.extend(real.iter().map(|(name, value)| format!("const {name}: f32 = {value:?};")));
     lines.push(format!("const SAMPLE_BITS = vec4<u32>{:?};", <(u32, u32, u32, u32)>::from(SAMPLE_BITS)));
     for (group, four) in SAMPLES.chunks(4).enumerate() {
-        let (x, y) = ((four[0].0, four[1].0, four[2].0, four[3].0), (four[0].1, four[1].1, four[2].1, four[3].1));
+        let (x, y) =
+            ((four[0].0, four[1].0, four[2].0, four[3].0), (four[0].1, four[1].1, four[2].1, four[3].1));
         lines.push(format!("const SAMPLES_X{group} = vec4f{x:?}; const SAMPLES_Y{group} = vec4f{y:?};"));
     }
     lines.join("\n") + "\n"

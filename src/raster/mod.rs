@@ -71,12 +71,24 @@ pub struct Rasterizer {
 impl Rasterizer {
     /// Runs the shaders on `gpu`, or else their twins.
     pub fn new(gpu: Option<Arc<Gpu>>) -> Self {
-        Self { gpu: gpu.map(gpu::Session::new), budget: Budget::default(), work: Work::default(), output: Output::default() }
+        Self {
+            gpu: gpu.map(gpu::Session::new),
+            budget: Budget::default(),
+            work: Work::default(),
+            output: Output::default(),
+        }
     }
 
     /// Draws the pieces of `bodies` that touch `region`, and hands them over a chunk at a time, in order of
     /// body. The shapes of one body must be all cones or one stone. The z-buffer is made only if `resolve`.
-    pub fn draw(&mut self, setting: &Setting, bodies: &[Body], region: Rect, resolve: bool, mut take: impl FnMut(&Chunk)) -> Result<()> {
+    pub fn draw(
+        &mut self,
+        setting: &Setting,
+        bodies: &[Body],
+        region: Rect,
+        resolve: bool,
+        mut take: impl FnMut(&Chunk),
+    ) -> Result<()> {
         let (mut pieces, sunlight) = rayon::join(
             || bins::pieces(setting, bodies, region),
             || Sunlight::new(setting, bodies, self.budget.primitives),

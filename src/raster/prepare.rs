@@ -116,7 +116,14 @@ impl Axes {
 
 impl Primitives {
     /// `extent` is the shape's in this view, and `tag` what the kernels report for it.
-    pub fn add(&mut self, shape: &Shape, view: &View, extent: (DVec2, DVec2), ground: Option<f64>, tag: u32) -> Outline {
+    pub fn add(
+        &mut self,
+        shape: &Shape,
+        view: &View,
+        extent: (DVec2, DVec2),
+        ground: Option<f64>,
+        tag: u32,
+    ) -> Outline {
         let first_plane = self.planes.len() as u32;
         let (axes, radius) = match &shape.form {
             Form::Cone(cone) => (cone_axes(cone, view), cone.ends[0].radius.max(cone.ends[1].radius)),
@@ -142,7 +149,14 @@ impl Primitives {
             }
         };
         let (row, offset) = axes.rows[1];
-        Outline { kind, index: index as u32, min: extent.0, max: extent.1, strip: row.with_z(offset), half_width: radius }
+        Outline {
+            kind,
+            index: index as u32,
+            min: extent.0,
+            max: extent.1,
+            strip: row.with_z(offset),
+            half_width: radius,
+        }
     }
 
     /// Adds another set's primitives, and returns how far the indices of its cones and stones moved.
@@ -150,7 +164,8 @@ impl Primitives {
         let moved = (self.cones.len() as u32, self.stones.len() as u32);
         let planes = self.planes.len() as u32;
         self.cones.extend(other.cones.iter().map(|c| RayCone { first_plane: c.first_plane + planes, ..*c }));
-        self.stones.extend(other.stones.iter().map(|s| RayStone { first_plane: s.first_plane + planes, ..*s }));
+        self.stones
+            .extend(other.stones.iter().map(|s| RayStone { first_plane: s.first_plane + planes, ..*s }));
         self.planes.extend(&other.planes);
         moved
     }

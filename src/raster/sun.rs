@@ -56,7 +56,14 @@ impl Sunlight {
         light
     }
 
-    fn grid(&self, kind: Kind, casters: &[(u32, &Shape)], bodies: &[Body], from_local: DMat3, from_view: DMat3) -> SunGrid {
+    fn grid(
+        &self,
+        kind: Kind,
+        casters: &[(u32, &Shape)],
+        bodies: &[Body],
+        from_local: DMat3,
+        from_view: DMat3,
+    ) -> SunGrid {
         let origin = |body: u32| IVec2::from_slice(&self.origins[body as usize]);
         let base = origin(casters[0].0);
         let prepare = |casters: &[(u32, &Shape)]| {
@@ -67,7 +74,11 @@ impl Sunlight {
                 let view = View::new(DAffine3::from_mat3_translation(from_local, shift));
                 let to_base = base.wrapping_sub(origin(body)).as_dvec2() / DEPTH_UNITS;
                 for (_, shape) in shapes {
-                    outlines.push(primitives.add(shape, &view, shape.extent(&view.from_local), None, body).from(to_base));
+                    outlines.push(
+                        primitives
+                            .add(shape, &view, shape.extent(&view.from_local), None, body)
+                            .from(to_base),
+                    );
                 }
             }
             (primitives, outlines)
@@ -83,7 +94,8 @@ impl Sunlight {
         let size = outlines().fold(DVec2::MIN, |max, outline| max.max(outline.max)) + SLACK - min;
         // Cells are few enough to clear quickly, and large enough that a primitive touches few of them.
         let count = casters.len() as f64;
-        let typical = outlines().map(|outline| (outline.max - outline.min).max_element()).sum::<f64>() / count;
+        let typical =
+            outlines().map(|outline| (outline.max - outline.min).max_element()).sum::<f64>() / count;
         let sparse = (size.element_product() / (4.0 * count)).sqrt().max(size.max_element() / 4096.0);
         let side = sparse.max(typical / 4.0).max(LEAST_SIDE);
         let cells = Rect::new(IVec2::ZERO, (size / side).as_ivec2() + 1);

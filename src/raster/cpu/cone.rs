@@ -61,7 +61,10 @@ pub fn cone_meets<S: Simd>(cone: &RayCone, planes: &[Plane], ray: Pair<S>, behin
     if within.all_false() {
         return within;
     }
-    let whole = Span { back: (-cone_entry(cone, ray, -cone.dz).z).max(behind), front: cone_entry(cone, ray, cone.dz).z };
+    let whole = Span {
+        back: (-cone_entry(cone, ray, -cone.dz).z).max(behind),
+        front: cone_entry(cone, ray, cone.dz).z,
+    };
     let span = clip(whole, planes_from(planes, cone.first_plane, cone.planes), ray);
     within & span.back.simd_le(span.front)
 }
@@ -74,7 +77,8 @@ pub fn cone_cover<S: Simd>(cone: &RayCone, planes: &[Plane], pixel: Pair<S>, sam
     let mut cover = bits(simd, 0);
     if cone.planes == 0 {
         for (n, &offset) in SAMPLES[..samples].iter().enumerate() {
-            cover = within_outline(cone, ray_beside(&cone.basis, corner, offset)).select(cover | 1 << n, cover);
+            cover =
+                within_outline(cone, ray_beside(&cone.basis, corner, offset)).select(cover | 1 << n, cover);
         }
     } else {
         for (n, &offset) in SAMPLES[..samples].iter().enumerate() {

@@ -44,8 +44,12 @@ pub fn run_at(level: Level, work: &Work, sunlight: &Sunlight, output: &mut Outpu
     probes.resize(work.probes.len(), 0);
     for grid in &sunlight.grids {
         let origins = &sunlight.origins;
-        stage!(level, work.seen.tiles, hits, |simd, tile, hits| shade::shade(simd, grid, origins, tile, hits));
-        stage!(level, work.probes, probes, |simd, probe, shaded| shade::probe(simd, grid, origins, probe, shaded));
+        stage!(level, work.seen.tiles, hits, |simd, tile, hits| shade::shade(
+            simd, grid, origins, tile, hits
+        ));
+        stage!(level, work.probes, probes, |simd, probe, shaded| shade::probe(
+            simd, grid, origins, probe, shaded
+        ));
     }
     stage!(level, work.stacks, resolved, |simd, stack, resolved| {
         resolve::resolve(simd, &work.stack_lists, hits, footprints, stack, resolved)

@@ -41,7 +41,10 @@ pub fn pixel_of<S: Simd>(simd: S, tile: &Tile) -> Pair<S> {
     for lane in 0..LANES {
         (columns[lane], rows[lane]) = ((lane as i32 % TILE) as f32, (lane as i32 / TILE) as f32);
     }
-    [Real::load_array(simd, columns) + tile.corner[0] as f32, Real::load_array(simd, rows) + tile.corner[1] as f32]
+    [
+        Real::load_array(simd, columns) + tile.corner[0] as f32,
+        Real::load_array(simd, rows) + tile.corner[1] as f32,
+    ]
 }
 
 #[inline(always)]

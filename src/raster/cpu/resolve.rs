@@ -6,7 +6,14 @@ use crate::raster::shape::DEPTH_UNITS;
 use fearless_simd::{i32x16, prelude::*};
 
 #[inline(always)]
-pub fn resolve<S: Simd>(simd: S, lists: &[u32], hits: &[Hits], footprints: &[Footprint], stack: &Stack, resolved: &mut Resolved) {
+pub fn resolve<S: Simd>(
+    simd: S,
+    lists: &[u32],
+    hits: &[Hits],
+    footprints: &[Footprint],
+    stack: &Stack,
+    resolved: &mut Resolved,
+) {
     let (seen, shadows) = lists[stack.first as usize..].split_at(2 * stack.seen as usize);
     let (mut owner, mut nearest, mut cover) = (bits(simd, 0), i32x16::splat(simd, i32::MAX), bits(simd, 0));
     for &[tile, anchor] in seen.as_chunks().0 {

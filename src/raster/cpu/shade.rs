@@ -22,9 +22,16 @@ fn moved<S: Simd>(p: Triple<S>, from: &[i32; 4], to: &[i32; 4]) -> Triple<S> {
 
 /// Answers for the lanes in `asking`. They lie in few cells, so it takes one cell at a time.
 #[inline(always)]
-fn in_shadow<S: Simd>(grid: &SunGrid, origins: &[[i32; 4]], body: u32, point: Triple<S>, asking: Mask<S>) -> Mask<S> {
+fn in_shadow<S: Simd>(
+    grid: &SunGrid,
+    origins: &[[i32; 4]],
+    body: u32,
+    point: Triple<S>,
+    asking: Mask<S>,
+) -> Mask<S> {
     let (sun, origin, primitives) = (&grid.view, &origins[body as usize], &grid.primitives);
-    let own = [dot3(&sun.from_view[0], point), dot3(&sun.from_view[1], point), dot3(&sun.from_view[2], point)];
+    let own =
+        [dot3(&sun.from_view[0], point), dot3(&sun.from_view[1], point), dot3(&sun.from_view[2], point)];
     let column = ((own[0] + between(sun.corner[0], origin[0])) * sun.over_side).floor();
     let row = ((own[1] + between(sun.corner[1], origin[1])) * sun.over_side).floor();
     let mut waiting = asking & column.simd_ge(0.0) & column.simd_lt(sun.cells[0] as f32);
@@ -42,7 +49,12 @@ fn in_shadow<S: Simd>(grid: &SunGrid, origins: &[[i32; 4]], body: u32, point: Tr
                     continue;
                 }
                 let p = moved(own, origin, &origins[stone.tag as usize]);
-                stone_meets(stone, &primitives.planes, ray_at(&stone.basis, [p[0], p[1]]), ray_z(&stone.basis, p))
+                stone_meets(
+                    stone,
+                    &primitives.planes,
+                    ray_at(&stone.basis, [p[0], p[1]]),
+                    ray_z(&stone.basis, p),
+                )
             } else {
                 let cone = &primitives.cones[index as usize];
                 if cone.tag == body {
@@ -73,5 +85,6 @@ pub fn shade<S: Simd>(simd: S, grid: &SunGrid, origins: &[[i32; 4]], tile: &Tile
 #[inline(always)]
 pub fn probe<S: Simd>(simd: S, grid: &SunGrid, origins: &[[i32; 4]], probe: &Probe, shaded: &mut u32) {
     let point = [real(simd, probe.point[0]), real(simd, probe.point[1]), real(simd, probe.point[2])];
-    *shaded |= u32::from(in_shadow(grid, origins, probe.body, point, Mask::splat(simd, *shaded == 0)).any_true());
+    *shaded |=
+        u32::from(in_shadow(grid, origins, probe.body, point, Mask::splat(simd, *shaded == 0)).any_true());
 }

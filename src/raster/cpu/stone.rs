@@ -12,7 +12,8 @@ fn log2_series<S: Simd>(v: Real<S>) -> Real<S> {
     let m = Real::from_bits((bits & 0x7f_ffff) | 0x3f80_0000) * FRAC_1_SQRT_2;
     let s = (m - 1.0) / (m + 1.0);
     let s2 = s * s;
-    (bits >> 23).to_float::<Real<S>>() - 126.5 + s * (2.88539 + s2 * (0.9617967 + s2 * (0.577078 + s2 * 0.4121986)))
+    (bits >> 23).to_float::<Real<S>>() - 126.5
+        + s * (2.88539 + s2 * (0.9617967 + s2 * (0.577078 + s2 * 0.4121986)))
 }
 
 /// exp(x) for |x| under 0.7.
@@ -129,7 +130,8 @@ pub fn stone_cover<S: Simd>(stone: &RayStone, planes: &[Plane], pixel: Pair<S>) 
             continue;
         }
         if stone.smooth_dome != 0 && shared_z.is_none() {
-            let (middle, reach) = (ray_beside(&stone.basis, corner, (0.5, 0.5)), real(simd, 0.6 * stone.bound));
+            let (middle, reach) =
+                (ray_beside(&stone.basis, corner, (0.5, 0.5)), real(simd, 0.6 * stone.bound));
             shared_z = Some(deepest(stone, middle, Span { back: -reach, front: reach }, 0.0).z);
         }
         let found = match shared_z {
@@ -146,7 +148,12 @@ pub fn stone_cover<S: Simd>(stone: &RayStone, planes: &[Plane], pixel: Pair<S>) 
 /// The surface in front of a point inside. Its normal is a blend of the dome's and of every cut's that
 /// lies within `wear`, and comes out in view axes.
 #[inline(always)]
-pub fn stone_surface<S: Simd>(stone: &RayStone, planes: &[Plane], ray: Pair<S>, inside: Real<S>) -> Surface<S> {
+pub fn stone_surface<S: Simd>(
+    stone: &RayStone,
+    planes: &[Plane],
+    ray: Pair<S>,
+    inside: Real<S>,
+) -> Surface<S> {
     let (simd, zero) = (inside.simd, real(inside.simd, 0.0));
     let mut outer = Depth::at(stone, ray, stone_span(stone, planes, ray).front.max(inside));
     let on_cut = outer.gauge.simd_lt(1.0);
@@ -167,11 +174,13 @@ pub fn stone_surface<S: Simd>(stone: &RayStone, planes: &[Plane], ray: Pair<S>, 
         slope = [slope[0] + here * x, slope[1] + here * y, slope[2] + here * (x * y)];
     }
     let dome = view_normal(&stone.basis, slope);
-    let dome_gap = on_cut.select(radial_pixels(&stone.basis, ray, z) * (1.0 / inner.gauge.max(1e-6) - 1.0), zero);
+    let dome_gap =
+        on_cut.select(radial_pixels(&stone.basis, ray, z) * (1.0 / inner.gauge.max(1e-6) - 1.0), zero);
     let mut normal = scaled(dome, over_length(dome) * (1.0 - dome_gap / stone.wear).max(1e-6));
     for plane in planes_from(planes, stone.first_plane, stone.facets) {
         let gap = (plane_z(plane, ray) - z) * plane.facing;
-        let flat = scaled(view_normal(&stone.basis, plane_normal(simd, plane)), saturate(1.0 - gap / stone.wear));
+        let flat =
+            scaled(view_normal(&stone.basis, plane_normal(simd, plane)), saturate(1.0 - gap / stone.wear));
         normal = [normal[0] + flat[0], normal[1] + flat[1], normal[2] + flat[2]];
     }
     Surface { z, normal }

@@ -28,7 +28,8 @@ pub fn trace<S: Simd>(simd: S, bins: &Bins, tile: &Tile, hits: &mut Hits) {
         if cover.simd_ne(0).any_true() {
             let point = sample_in(pixel, lowest_bit(cover));
             let surface = stone_surface(stone, planes, ray_at(&stone.basis, point), inside);
-            (z, normal, tag) = (view_z(&stone.basis, point, surface.z), surface.normal, bits(simd, stone.tag));
+            (z, normal, tag) =
+                (view_z(&stone.basis, point, surface.z), surface.normal, bits(simd, stone.tag));
         }
     } else {
         for &index in bins.list(tile) {

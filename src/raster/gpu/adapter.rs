@@ -27,12 +27,23 @@ fn found() -> &'static [(Adapter, wgpu::Adapter)] {
     static FOUND: OnceLock<Vec<(Adapter, wgpu::Adapter)>> = OnceLock::new();
     FOUND.get_or_init(|| {
         let flags = wgpu::InstanceFlags::empty();
-        let options = wgpu::InstanceDescriptor { flags, ..wgpu::InstanceDescriptor::new_without_display_handle() };
-        let handles = pollster::block_on(wgpu::Instance::new(options).enumerate_adapters(wgpu::Backends::PRIMARY));
+        let options =
+            wgpu::InstanceDescriptor { flags, ..wgpu::InstanceDescriptor::new_without_display_handle() };
+        let handles =
+            pollster::block_on(wgpu::Instance::new(options).enumerate_adapters(wgpu::Backends::PRIMARY));
         let describe = |(index, handle): (usize, wgpu::Adapter)| {
             let info = handle.get_info();
-            let driver = format!("{} {} ({:?})", info.driver, info.driver_info, info.backend).trim().to_owned();
-            (Adapter { index, name: info.name, driver, hardware: info.device_type != wgpu::DeviceType::Cpu }, handle)
+            let driver =
+                format!("{} {} ({:?})", info.driver, info.driver_info, info.backend).trim().to_owned();
+            (
+                Adapter {
+                    index,
+                    name: info.name,
+                    driver,
+                    hardware: info.device_type != wgpu::DeviceType::Cpu,
+                },
+                handle,
+            )
         };
         handles.into_iter().enumerate().map(describe).collect()
     })

@@ -62,12 +62,14 @@ impl Gpu {
         };
         let (on_error, on_loss) = (fault.clone(), fault.clone());
         device.on_uncaptured_error(Arc::new(move |error| note(&on_error, error.to_string())));
-        device.set_device_lost_callback(move |_, text| note(&on_loss, format!("the device was lost. {text}")));
+        device
+            .set_device_lost_callback(move |_, text| note(&on_loss, format!("the device was lost. {text}")));
         let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: Some("rasterizer"),
             source: wgpu::ShaderSource::Wgsl(source().into()),
         });
-        let gpu = Self { adapter: adapter.clone(), device, queue, module, pipelines: Mutex::default(), fault };
+        let gpu =
+            Self { adapter: adapter.clone(), device, queue, module, pipelines: Mutex::default(), fault };
         gpu.check().map(|()| gpu)
     }
 

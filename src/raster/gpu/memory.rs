@@ -34,9 +34,17 @@ pub struct Memory {
     staging: Option<wgpu::Buffer>,
 }
 
-fn grown<'a>(gpu: &Gpu, held: &'a mut Option<wgpu::Buffer>, bytes: u64, most: u64, usage: Usage) -> Result<&'a wgpu::Buffer> {
+fn grown<'a>(
+    gpu: &Gpu,
+    held: &'a mut Option<wgpu::Buffer>,
+    bytes: u64,
+    most: u64,
+    usage: Usage,
+) -> Result<&'a wgpu::Buffer> {
     if bytes > most {
-        return Err(gpu.failure(format!("one object needs a buffer of {bytes} bytes, and the limit is {most}; use the CPU back end")));
+        return Err(gpu.failure(format!(
+            "one object needs a buffer of {bytes} bytes, and the limit is {most}; use the CPU back end"
+        )));
     }
     held.take_if(|buffer| buffer.size() < bytes);
     let size = (bytes + bytes / 4).next_multiple_of(LEAST_BYTES).max(LEAST_BYTES).min(most & !15);

@@ -36,10 +36,14 @@ struct Stage(&'static str, &'static [Slot]);
 
 use Slot::{Cones, Lists, Order, Origins, Planes, Stones, Sun, Tiles};
 const TRACE: Stage = Stage("trace", &[Slot::Turn, Cones, Stones, Planes, Lists, Tiles, Order, Slot::Hits]);
-const FOOTPRINT: Stage = Stage("footprint", &[Slot::Turn, Cones, Stones, Planes, Lists, Tiles, Order, Slot::Footprints]);
-const SHADE: Stage = Stage("shade", &[Slot::Turn, Sun, Cones, Stones, Planes, Lists, Origins, Tiles, Slot::Hits]);
-const PROBE: Stage = Stage("probe", &[Slot::Turn, Sun, Cones, Stones, Planes, Lists, Origins, Slot::Probes, Slot::Probed]);
-const RESOLVE: Stage = Stage("resolve", &[Slot::Turn, Lists, Slot::Stacks, Slot::Hits, Slot::Footprints, Slot::Resolved]);
+const FOOTPRINT: Stage =
+    Stage("footprint", &[Slot::Turn, Cones, Stones, Planes, Lists, Tiles, Order, Slot::Footprints]);
+const SHADE: Stage =
+    Stage("shade", &[Slot::Turn, Sun, Cones, Stones, Planes, Lists, Origins, Tiles, Slot::Hits]);
+const PROBE: Stage =
+    Stage("probe", &[Slot::Turn, Sun, Cones, Stones, Planes, Lists, Origins, Slot::Probes, Slot::Probed]);
+const RESOLVE: Stage =
+    Stage("resolve", &[Slot::Turn, Lists, Slot::Stacks, Slot::Hits, Slot::Footprints, Slot::Resolved]);
 
 /// One rasterizer's buffers on a shared device.
 pub struct Session {
@@ -98,7 +102,8 @@ impl Session {
         let (mut order, mut turns) = (Vec::with_capacity(bins.tiles.len()), Vec::new());
         for kind in Kind::ALL {
             let tile = |index: &u32| &bins.tiles[*index as usize];
-            let mut left: Vec<u32> = (0..bins.tiles.len() as u32).filter(|n| tile(n).kind == kind as u32).collect();
+            let mut left: Vec<u32> =
+                (0..bins.tiles.len() as u32).filter(|n| tile(n).kind == kind as u32).collect();
             let (mut skip, take) = (0, entries_per_turn(kind));
             while !left.is_empty() {
                 turns.push((kind, Turn { first: order.len() as u32, count: left.len() as u32, skip, take }));

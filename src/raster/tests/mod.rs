@@ -16,10 +16,17 @@ struct Case {
 
 impl Case {
     fn new(seed: Seed) -> Self {
-        let elevation = [0.0, 90.0, 8.0, 30.0, seed.of("elevation").between(1.0, 89.0)][seed.of("view").below(5)];
+        let elevation =
+            [0.0, 90.0, 8.0, 30.0, seed.of("elevation").between(1.0, 89.0)][seed.of("view").below(5)];
         let sun = seed.of("sun").direction();
-        let size = ivec2(29 + 2 * seed.of("width").below(9) as i32, 17 + 2 * seed.of("height").below(5) as i32);
-        Self { elevation, sun: Some(sun.with_z(sun.z.abs())), canvas: Rect::new(IVec2::ZERO, size), bodies: vec![] }
+        let size =
+            ivec2(29 + 2 * seed.of("width").below(9) as i32, 17 + 2 * seed.of("height").below(5) as i32);
+        Self {
+            elevation,
+            sun: Some(sun.with_z(sun.z.abs())),
+            canvas: Rect::new(IVec2::ZERO, size),
+            bodies: vec![],
+        }
     }
 
     fn setting(&self) -> Setting {
@@ -42,7 +49,9 @@ impl Case {
 
     fn draw(&self, rasterizer: &mut Rasterizer) -> RasterBuffers {
         let mut buffers = RasterBuffers::new(self.canvas);
-        rasterizer.draw(&self.setting(), &self.bodies, self.canvas, true, |chunk| buffers.merge(chunk, self.canvas)).unwrap();
+        rasterizer
+            .draw(&self.setting(), &self.bodies, self.canvas, true, |chunk| buffers.merge(chunk, self.canvas))
+            .unwrap();
         buffers
     }
 }
@@ -74,8 +83,11 @@ fn agree(cases: &[Case], allowed: f64) {
                 let surface = want.id == 0
                     || (depth - want.depth).abs() < if want.stone { 0.25 } else { 0.1 }
                         && normal.dot(want.normal) > 3_f64.to_radians().cos();
-                let slack = u8::from(cases[0].bodies.iter().any(|body| matches!(body.shapes[0].form, Form::Stone(_))));
-                let counts = coverage[at].abs_diff(want.coverage) <= slack && footprint[at].abs_diff(want.footprint) <= slack;
+                let slack = u8::from(
+                    cases[0].bodies.iter().any(|body| matches!(body.shapes[0].form, Form::Stone(_))),
+                );
+                let counts = coverage[at].abs_diff(want.coverage) <= slack
+                    && footprint[at].abs_diff(want.footprint) <= slack;
                 if !(surface && counts && ours.id[at] == want.id && (ours.shaded[at] == 1) == want.shaded) {
                     let got = (ours.id[at], coverage[at], depth, normal, footprint[at], ours.shaded[at]);
                     faults.push(format!("case {number}, pixel {at}: {got:.3?}, not {want:.3?}"));
@@ -84,7 +96,11 @@ fn agree(cases: &[Case], allowed: f64) {
         }
         assert!(busy > 10 * cases.len(), "the scenes are nearly empty");
         let shown = faults[..faults.len().min(12)].join("\n");
-        assert!(faults.len() as f64 <= allowed * busy as f64, "{name}: {} of {busy} differ:\n{shown}", faults.len());
+        assert!(
+            faults.len() as f64 <= allowed * busy as f64,
+            "{name}: {} of {busy} differ:\n{shown}",
+            faults.len()
+        );
     }
 }
 
@@ -93,7 +109,9 @@ fn place(seed: Seed) -> DVec3 {
 }
 
 fn cone(seed: Seed) -> Cone {
-    let ball = |seed: Seed| Ball::new(seed.direction() * seed.of("far").between(0.0, 9.0), seed.of("r").between(0.2, 4.0));
+    let ball = |seed: Seed| {
+        Ball::new(seed.direction() * seed.of("far").between(0.0, 9.0), seed.of("r").between(0.2, 4.0))
+    };
     Cone::round(ball(seed.of("a")), ball(seed.of("b")))
 }
 
@@ -118,9 +136,17 @@ fn round_cones_match_the_oracle() {
 #[test]
 fn squashed_cut_and_invisible_cones_match_the_oracle() {
     let shape = |seed: Seed| {
-        let cone = Cone { across: seed.of("across").direction(), squash: seed.of("squash").between(0.4, 1.3), ..cone(seed) };
+        let cone = Cone {
+            across: seed.of("across").direction(),
+            squash: seed.of("squash").between(0.4, 1.3),
+            ..cone(seed)
+        };
         let cut = |n: usize| Cut::through(cone.ends[n].centre, seed.at(n as i64).direction());
-        Shape { cuts: (0..seed.of("cuts").below(3)).map(cut).collect(), visible: seed.of("seen").unit() < 0.8, ..Shape::cone(cone) }
+        Shape {
+            cuts: (0..seed.of("cuts").below(3)).map(cut).collect(),
+            visible: seed.of("seen").unit() < 0.8,
+            ..Shape::cone(cone)
+        }
     };
     agree(&cases("cut", 40, |seed, _| (0..3).map(|n| shape(seed.at(n))).collect()), 0.001);
 }
@@ -170,7 +196,11 @@ fn stone(seed: Seed, lump: f64, lopsided: f64, exponent: f64) -> Vec<Shape> {
         wear: 0.04 * a,
     };
     let cut = |n: usize| Cut { normal: seed.of("cut").at(n as i64).direction(), offset: 0.6 * a };
-    vec![Shape { form: Form::Stone(Box::new(stone)), cuts: (0..seed.of("cuts").below(8)).map(cut).collect(), visible: true }]
+    vec![Shape {
+        form: Form::Stone(Box::new(stone)),
+        cuts: (0..seed.of("cuts").below(8)).map(cut).collect(),
+        visible: true,
+    }]
 }
 
 #[test]
@@ -180,16 +210,24 @@ fn ordinary_stones_match_the_oracle() {
 
 #[test]
 fn extreme_stones_match_the_oracle() {
-    let shapes = |seed: Seed, _: &Case| stone(seed, seed.of("l").between(0.0, 0.4), 0.45, [1.0, 1.4, 3.0, 8.0][seed.below(4)]);
+    let shapes = |seed: Seed, _: &Case| {
+        stone(seed, seed.of("l").between(0.0, 0.4), 0.45, [1.0, 1.4, 3.0, 8.0][seed.below(4)])
+    };
     agree(&cases("extreme", 4, shapes), 0.01);
 }
 
 /// Specks that cover no sample, then one cone that shows: it is lost if any list or loop is cut short.
 fn crowded_tile(bodies: usize) -> Case {
-    let mut case = Case { elevation: 90.0, sun: Some(dvec3(0.1, 0.1, 1.0).normalize()), canvas: Rect::new(IVec2::ZERO, ivec2(5, 3)), bodies: vec![] };
+    let mut case = Case {
+        elevation: 90.0,
+        sun: Some(dvec3(0.1, 0.1, 1.0).normalize()),
+        canvas: Rect::new(IVec2::ZERO, ivec2(5, 3)),
+        bodies: vec![],
+    };
     let speck = |n: usize| {
         let seed = Seed(5).at(n as i64);
-        let centre = (DVec2::new(seed.at(0).signed(), seed.at(1).signed()) * 0.9).extend(seed.at(2).between(1.0, 2.0));
+        let centre =
+            (DVec2::new(seed.at(0).signed(), seed.at(1).signed()) * 0.9).extend(seed.at(2).between(1.0, 2.0));
         Shape::cone(Cone::round(Ball::new(centre, 0.0003), Ball::new(centre + DVec3::X * 0.001, 0.0003)))
     };
     let last = Ball::new(dvec3(-0.4, 0.1, 1.0), 1.9);
@@ -225,7 +263,9 @@ fn the_lower_id_wins_a_tie() {
 }
 
 fn mixed() -> Vec<Case> {
-    cases("mixed", 6, |seed, _| if seed.unit() < 0.5 { stone(seed, 0.2, 0.18, 2.5) } else { vec![Shape::cone(cone(seed)); 2] })
+    cases("mixed", 6, |seed, _| {
+        if seed.unit() < 0.5 { stone(seed, 0.2, 0.18, 2.5) } else { vec![Shape::cone(cone(seed)); 2] }
+    })
 }
 
 #[test]
@@ -237,7 +277,11 @@ fn tiny_chunks_change_nothing() {
             rasterizer.budget = Budget { pixels: 1, primitives: 1, pieces: 1 };
             let parts = case.draw(&mut rasterizer);
             assert!(whole.coverage() == parts.coverage() && whole.footprint() == parts.footprint(), "{name}");
-            assert!((whole.id, whole.depth, whole.normal, whole.shaded) == (parts.id, parts.depth, parts.normal, parts.shaded), "{name}");
+            assert!(
+                (whole.id, whole.depth, whole.normal, whole.shaded)
+                    == (parts.id, parts.depth, parts.normal, parts.shaded),
+                "{name}"
+            );
         }
     }
 }
@@ -251,7 +295,13 @@ fn every_instruction_set_gives_the_same_bits() {
         let sunlight = Sunlight::new(&case.setting(), &case.bodies, usize::MAX);
         cpu::run_at(fearless_simd::Level::baseline(), &rasterizer.work, &sunlight, &mut plain);
         let claimed = |output: &Output| -> Vec<_> {
-            output.hits.iter().flat_map(|hits| (0..16).map(|lane| hits.hit(lane).map(|hit| (hit.z, hit.normal, hit.shaded)))).collect()
+            output
+                .hits
+                .iter()
+                .flat_map(|hits| {
+                    (0..16).map(|lane| hits.hit(lane).map(|hit| (hit.z, hit.normal, hit.shaded)))
+                })
+                .collect()
         };
         assert!(claimed(&plain) == claimed(&rasterizer.output));
         assert!(plain.resolved == rasterizer.output.resolved);
@@ -265,7 +315,8 @@ fn shader_records_are_laid_out_as_in_rust() {
         let found = module.types.iter().find(|(_, found)| found.name.as_deref() == Some(name)).expect(name).1;
         let naga::TypeInner::Struct { members, span } = &found.inner else { panic!("{name} is no struct") };
         fields.retain(|field| field.0 != "pad");
-        let members: Vec<_> = members.iter().map(|member| (member.name.as_deref().unwrap(), member.offset as usize)).collect();
+        let members: Vec<_> =
+            members.iter().map(|member| (member.name.as_deref().unwrap(), member.offset as usize)).collect();
         assert_eq!((*span as usize, members), (size, fields), "{name}");
     }
 }

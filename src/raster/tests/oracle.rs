@@ -53,7 +53,9 @@ fn cone_crossings(cone: &Cone, ray: Ray) -> Vec<(f64, DVec3)> {
     let mut found = vec![];
     for (centre, radius) in [(DVec3::ZERO, a.radius), (end, b.radius)] {
         let from = ray.origin - centre;
-        for t in roots(ray.toward.length_squared(), from.dot(ray.toward), from.length_squared() - radius * radius) {
+        for t in
+            roots(ray.toward.length_squared(), from.dot(ray.toward), from.length_squared() - radius * radius)
+        {
             found.push((t, ray.at(t) - centre));
         }
     }
@@ -86,7 +88,8 @@ fn stone_ratio(stone: &Stone, unit: DVec3) -> f64 {
     let x = unwarp(g, 1.0, unit.x);
     let p = dvec3(x, unwarp(g / 2.0, (1.0 + h * x).max(0.1), unit.y), unit.z);
     let d = p.normalize_or_zero();
-    let lumps: f64 = stone.lumps.iter().map(|lump| lump.weight * (2.5 * (d.dot(lump.direction) - 1.0)).exp()).sum();
+    let lumps: f64 =
+        stone.lumps.iter().map(|lump| lump.weight * (2.5 * (d.dot(lump.direction) - 1.0)).exp()).sum();
     let n = stone.exponent;
     let norm = if n == 2.0 { p.length() } else { p.abs().powf(n).element_sum().powf(1.0 / n) };
     norm / (1.0 + lumps).max(0.25)
@@ -96,10 +99,13 @@ fn stone_entry(stone: &Stone, shape: &Shape, ray: Ray, low: f64, high: f64) -> O
     let to_unit = stone.local_from_unit.inverse();
     let ratio = |p: DVec3| stone_ratio(stone, to_unit.transform_point3(p));
     let (o, d) = (to_unit.transform_point3(ray.origin), to_unit.transform_vector3(ray.toward));
-    let [one, other] = roots(d.dot(d), o.dot(d), o.dot(o) - stone.bound * stone.bound)[..] else { return None };
+    let [one, other] = roots(d.dot(d), o.dot(d), o.dot(o) - stone.bound * stone.bound)[..] else {
+        return None;
+    };
     let (low, high) = (low.max(one.min(other)), high.min(one.max(other)));
     let stride = (high - low) / 150.0;
-    let first = (0..=150).filter(|_| low < high).find(|&n| ratio(ray.at(high - stride * f64::from(n))) < 1.0)?;
+    let first =
+        (0..=150).filter(|_| low < high).find(|&n| ratio(ray.at(high - stride * f64::from(n))) < 1.0)?;
     let mut inside = high - stride * f64::from(first);
     let mut outside = (inside + stride).min(high);
     for _ in 0..30 {
@@ -107,7 +113,8 @@ fn stone_entry(stone: &Stone, shape: &Shape, ray: Ray, low: f64, high: f64) -> O
         *(if ratio(ray.at(middle)) < 1.0 { &mut inside } else { &mut outside }) = middle;
     }
     let p = ray.at(inside);
-    let dome = DVec3::from(DVec3::AXES.map(|axis| ratio(p + axis * 1e-5) - ratio(p - axis * 1e-5))).normalize_or_zero();
+    let dome = DVec3::from(DVec3::AXES.map(|axis| ratio(p + axis * 1e-5) - ratio(p - axis * 1e-5)))
+        .normalize_or_zero();
     let weight = |gap: f64| (1.0 - gap / stone.wear).max(0.0);
     let dome = dome * weight(p.distance(stone.local_from_unit.translation) * (1.0 / ratio(p) - 1.0));
     let cuts: DVec3 = shape.cuts.iter().map(|cut| cut.normal * weight(cut.offset - cut.normal.dot(p))).sum();
@@ -152,9 +159,11 @@ impl World<'_> {
     pub fn pixel(&self, pixel: IVec2) -> Pixel {
         let (sin, cos) = self.elevation.to_radians().sin_cos();
         let (up, toward) = (dvec3(0.0, sin, cos), dvec3(0.0, -cos, sin));
-        let mut samples: Vec<_> = (0..16).map(|n| glam::dvec2(f64::from(n % 4), f64::from(n / 4)) / 4.0 + 0.125).collect();
+        let mut samples: Vec<_> =
+            (0..16).map(|n| glam::dvec2(f64::from(n % 4), f64::from(n / 4)) / 4.0 + 0.125).collect();
         samples.sort_by(|a, b| (a - 0.5).length_squared().total_cmp(&(b - 0.5).length_squared()));
-        let (mut result, mut covered, mut dark, mut owner) = (Pixel::default(), [false; 16], [false; 16], None);
+        let (mut result, mut covered, mut dark, mut owner) =
+            (Pixel::default(), [false; 16], [false; 16], None);
         for body in self.bodies {
             let mut hits = vec![];
             for (n, &offset) in samples.iter().enumerate() {
@@ -182,7 +191,8 @@ impl World<'_> {
             }
         }
         let others = self.bodies.iter().filter(|body| body.id != result.id);
-        let shaded = owner.is_some_and(|point| others.clone().any(|body| self.blocks(body, point - body.frame.world)));
+        let shaded =
+            owner.is_some_and(|point| others.clone().any(|body| self.blocks(body, point - body.frame.world)));
         let count = |flags: [bool; 16]| flags.iter().filter(|&&flag| flag).count() as u8;
         Pixel { coverage: count(covered), footprint: count(dark), shaded, ..result }
     }

@@ -1,0 +1,116 @@
+//! Flags that mean the same on every command.
+
+use super::{Outcome, print, remark};
+use clap::{Args, ValueEnum};
+use dotform::{Backend, Options, Overrides, Painter, Picture, Scene};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+#[derive(Args)]
+pub struct SceneFlags {
+    /// Replaces the scene's seed
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = seed)]
+    seed: Option<u64>,
+    /// Paints with this palette: .gpl, .pal, .hex, Paint.NET .txt or .png
+    #[arg(long, value_name = "FILE")]
+    palette: Option<PathBuf>,
+}
+
+/// A negative seed is the same one as in a scene file.
+fn seed(text: &str) -> Result<u64, std::num::ParseIntError> {
+    text.parse().or_else(|_| text.parse().map(i64::cast_unsigned))
+}
+
+impl SceneFlags {
+    pub fn overrides(&self) -> Overrides {
+        let mut overrides = Overrides::default();
+        (overrides.seed, overrides.palette) = (self.seed, self.palette.clone());
+        overrides
+    }
+
+    pub fn load(&self, path: &Path) -> dotform::Result<Scene> {
+        let scene = Scene::load_with(path, &self.overrides())?;
+        scene.remarks().iter().for_each(|text| remark(format_args!("note: {text}")));
+        Ok(scene)
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum BackendName {
+    /// A hardware GPU if there is one and the job repays starting it, else the CPU
+    Auto,
+    /// The shaders, on any adapter, a software one included
+    Gpu,
+    /// The shaders' twin, on all cores
+    Cpu,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum PainterName {
+    Auto,
+    Traced,
+    Glyph,
+}
+
+#[derive(Args)]
+pub struct EngineFlags {
+    /// What runs the rasterizer
+    #[arg(long, default_value = "auto", ignore_case = true)]
+    backend: BackendName,
+    /// Picks one GPU of several, as `dotform devices` lists them
+    #[arg(long, value_name = "INDEX|NAME")]
+    adapter: Option<String>,
+    /// Fails instead of falling back to a software adapter or the CPU
+    #[arg(long)]
+    require_hardware: bool,
+    /// Overrides the hand-off by size
+    #[arg(long, default_value = "auto", ignore_case = true)]
+    painter: PainterName,
+}
+
+impl EngineFlags {
+    pub fn options(&self) -> Options {
+        let mut options = Options::default();
+        options.backend = match self.backend {
+            BackendName::Auto => Backend::Auto,
+            BackendName::Gpu => Backend::Gpu,
+            BackendName::Cpu => Backend::Cpu,
+        };
+        options.painter = match self.painter {
+            PainterName::Auto => Painter::Auto,
+            PainterName::Traced => Painter::Traced,
+            PainterName::Glyph => Painter::Glyph,
+        };
+        (options.adapter, options.require_hardware) = (self.adapter.clone(), self.require_hardware);
+        options
+    }
+}
+
+#[derive(Args)]
+pub struct PictureFlags {
+    /// The file to write, whose extension picks the format; `-` prints the text dump
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+    /// Enlarges the output N times with hard edges
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub scale: u32,
+}
+
+impl PictureFlags {
+    pub fn prints(&self) -> bool {
+        self.output == Path::new("-")
+    }
+
+    pub fn check(&self) -> dotform::Result<()> {
+        if self.prints() { Ok(()) } else { Picture::check_name(&self.output) }
+    }
+
+    pub fn write(&self, picture: Picture) -> Outcome {
+        let picture = picture.enlarged(self.scale)?;
+        if self.prints() {
+            return print(picture.to_text().trim_end());
+        }
+        picture.save(&self.output)?;
+        Ok(ExitCode::SUCCESS)
+    }
+}

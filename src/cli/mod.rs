@@ -1,0 +1,77 @@
+//! The command line: one file a command. Results go to standard output, and remarks to standard error.
+
+mod bench;
+mod check;
+mod compare;
+mod devices;
+mod flags;
+mod palette;
+mod render;
+mod study;
+
+use clap::Parser;
+use std::fmt::Display;
+use std::io::Write;
+use std::process::ExitCode;
+
+/// The input or the call is wrong.
+const WRONG_INPUT: u8 = 2;
+
+/// Turns 3D scenes of animals, stones and logs into pixel art that looks drawn
+#[derive(Parser)]
+#[command(version)]
+enum Command {
+    Render(render::Render),
+    Compare(compare::Compare),
+    Bench(bench::Bench),
+    Check(check::Check),
+    Devices(devices::Devices),
+    Study(study::Study),
+    Palette(palette::Palette),
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    #[error(transparent)]
+    Library(#[from] dotform::Error),
+    #[error("cannot write to standard output: {0}")]
+    Print(#[from] std::io::Error),
+}
+
+type Outcome = Result<ExitCode, Failure>;
+
+pub fn run() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Render(command) => command.run(),
+        Command::Compare(command) => command.run(),
+        Command::Bench(command) => command.run(),
+        Command::Check(command) => command.run(),
+        Command::Devices(command) => command.run(),
+        Command::Study(command) => command.run(),
+        Command::Palette(command) => command.run(),
+    };
+    outcome.unwrap_or_else(|failure| match &failure {
+        // Whoever was reading has all that they wanted.
+        Failure::Print(cause) if cause.kind() == std::io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        _ => {
+            remark(format_args!("error: {failure}"));
+            let wrong =
+                matches!(&failure, Failure::Library(error) if error.kind() == dotform::ErrorKind::Input);
+            if wrong { WRONG_INPUT.into() } else { ExitCode::FAILURE }
+        }
+    })
+}
+
+fn print(text: impl Display) -> Outcome {
+    writeln!(std::io::stdout().lock(), "{text}")?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn print_json(report: &impl serde::Serialize) -> Outcome {
+    print(serde_json::to_string_pretty(report).map_err(std::io::Error::from)?)
+}
+
+/// A closed standard error is no reason to lose a picture.
+fn remark(text: impl Display) {
+    writeln!(std::io::stderr().lock(), "{text}").ok();
+}

@@ -1,0 +1,57 @@
+//! Writes results, one file a format.
+
+mod npy;
+mod palette;
+mod png;
+mod text;
+
+use crate::error::{Error, Result};
+use crate::input::extension;
+use crate::render::Picture;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+/// Writes beside `path` and then renames, so a file is complete or absent, and a failure leaves an earlier one
+/// as it was.
+pub fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let attempt = || {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        std::fs::create_dir_all(folder)?;
+        let mut file = tempfile::Builder::new()
+            .prefix(".dotform-")
+            .make_in(folder, |path| std::fs::File::create_new(path))?;
+        let mut writer = BufWriter::new(file.as_file_mut());
+        write(&mut writer)?;
+        writer.into_inner().map_err(io::IntoInnerError::into_error)?;
+        file.persist(path).map(drop).map_err(|failure| failure.error)
+    };
+    attempt().map_err(|cause| Error::output(path, cause))
+}
+
+/// The one of `formats` that a path's extension names.
+fn format_of<T: Copy>(path: &Path, formats: &[(&str, T)]) -> Result<T> {
+    formats.iter().find(|format| format.0 == extension(path)).map(|format| format.1).ok_or_else(|| {
+        let known: Vec<String> = formats.iter().map(|format| format!(".{}", format.0)).collect();
+        Error::input(format!(
+            "cannot tell the format of {}: end its name in one of {}",
+            path.display(),
+            known.join(", ")
+        ))
+    })
+}
+
+type Encoder = fn(&Picture, &mut dyn Write) -> io::Result<()>;
+const STILLS: [(&str, Encoder); 2] = [("png", png::write), ("txt", text::write)];
+
+impl Picture {
+    /// Writes an indexed PNG (`.png`) or a text dump (`.txt`). The file is complete or absent.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let encode = format_of(path.as_ref(), &STILLS)?;
+        write_file(path.as_ref(), |out| encode(self, out))
+    }
+
+    /// Refuses a name that [`save`](Self::save) would refuse, before any work is spent on the picture.
+    pub fn check_name(path: impl AsRef<Path>) -> Result<()> {
+        format_of(path.as_ref(), &STILLS).map(drop)
+    }
+}

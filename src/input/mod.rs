@@ -1,0 +1,104 @@
+//! Users' files as text, and errors that quote them.
+
+mod node;
+mod parse;
+mod table;
+
+pub use node::{Bounds, Entry, Node, Value};
+pub use table::Table;
+
+use crate::error::{Error, Result};
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use std::fmt::Display;
+use std::io::Read;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// No file that we read may be larger.
+const MOST_BYTES: u64 = 64 << 20;
+
+/// A file's text, under the name by which errors call it.
+#[derive(Debug)]
+pub struct Source {
+    pub name: String,
+    pub text: String,
+    /// Paths in the text are relative to this.
+    pub folder: PathBuf,
+}
+
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)
+        .and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes))
+        .map_err(|cause| Error::input(format!("cannot read {}: {cause}", path.display())))?;
+    if bytes.len() as u64 > MOST_BYTES {
+        return Err(Error::input(format!(
+            "{} is larger than the limit of {} MiB",
+            path.display(),
+            MOST_BYTES >> 20
+        )));
+    }
+    Ok(bytes)
+}
+
+/// A path's extension in lower case, or nothing.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+impl Source {
+    pub fn new(name: impl Display, text: &str) -> Arc<Self> {
+        Self::decode(Path::new(""), name, text.as_bytes())
+    }
+
+    pub fn read(path: &Path) -> Result<Arc<Self>> {
+        Ok(Self::decode(path, path.display(), &read_bytes(path)?))
+    }
+
+    pub fn decode(path: &Path, name: impl Display, bytes: &[u8]) -> Arc<Self> {
+        let text = encoding_rs::UTF_8.decode(bytes).0.into_owned();
+        Arc::new(Self {
+            name: name.to_string(),
+            text,
+            folder: path.parent().unwrap_or(Path::new("")).to_owned(),
+        })
+    }
+
+    /// Each line that is not blank, trimmed.
+    pub fn lines(&self) -> impl Iterator<Item = &str> {
+        self.text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty())
+    }
+
+    /// An error that quotes `part`, which is a slice of this text.
+    pub fn error_in(&self, part: &str, message: impl Display) -> Error {
+        let start = part.as_ptr().addr().saturating_sub(self.text.as_ptr().addr());
+        self.error(start..start + part.len(), message)
+    }
+
+    /// An error that names the file and the line, quotes the line, and underlines `span`.
+    pub fn error(&self, span: Range<usize>, message: impl Display) -> Error {
+        let boundary = |at: usize| {
+            (0..=at.min(self.text.len())).rfind(|&at| self.text.is_char_boundary(at)).unwrap_or(0)
+        };
+        let start = boundary(span.start);
+        let line_end = self.text[start..].find(['\r', '\n']).map_or(self.text.len(), |length| start + length);
+        let underline = AnnotationKind::Primary.span(start..boundary(span.end).clamp(start, line_end));
+        let snippet = Snippet::source(&self.text).path(&self.name).annotation(underline);
+        let report = [Level::ERROR.no_name().primary_title(message.to_string()).element(snippet)];
+        Error::input(Renderer::plain().render(&report))
+    }
+}
+
+/// Says that `given` is none of `known`: the nearest if one is near, and then all of them.
+pub fn unknown<'a>(what: &str, given: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<&str> = known.into_iter().collect();
+    let given_start: String = given.to_lowercase().chars().take(60).collect();
+    let likeness = |name: &&str| (strsim::jaro_winkler(&given_start, name) * 1000.0) as u32;
+    let nearest = known.iter().copied().rev().max_by_key(likeness).filter(|name| likeness(name) > 650);
+    let guess = nearest.map(|name| format!("; did you mean `{name}`?")).unwrap_or_else(|| ".".into());
+    match known[..] {
+        [] => format!("unknown {what} `{given}`: there are none"),
+        _ => format!("unknown {what} `{given}`{guess} Allowed: {}", known.join(", ")),
+    }
+}

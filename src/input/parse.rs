@@ -1,0 +1,108 @@
+//! TOML and JSON into one tree that remembers where each value stood.
+
+use super::Source;
+use super::node::{Entry, Node, Value};
+use crate::error::Result;
+use jsonc_parser::ast;
+use jsonc_parser::common::Ranged;
+use std::ops::Range;
+use std::sync::Arc;
+use toml::de::{DeTable, DeValue};
+
+impl Source {
+    /// Reads JSON if the name ends in `.json`, else TOML.
+    pub fn parse(self: &Arc<Self>) -> Result<Node> {
+        if super::extension(self.name.as_ref()) == "json" { self.parse_json() } else { self.parse_toml() }
+    }
+
+    fn parse_toml(self: &Arc<Self>) -> Result<Node> {
+        let table = DeTable::parse(&self.text).map_err(|cause| {
+            self.error(cause.span().unwrap_or(0..0), format!("not valid TOML: {}", cause.message()))
+        })?;
+        self.toml_node(&DeValue::Table(table.into_inner()), 0..0)
+    }
+
+    fn parse_json(self: &Arc<Self>) -> Result<Node> {
+        let parsed = jsonc_parser::parse_to_ast(&self.text, &Default::default(), &Default::default())
+            .map_err(|cause| {
+                self.error(
+                    cause.range().start..cause.range().end,
+                    format!("not valid JSON: {}", cause.kind()),
+                )
+            })?;
+        self.json_node(&parsed.value.ok_or_else(|| self.error(0..0, "not valid JSON: the file is empty"))?)
+    }
+
+    fn node(self: &Arc<Self>, value: Value, span: Range<usize>) -> Node {
+        Node { value, span, source: self.clone() }
+    }
+
+    /// Keys match in any letter case, so two that differ only in case are one key given twice.
+    fn table(
+        self: &Arc<Self>,
+        entries: impl Iterator<Item = Result<(String, Range<usize>, Node)>>,
+    ) -> Result<Value> {
+        let mut seen = std::collections::HashSet::new();
+        let entry = |entry: Result<(String, Range<usize>, Node)>| {
+            let (spelling, span, node) = entry?;
+            let key = spelling.trim().to_lowercase();
+            if !seen.insert(key.clone()) {
+                return Err(self.error(span, format!("`{key}` is given twice")));
+            }
+            Ok(Entry { key, label: self.node(Value::Text(spelling), span), node })
+        };
+        entries.map(entry).collect::<Result<_>>().map(Value::Table)
+    }
+
+    fn toml_node(self: &Arc<Self>, value: &DeValue, span: Range<usize>) -> Result<Node> {
+        let too_large = || self.error(span.clone(), "this number is too large");
+        let value = match value {
+            DeValue::String(text) => Value::Text(text.to_string()),
+            DeValue::Integer(n) => {
+                Value::Whole(i128::from_str_radix(n.as_str(), n.radix()).map_err(|_| too_large())?)
+            }
+            DeValue::Float(n) => Value::Real(n.as_str().parse().map_err(|_| too_large())?),
+            DeValue::Boolean(flag) => Value::Flag(*flag),
+            DeValue::Datetime(date) => Value::Text(date.to_string()),
+            DeValue::Array(items) => Value::List(
+                items
+                    .iter()
+                    .map(|item| self.toml_node(item.get_ref(), item.span()))
+                    .collect::<Result<_>>()?,
+            ),
+            DeValue::Table(table) => self.table(table.iter().map(|(key, item)| {
+                Ok((key.get_ref().to_string(), key.span(), self.toml_node(item.get_ref(), item.span())?))
+            }))?,
+        };
+        Ok(self.node(value, span))
+    }
+
+    fn json_node(self: &Arc<Self>, value: &ast::Value) -> Result<Node> {
+        let span = value.start()..value.end();
+        let value = match value {
+            ast::Value::StringLit(text) => Value::Text(text.value.to_string()),
+            ast::Value::NumberLit(n) => match (n.value.parse(), n.value.parse()) {
+                (Ok(whole), _) => Value::Whole(whole),
+                (_, Ok(real)) => Value::Real(real),
+                _ => return Err(self.error(span, "this is not a JSON number")),
+            },
+            ast::Value::BooleanLit(flag) => Value::Flag(flag.value),
+            ast::Value::NullKeyword(_) => return Err(self.error(span, "`null` is not allowed here")),
+            ast::Value::Array(list) => {
+                Value::List(list.elements.iter().map(|item| self.json_node(item)).collect::<Result<_>>()?)
+            }
+            // A key that is null is left out, which is what a script that writes one means.
+            ast::Value::Object(object) => {
+                let given = object.properties.iter().filter(|entry| entry.value.as_null_keyword().is_none());
+                self.table(given.map(|entry| {
+                    Ok((
+                        entry.name.as_str().to_owned(),
+                        entry.name.start()..entry.name.end(),
+                        self.json_node(&entry.value)?,
+                    ))
+                }))?
+            }
+        };
+        Ok(self.node(value, span))
+    }
+}

@@ -1,0 +1,312 @@
+//! Labelled sheets for judging a species, a stone or a log.
+
+use super::board::{Cell, lay_out};
+use crate::error::{Error, Result};
+use crate::grid::Rect;
+use crate::model::{Painter, Stage};
+use crate::render::{Extras, Options, Picture, Renderer};
+use crate::scene::{Kind, Overrides, Scene};
+use glam::{DVec2, IVec2, ivec2};
+use serde::Serialize;
+
+/// Which sheet to draw.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StudyKind {
+    /// Sizes from 60 px down to 3, from a low and a higher camera.
+    Ladder,
+    /// Traced beside glyph round the hand-off, with how well they agree.
+    Handoff,
+    /// Every pose from 12 px down to 3; for a stone each rock, and for a log each kind of end.
+    Poses,
+}
+
+/// A sheet to draw. What is left out or empty takes the sheet's own default.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Study {
+    /// Which sheet.
+    pub kind: StudyKind,
+    /// `stone`, `log`, a built-in species or the path of a species file.
+    pub subject: String,
+    /// An age or sex of the species.
+    pub variant: Option<String>,
+    /// The pose in a ladder or a hand-off: `walk` if there is one.
+    pub pose: Option<String>,
+    /// The place in the pose's cycle.
+    pub phase: Option<f64>,
+    /// In pixels.
+    pub sizes: Vec<f64>,
+    /// In degrees.
+    pub headings: Vec<f64>,
+    /// The camera's, in degrees.
+    pub elevations: Vec<f64>,
+    /// The hour of light.
+    pub hour: Option<String>,
+    /// The ground's material.
+    pub ground: Option<String>,
+    /// A seed and a palette.
+    pub overrides: Overrides,
+}
+
+/// A drawn study.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct StudySheet {
+    /// The labelled sheet.
+    pub picture: Picture,
+    /// For a hand-off, one to each size.
+    pub agreements: Vec<Agreement>,
+}
+
+/// How well the traced mask and the glyph agree at one size, as a mean over the views on the sheet and, for a
+/// figure, over eight phases.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Agreement {
+    /// In pixels.
+    pub size_px: f64,
+    /// Intersection over union.
+    pub overlap: f64,
+    /// The glyph's area over the traced area.
+    pub area_ratio: f64,
+}
+
+/// One picture of the subject.
+#[derive(Clone, Copy)]
+struct Shot<'a> {
+    scene: &'a Scene,
+    size: f64,
+    heading: f64,
+    elevation: f64,
+    phase: f64,
+    painter: Painter,
+}
+
+impl Shot<'_> {
+    /// The picture on a canvas that is `window` round the anchor, and which of its pixels are the subject's.
+    fn take(&self, renderer: &mut Renderer, window: Rect) -> Result<(Picture, Vec<u32>)> {
+        let mut scene = self.scene.clone();
+        (scene.size, scene.camera.elevation) = (window.size(), self.elevation);
+        let object = &mut scene.objects[0];
+        (object.heading, object.size_px) = (self.heading, Some(self.size));
+        scene.camera.px_per_m = Some(object.scale(1.0));
+        if let Kind::Figure(figure) = &mut object.kind {
+            figure.phase = self.phase;
+        }
+        let middle: DVec2 = window.min.as_dvec2().midpoint(window.max.as_dvec2());
+        scene.camera.target = Some(Stage::new(&scene, self.painter)?.camera.world_step(middle));
+        let mut objects = vec![0; window.area()];
+        let extras = Extras { resolved: None, objects: Some(&mut objects) };
+        Ok((renderer.frame(&Stage::new(&scene, self.painter)?, extras)?.0, objects))
+    }
+
+    /// The subject's pixels round its anchor.
+    fn mask(&self, renderer: &mut Renderer) -> Result<Vec<IVec2>> {
+        let object = &self.scene.objects[0];
+        let window =
+            Rect::default().grow((object.reach() * self.size / object.measure()).min(2000.0) as i32 + 8);
+        let (_, objects) = self.take(renderer, window)?;
+        Ok(window.pixels().zip(objects).filter(|(_, id)| *id != 0).map(|(at, _)| at).collect())
+    }
+}
+
+impl Study {
+    /// A sheet with its defaults.
+    pub fn new(kind: StudyKind, subject: &str) -> Self {
+        Self {
+            kind,
+            subject: subject.to_owned(),
+            variant: None,
+            pose: None,
+            phase: None,
+            sizes: Vec::new(),
+            headings: Vec::new(),
+            elevations: Vec::new(),
+            hour: None,
+            ground: None,
+            overrides: Overrides::default(),
+        }
+    }
+
+    /// The subject alone, with these keys.
+    fn scene(&self, keys: &[(&str, &str)]) -> Result<Scene> {
+        let line = |key: &str, value: &str| format!("{key} = {}\n", toml::Value::from(value));
+        let subject = self.subject.trim().to_lowercase();
+        let (ground, sun, entry) = match subject.as_str() {
+            "stone" => ("gravel", "", "[[stone]]\n".to_owned()),
+            "log" => ("gravel", "", "[[log]]\nlength = 2.6\nstubs = 1\n".to_owned()),
+            _ => (
+                "grass",
+                "sun.azimuth = 230\nsun.elevation = 62\n",
+                format!("[[figure]]\nvary = 0\n{}", line("species", &self.subject)),
+            ),
+        };
+        let settings = line("ground.material", self.ground.as_deref().unwrap_or(ground))
+            + &line("sun.hour", self.hour.as_deref().unwrap_or("morning"));
+        let keys = keys.iter().copied().chain(self.variant.as_deref().map(|variant| ("variant", variant)));
+        let sun = if self.hour.is_some() { "" } else { sun };
+        let text = settings + sun + &entry + &keys.map(|(key, value)| line(key, value)).collect::<String>();
+        Scene::from_toml_with(&text, &self.overrides)
+    }
+
+    /// The rows of a sheet of poses, or else the one subject.
+    fn subjects(&self) -> Result<Vec<(String, Scene)>> {
+        let plain = self.scene(&[])?;
+        let (key, names): (_, Vec<&str>) = match &plain.objects[0].kind {
+            Kind::Figure(figure) => {
+                ("pose", figure.breed.species.poses.iter().map(|pose| pose.name.as_str()).collect())
+            }
+            Kind::Stone(_) => ("material", vec!["granite", "greywacke", "basalt", "sandstone"]),
+            _ => ("butt", vec!["sawn", "broken", "roots"]),
+        };
+        let usual = names.iter().copied().find(|&name| name == "walk").unwrap_or(names[0]);
+        let chosen = if self.kind == StudyKind::Poses && self.pose.is_none() {
+            names
+        } else {
+            vec![self.pose.as_deref().unwrap_or(usual)]
+        };
+        let mut subjects: Vec<(String, Scene)> = chosen
+            .iter()
+            .map(|&name| Ok((name.to_owned(), self.scene(&[(key, name)])?)))
+            .collect::<Result<_>>()?;
+        // A sheet has one palette, so each row's material must be in every row's scene.
+        let mut shared = subjects[0].1.clone();
+        for (name, scene) in &mut subjects {
+            if let Kind::Stone(stone) = &mut scene.objects[0].kind {
+                stone.material = shared.material(name, crate::palette::Scale::ROCK)?;
+            }
+        }
+        subjects.iter_mut().for_each(|(_, scene)| {
+            (scene.materials, scene.palette) = (shared.materials.clone(), shared.palette.clone())
+        });
+        Ok(subjects)
+    }
+
+    /// Sizes, elevations and headings.
+    fn axes(&self, kind: &Kind) -> Result<[Vec<f64>; 3]> {
+        let sizes: &[f64] = match (self.kind, kind) {
+            (StudyKind::Handoff, Kind::Stone(_)) => &[9.0, 8.0, 7.0, 6.0, 5.0, 4.0, 3.0, 2.0],
+            (StudyKind::Handoff, Kind::Log(_)) => &[7.0, 6.0, 5.0, 4.5, 4.0, 3.5, 3.0, 2.0],
+            (StudyKind::Handoff, _) => &[14.0, 12.0, 10.0, 8.0, 7.0, 6.0, 5.0, 4.0],
+            (StudyKind::Poses, _) => &[12.0, 10.0, 9.0, 8.0, 7.0, 6.0, 5.0, 4.0, 3.0],
+            (StudyKind::Ladder, _) => {
+                &[60.0, 48.0, 32.0, 24.0, 16.0, 12.0, 10.0, 9.0, 8.0, 7.0, 6.0, 5.0, 4.0, 3.0]
+            }
+        };
+        let (elevations, headings): (&[f64], &[f64]) = match self.kind {
+            StudyKind::Poses => (&[15.0], &[0.0]),
+            _ => (&[8.0, 30.0], &[0.0, 325.0]),
+        };
+        let axis = |name: &str, given: &[f64], usual: &[f64], (least, most): (f64, f64)| match given
+            .iter()
+            .find(|n| !(least..=most).contains(*n))
+        {
+            Some(bad) => {
+                Err(Error::input(format!("a study's {name} run from {least} to {most}, and {bad} does not")))
+            }
+            None if given.len() > 32 => Err(Error::input(format!("a study may have 32 {name} at most"))),
+            None => Ok(if given.is_empty() { usual } else { given }.to_vec()),
+        };
+        axis("phases", self.phase.as_slice(), &[], (0.0, 1.0))?;
+        Ok([
+            axis("sizes", &self.sizes, sizes, (0.5, 128.0))?,
+            axis("elevations", &self.elevations, elevations, (0.0, 90.0))?,
+            axis("headings", &self.headings, headings, (-360.0, 360.0))?,
+        ])
+    }
+
+    /// Draws the sheet.
+    pub fn draw(&self, options: &Options) -> Result<StudySheet> {
+        let (subjects, renderer) = (self.subjects()?, &mut Renderer::new(options)?);
+        let [sizes, elevations, headings] = self.axes(&subjects[0].1.objects[0].kind)?;
+        let painters = if self.kind == StudyKind::Handoff {
+            vec![Painter::Traced, Painter::Glyph]
+        } else {
+            vec![options.painter]
+        };
+        let (mut labels, mut shots) = (Vec::new(), Vec::<Vec<Shot>>::new());
+        for (name, scene) in &subjects {
+            for (&elevation, &heading) in elevations
+                .iter()
+                .flat_map(|elevation| headings.iter().map(move |heading| (elevation, heading)))
+            {
+                let shot = |size, painter| Shot {
+                    scene,
+                    size,
+                    heading,
+                    elevation,
+                    phase: self.phase.unwrap_or(0.65),
+                    painter,
+                };
+                labels.push(format!("{name} e{elevation} h{heading}"));
+                shots.push(
+                    sizes
+                        .iter()
+                        .flat_map(|&size| painters.iter().map(move |&painter| shot(size, painter)))
+                        .collect(),
+                );
+            }
+        }
+
+        // Each column is as wide as its widest subject, and each row as high as its highest.
+        let columns = shots[0].len();
+        let (mut across, mut down) = (
+            vec![Rect::new(ivec2(-6, 0), ivec2(7, 1)); columns],
+            vec![Rect::of_pixel(IVec2::ZERO); shots.len()],
+        );
+        for (row, column) in (0..shots.len()).flat_map(|row| (0..columns).map(move |column| (row, column))) {
+            let bounds = Rect::holding(shots[row][column].mask(renderer)?).grow(3);
+            (across[column], down[row]) = (across[column].union(bounds), down[row].union(bounds));
+        }
+        let text = |label: &str, cells: Vec<String>| {
+            [label.to_owned()].into_iter().chain(cells).map(Cell::Text).collect::<Vec<_>>()
+        };
+        let mut rows = vec![text("px", shots[0].iter().map(|shot| shot.size.to_string()).collect())];
+        for ((label, shots), down) in labels.into_iter().zip(&shots).zip(down) {
+            let window =
+                |across: &Rect| Rect::new(across.min.with_y(down.min.y), across.max.with_y(down.max.y));
+            let pictures = shots
+                .iter()
+                .zip(&across)
+                .map(|(shot, across)| Ok(Cell::Picture(shot.take(renderer, window(across))?.0)));
+            rows.push([Ok(Cell::Text(label))].into_iter().chain(pictures).collect::<Result<_>>()?);
+        }
+        let mut agreements = Vec::new();
+        if self.kind == StudyKind::Handoff {
+            agreements = (0..columns)
+                .step_by(2)
+                .map(|n| agreement(shots.iter().map(|row| row[n]), renderer))
+                .collect::<Result<_>>()?;
+            let percent = |share: fn(&Agreement) -> f64| {
+                agreements.iter().flat_map(|a| [String::new(), format!("{:.0}", 100.0 * share(a))]).collect()
+            };
+            rows.extend([
+                text("overlap %", percent(|a| a.overlap)),
+                text("area %", percent(|a| a.area_ratio)),
+            ]);
+        }
+        let legend = if self.kind == StudyKind::Handoff { ", traced then glyph" } else { "" };
+        let name = std::path::Path::new(&self.subject).file_stem().unwrap_or_default().to_string_lossy();
+        Ok(StudySheet {
+            picture: lay_out(&format!("{name}{legend}. e: elevation, h: heading"), &rows),
+            agreements,
+        })
+    }
+}
+
+fn agreement<'a>(shots: impl Iterator<Item = Shot<'a>>, renderer: &mut Renderer) -> Result<Agreement> {
+    let (mut sums, mut count) = (Agreement { size_px: 0.0, overlap: 0.0, area_ratio: 0.0 }, 0.0);
+    for shot in shots {
+        let phases = if matches!(shot.scene.objects[0].kind, Kind::Figure(_)) { 8 } else { 1 };
+        for phase in (0..phases).map(|n| f64::from(n) / 8.0) {
+            let traced = Shot { phase, painter: Painter::Traced, ..shot }.mask(renderer)?;
+            let glyph = Shot { phase, painter: Painter::Glyph, ..shot }.mask(renderer)?;
+            let both = glyph.iter().filter(|at| traced.contains(at)).count();
+            sums.overlap += both as f64 / (traced.len() + glyph.len() - both).max(1) as f64;
+            sums.area_ratio += glyph.len() as f64 / traced.len().max(1) as f64;
+            (sums.size_px, count) = (shot.size, count + 1.0);
+        }
+    }
+    Ok(Agreement { overlap: sums.overlap / count, area_ratio: sums.area_ratio / count, ..sums })
+}

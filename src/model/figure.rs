@@ -1,0 +1,220 @@
+//! A posed figure as cones, with its head cheated toward a view that reads.
+
+use super::Camera;
+use crate::grid::round;
+use crate::raster::{Ball, Cone, Shape};
+use crate::scene::{self, Object};
+use crate::species::{Part, Rig, Skeleton, Species, Station, Tube};
+use glam::{DAffine3, DQuat, DVec3};
+use std::f64::consts::{FRAC_PI_2, PI, TAU};
+
+/// The head grows evenly between these sizes.
+const HEAD_GROWS: (f64, f64) = (48.0, 12.0);
+/// Below this size the head turns into profile and a tail loses stations.
+const SMALL: f64 = 20.0;
+/// From this size the body and tail gain a station in each span.
+const SMOOTH_FROM: f64 = 28.0;
+/// A thin span is drawn as a line, not traced, if it is under this radius at both ends.
+const STROKE_RADIUS: f64 = 1.25;
+/// Within this angle of head-on, nothing is on the far side.
+const HEAD_ON: f64 = 17.0 * PI / 180.0;
+
+pub struct Figure {
+    pub size: f64,
+    /// H in pixels.
+    pub height: f64,
+    /// In radians, from the screen's right.
+    pub heading: f64,
+    pub traced: bool,
+    /// In the figure's own axes, in H.
+    pub skeleton: Skeleton,
+    pub local_from_own: DAffine3,
+    /// In local axes if it is traced, else in its own.
+    pub rig: Rig,
+    /// One for each shape.
+    pub spans: Vec<Span>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Span {
+    /// An index into the species' tubes.
+    pub tube: usize,
+    /// Its two stations in the rig, and its number along its tube as the file has it.
+    pub stations: [usize; 2],
+    pub number: usize,
+    pub far: bool,
+    pub stroke: bool,
+}
+
+/// Whether an artist has drawn this pose at this size.
+pub(super) fn has_sprite(figure: &scene::Figure, size: f64) -> bool {
+    figure
+        .breed
+        .species
+        .glyph
+        .sprites
+        .iter()
+        .any(|sprite| sprite.size == round(size) && sprite.pose == figure.pose)
+}
+
+/// The angle that turns `from` to `to` the short way.
+fn turn_between(from: f64, to: f64) -> f64 {
+    (to - from + PI).rem_euclid(TAU) - PI
+}
+
+impl Figure {
+    pub(super) fn new(
+        object: &Object,
+        spec: &scene::Figure,
+        camera: &Camera,
+        traced: bool,
+        shapes: &mut Vec<Shape>,
+    ) -> Self {
+        let (breed, size) = (&spec.breed, object.size(camera.px_per_m));
+        let (species, heading) =
+            (&*breed.species, (object.heading - camera.azimuth).rem_euclid(360.0).to_radians());
+        let (pose, height) = (&species.poses[spec.pose], size / species.size);
+        let mut figure = Self {
+            size,
+            height,
+            heading,
+            traced,
+            skeleton: Skeleton::new(species, spec.build, pose, spec.phase),
+            local_from_own: DAffine3::from_scale_rotation_translation(
+                DVec3::splat(height),
+                DQuat::from_rotation_z(heading),
+                DVec3::ZERO,
+            ),
+            rig: Rig::default(),
+            spans: Vec::new(),
+        };
+        let shaded = traced && breed.style.is_none();
+        if shaded {
+            figure.cheat_head(species, camera);
+        }
+        let shows = |tube: &Tube| {
+            let carried =
+                tube.prop.as_ref().is_none_or(|prop| pose.props.contains(prop) || breed.props.contains(prop));
+            // Side-on, a far antler would only thicken the near one.
+            let hidden = figure.is_far(tube)
+                && (size < tube.far_from
+                    || tube.part == Part::Antler && heading.cos().abs() > 0.95 && camera.elevation < 20.0);
+            carried
+                && tube.sizes.hold(if breed.style.is_some() { size.max(SMALL) } else { size })
+                && !(shaded && hidden)
+        };
+        figure.rig = figure.skeleton.dress(
+            species,
+            if traced { &figure.local_from_own } else { &DAffine3::IDENTITY },
+            shows,
+        );
+        if traced {
+            figure.cut_spans(species, shaded);
+            shapes.extend(figure.spans.iter().map(|span| {
+                let [a, b] = span.stations.map(|index| figure.rig.stations[index]);
+                let ends = [a, b].map(|station| Ball::new(station.centre, station.radius));
+                let cone = Cone {
+                    ends,
+                    across: (a.turn * DVec3::Y).normalize(),
+                    squash: species.tubes[span.tube].squash,
+                };
+                Shape { visible: !span.stroke, ..Shape::cone(cone) }
+            }));
+        }
+        figure
+    }
+
+    fn is_far(&self, tube: &Tube) -> bool {
+        matches!(tube.part, Part::Limb | Part::Antler) && tube.name.side * self.heading.cos() > HEAD_ON.sin()
+    }
+
+    fn cheat_head(&mut self, species: &Species, camera: &Camera) {
+        let head = &species.head;
+        let growth =
+            1.0 + head.growth * ((HEAD_GROWS.0 - self.size) / (HEAD_GROWS.0 - HEAD_GROWS.1)).clamp(0.0, 1.0);
+        let to_viewer = turn_between(self.heading, -FRAC_PI_2);
+        let to_profile = turn_between(self.heading, if self.heading.cos() < 0.0 { PI } else { 0.0 });
+        let facing = to_viewer.abs() < head.turn_within;
+        let yaw = match self.size < SMALL {
+            true if head.profile >= 0.0 && self.heading.cos().abs() > HEAD_ON.sin() => {
+                to_profile.clamp(-head.profile, head.profile)
+            }
+            true if facing => to_viewer.clamp(-head.profile.abs(), head.profile.abs()),
+            _ if facing => to_viewer.clamp(-head.turn, head.turn),
+            _ => 0.0,
+        };
+        // It tips back to be seen from half the camera's elevation, until the view is plainly from above.
+        let tip = (camera.elevation / 2.0).min(90.0 - camera.elevation).to_radians();
+        let heading = DQuat::from_rotation_z(self.heading);
+        let turn = heading.inverse() * DQuat::from_rotation_x(-tip) * heading * DQuat::from_rotation_z(yaw);
+        self.skeleton.adjust(species, head.joint, turn, growth, DVec3::ZERO);
+
+        // A skull of odd diameter is centred on a pixel, and an even one on a corner, which keeps it round.
+        let Some(skull) = species.tubes.iter().find(|tube| tube.part == Part::Head) else { return };
+        let (joint, view) = (self.skeleton.joints[head.joint], camera.setting.view_from_local);
+        let half = f64::from(round(2.0 * skull.stations[0].2 * joint.scale * self.height) % 2) / 2.0;
+        let place = (view * self.local_from_own.transform_point3(joint.at)).truncate();
+        let nudge = view.transpose() * ((place - half + 0.5 + 1e-6).floor() + half - place).extend(0.0);
+        self.skeleton.adjust(
+            species,
+            head.joint,
+            DQuat::IDENTITY,
+            1.0,
+            heading.inverse() * nudge / self.height,
+        );
+    }
+
+    fn cut_spans(&mut self, species: &Species, shaded: bool) {
+        for (index, stations) in self.rig.tubes.clone() {
+            let tube = &species.tubes[index];
+            let (far, count) = (self.is_far(tube), stations.len());
+            let mut chain: Vec<(usize, usize)> = stations.clone().zip(0..).collect();
+            if shaded && tube.part == Part::Tail && self.size < SMALL && count > 5 {
+                chain.retain(|&(_, number)| number % 2 == 0 || number == count - 1);
+            }
+            if shaded && matches!(tube.part, Part::Body | Part::Tail) && self.size >= SMOOTH_FROM && count > 2
+            {
+                for number in (0..count - 1).rev() {
+                    chain.insert(number + 1, (self.rig.stations.len(), number));
+                    self.rig.stations.push(middle_station(&self.rig.stations[stations.clone()], number));
+                }
+            }
+            if count == 1 {
+                chain.push(chain[0]);
+            }
+            let slender = shaded && matches!(tube.part, Part::Limb | Part::Tail | Part::Antler | Part::Prop);
+            for pair in chain.windows(2) {
+                let stations = [pair[0].0, pair[1].0];
+                let stroke = slender
+                    && stations.iter().all(|&station| self.rig.stations[station].radius < STROKE_RADIUS);
+                self.spans.push(Span { tube: index, stations, number: pair[0].1, far, stroke });
+            }
+        }
+    }
+
+    /// A glyph asks at its back. A traced figure asks once for each stroke, in order.
+    pub(super) fn probes(&self) -> Vec<DVec3> {
+        let middle = |span: &Span| {
+            self.rig.stations[span.stations[0]].centre.midpoint(self.rig.stations[span.stations[1]].centre)
+        };
+        if self.traced {
+            self.spans.iter().filter(|span| span.stroke).map(middle).collect()
+        } else {
+            vec![DVec3::Z * 0.8 * self.height]
+        }
+    }
+}
+
+/// The point halfway along a span on a cubic through four stations, with the ends extended straight.
+fn middle_station(stations: &[Station], span: usize) -> Station {
+    let value = |n: usize| stations[n].centre.extend(stations[n].radius);
+    let (b, c) = (value(span), value(span + 1));
+    let a = if span > 0 { value(span - 1) } else { 2.0 * b - c };
+    let d = if span + 2 < stations.len() { value(span + 2) } else { 2.0 * c - b };
+    let middle = (9.0 * (b + c) - a - d) / 16.0;
+    Station {
+        centre: middle.truncate(),
+        radius: middle.w.max(0.0),
+        ..stations[span].lerp(&stations[span + 1], 0.5)
+    }
+}

@@ -1,0 +1,85 @@
+//! Finds the scale and target at which a whole scene fits its canvas.
+
+use super::{Camera, Painter, Subject};
+use crate::raster::Shape;
+use crate::scene::{Kind, Object, Scene};
+use glam::{DAffine3, DVec2, DVec3};
+use rayon::prelude::*;
+
+/// The share of each side of the canvas that is left empty, and pixels more for ears and the like.
+const MARGIN: f64 = 0.04;
+const MARGIN_PX: f64 = 2.0;
+/// Objects are measured at this size, at which none has lost a part.
+const MEASURING_SIZE: f64 = 32.0;
+/// In a crowd larger than this, each object is taken for a ball.
+const MOST_MEASURED: usize = 5000;
+const EMPTY_SCALE: f64 = 24.0;
+
+/// An object's box on screen at scale k is k·`metres` + `pixels`.
+struct Extent {
+    metres: [DVec2; 2],
+    pixels: [DVec2; 2],
+}
+
+/// The box of an object round its anchor, in its own metres.
+fn own_box(scene: &Scene, object: &Object) -> [DVec2; 2] {
+    if scene.objects.len() > MOST_MEASURED && !matches!(object.kind, Kind::Tube(_)) {
+        return [-1.0, 1.0]
+            .map(|side| DVec2::splat(side * object.reach().min(object.measure() * 10.0) / 2.0));
+    }
+    let scale = if matches!(object.kind, Kind::Tube(_) | Kind::Stamp(_)) {
+        1.0
+    } else {
+        MEASURING_SIZE / object.measure()
+    };
+    let camera = Camera::new(scene, scale, object.at);
+    let (_, shapes) = Subject::new(&Object { size_px: None, ..object.clone() }, &camera, Painter::Traced);
+    let view = DAffine3::from_mat3(camera.setting.view_from_local);
+    let extents = shapes.iter().map(|shape: &Shape| shape.extent(&view));
+    let (min, max) = extents.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
+    [min / scale, max / scale]
+}
+
+pub fn camera(scene: &Scene) -> Camera {
+    let (view, first) = (&scene.camera, scene.objects.first());
+    let (None, Some(first)) = (view.px_per_m, first) else {
+        return Camera::new(scene, view.px_per_m.unwrap_or(EMPTY_SCALE), view.target.unwrap_or_default());
+    };
+    let base = view.target.unwrap_or(first.at);
+    let unit = Camera::new(scene, 1.0, base);
+    let extent = |object: &Object| {
+        let anchor = (unit.setting.view_from_local * unit.local(object.at - base)).truncate();
+        let own = own_box(scene, object);
+        match (&object.kind, object.size_px) {
+            (Kind::Stamp(stamp), _) => {
+                Extent { metres: [anchor; 2], pixels: [stamp.rect.min.as_dvec2(), stamp.rect.max.as_dvec2()] }
+            }
+            (_, Some(_)) => {
+                Extent { metres: [anchor; 2], pixels: own.map(|corner| corner * object.scale(1.0)) }
+            }
+            (_, None) => Extent { metres: own.map(|corner| anchor + corner), pixels: [DVec2::ZERO; 2] },
+        }
+    };
+    let extents: Vec<Extent> = scene.objects.par_iter().map(extent).collect();
+    let whole = |scale: f64| {
+        let boxes =
+            extents.par_iter().map(|extent| [0, 1].map(|n| extent.metres[n] * scale + extent.pixels[n]));
+        let [min, max] = boxes.reduce(|| [DVec2::MAX, DVec2::MIN], |a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        if view.target.is_some() { [min.min(-max), max.max(-min)] } else { [min, max] }
+    };
+    let size = |scale: f64| whole(scale)[1] - whole(scale)[0];
+    let canvas = scene.size.as_dvec2();
+    // Objects of a fixed size may be too large for any scale. They then get a little room to stand apart.
+    let room = (canvas * (1.0 - 2.0 * MARGIN) - 2.0 * MARGIN_PX).max(canvas / 2.0).max(size(0.0) * 1.05);
+    let (mut fits, mut spills) = (1e-9_f64, 1e6_f64);
+    if size(spills).cmple(room).all() {
+        (fits, spills) = (first.scale(EMPTY_SCALE), 0.0);
+    }
+    while spills > fits * 1.0001 {
+        let middle = (fits * spills).sqrt();
+        *(if size(middle).cmple(room).all() { &mut fits } else { &mut spills }) = middle;
+    }
+    let [min, max] = whole(fits);
+    let shift: DVec3 = Camera::new(scene, fits, base).world_step(min.midpoint(max));
+    Camera::new(scene, fits, base + shift)
+}

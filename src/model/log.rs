@@ -1,0 +1,174 @@
+//! A log: a tapered, bowed and sagging chain with flat ends, limb stubs and perhaps a root wad.
+
+use super::Camera;
+use crate::random::Seed;
+use crate::raster::{Ball, Cone, Cut, Shape};
+use crate::scene::{self, End, Object};
+use glam::{DQuat, DVec3, dvec3};
+use std::f64::consts::TAU;
+
+const STATIONS: usize = 7;
+/// Stubs thinner than this radius, and rootlets on a log of less than this mean radius, read as antennae.
+const LEAST_STUB: f64 = 0.6;
+const LEAST_ROOTED: f64 = 3.0;
+/// Lumps of less than this many pixels are left out.
+const LEAST_LUMP: f64 = 0.7;
+/// A glyph thinner than this casts no shadow: its dark row is enough.
+const LEAST_CASTER: f64 = 2.8;
+/// A glyph asks for the sun about this often along its length, in pixels.
+const PROBE_SPACING: f64 = 2.0;
+
+pub struct Log {
+    pub size: f64,
+    pub traced: bool,
+    /// From butt to tip, with radii free of lumps.
+    pub axis: Vec<Ball>,
+    /// What the lumps multiply each radius by.
+    pub lumps: Vec<f64>,
+    /// The shapes are the trunk's spans, and then these.
+    pub limbs: Vec<Limb>,
+}
+
+pub struct Limb {
+    pub ends: [Ball; 2],
+    /// A stub ends in a cut. A root runs on, or ends in a point.
+    pub cut: Option<Cut>,
+}
+
+impl Log {
+    pub(super) fn new(
+        object: &Object,
+        spec: &scene::Log,
+        camera: &Camera,
+        traced: bool,
+        shapes: &mut Vec<Shape>,
+    ) -> Self {
+        let (scale, size, seed) =
+            (object.scale(camera.px_per_m), object.size(camera.px_per_m), object.seed.of("form"));
+        let (length, bow) = (spec.length * scale, spec.bow * seed.of("bow").signed());
+        let station = |n: usize| {
+            let along = n as f64 / (STATIONS - 1) as f64;
+            let (middle, radius) = (4.0 * along * (1.0 - along), spec.radius(along) * scale);
+            Ball::new(
+                dvec3(along - 0.5, bow * (middle - 0.5), -spec.sag * middle) * length + DVec3::Z * radius,
+                radius,
+            )
+        };
+        let mut axis: Vec<Ball> = (0..STATIONS).map(station).collect();
+        let lowest = axis.iter().map(|ball| ball.centre.z - ball.radius).fold(f64::MAX, f64::min);
+        let turn = DQuat::from_rotation_z((object.heading - camera.azimuth).to_radians())
+            * DQuat::from_rotation_y(-spec.pitch.to_radians());
+        let pivot = DVec3::Z * spec.radius(0.5) * scale;
+        axis.iter_mut()
+            .for_each(|ball| ball.centre = pivot + turn * (ball.centre - DVec3::Z * lowest - pivot));
+        let lump = if spec.lump * size < LEAST_LUMP { 0.0 } else { spec.lump / 2.0 };
+        let lumps = (0..STATIONS).map(|n| 1.0 + lump * seed.of("lump").at(n as i64).signed()).collect();
+        let mut log = Self { size, traced, axis, lumps, limbs: Vec::new() };
+
+        let cuts = [0, 1].map(|end| log.end_cut(end));
+        let lumpy = |n: usize| Ball::new(log.axis[n].centre, log.axis[n].radius * log.lumps[n]);
+        if traced || size >= LEAST_CASTER {
+            let span = |n: usize| Shape {
+                cuts: cuts.to_vec(),
+                visible: traced,
+                ..Shape::cone(Cone::round(lumpy(n), lumpy(n + 1)))
+            };
+            shapes.extend((0..STATIONS - 1).map(span));
+        } else {
+            // Shapes of no thickness, which give the glyph its window and cast nothing.
+            let span = |n: usize| {
+                Cone::round(Ball::new(log.axis[n].centre, 0.0), Ball::new(log.axis[n + 1].centre, 0.0))
+            };
+            shapes.extend((0..STATIONS - 1).map(|n| Shape { visible: false, ..Shape::cone(span(n)) }));
+        }
+        if traced {
+            log.add_stubs(spec.stubs, seed.of("stubs"), turn);
+            if spec.ends[0] == End::Roots {
+                log.add_roots(seed.of("roots"));
+            }
+            let shape = |limb: &Limb| Shape {
+                cuts: limb.cut.into_iter().collect(),
+                ..Shape::cone(Cone::round(limb.ends[0], limb.ends[1]))
+            };
+            shapes.extend(log.limbs.iter().map(shape));
+        }
+        log
+    }
+
+    /// The axis, a share of the way from butt to tip.
+    pub fn at(&self, along: f64) -> Ball {
+        let place = along * (STATIONS - 1) as f64;
+        let span = (place as usize).min(STATIONS - 2);
+        self.axis[span].lerp(self.axis[span + 1], place - span as f64)
+    }
+
+    /// The plane of the butt (0) or the tip (1), facing out.
+    pub fn end_cut(&self, end: usize) -> Cut {
+        let (last, before) = if end == 0 { (0, 1) } else { (STATIONS - 1, STATIONS - 2) };
+        Cut::through(
+            self.axis[last].centre,
+            (self.axis[last].centre - self.axis[before].centre).normalize_or(DVec3::X),
+        )
+    }
+
+    fn add_stubs(&mut self, count: u8, seed: Seed, turn: DQuat) {
+        for n in 0..count {
+            let own = seed.at(n);
+            let base =
+                self.at(0.2 + 0.65 * (f64::from(n) + own.of("along").between(0.15, 0.85)) / f64::from(count));
+            let side = if (seed.0 ^ u64::from(n)) & 1 == 0 { 1.0 } else { -1.0 };
+            let (out, ahead) = own.of("lean").between(45.0, 65.0).to_radians().sin_cos();
+            let (aside, up) = (side * own.of("aside").between(10.0, 50.0)).to_radians().sin_cos();
+            let direction = turn * dvec3(ahead, out * aside, out * up);
+            let tip = Ball::new(
+                base.centre + direction * base.radius * own.of("length").between(2.0, 2.7),
+                0.3 * base.radius,
+            );
+            if tip.radius >= LEAST_STUB {
+                let ends = [Ball::new(base.centre, 0.5 * base.radius), tip];
+                self.limbs.push(Limb { ends, cut: Some(Cut::through(tip.centre, direction)) });
+            }
+        }
+    }
+
+    /// Buttresses that flare from the butt, each running on into a crooked rootlet.
+    fn add_roots(&mut self, seed: Seed) {
+        const ROOTS: i32 = 7;
+        let (Ball { centre, radius }, out) = (self.axis[0], self.end_cut(0).normal);
+        let (x, y) = out.any_orthonormal_pair();
+        let spoke = |angle: f64| x * angle.cos() + y * angle.sin();
+        for n in 0..ROOTS {
+            let own = seed.at(n);
+            let angle =
+                TAU * (seed.unit() + (f64::from(n) + 0.3 * own.of("around").signed()) / f64::from(ROOTS));
+            let ball = |ahead: f64, angle: f64, aside: f64, size: f64| {
+                Ball::new(centre + (out * ahead + spoke(angle) * aside) * radius, size * radius)
+            };
+            let (reach, bend) = (own.of("reach").between(0.8, 1.2), 0.45 * own.of("bend").signed());
+            let mut chain = vec![
+                ball(-1.1, angle, 0.35, 0.55),
+                ball(0.0, angle, 0.8, 0.5),
+                ball(0.45, angle, 1.45 * reach, 0.3),
+            ];
+            if self.at(0.5).radius >= LEAST_ROOTED {
+                chain.push(ball(
+                    own.of("back").between(0.4, 1.2),
+                    angle + bend,
+                    2.3 * reach,
+                    (0.12_f64).max(0.62 / radius),
+                ));
+            }
+            self.limbs.extend(chain.windows(2).map(|pair| Limb { ends: [pair[0], pair[1]], cut: None }));
+        }
+    }
+
+    /// Evenly spaced from butt to tip, on the log's back.
+    pub(super) fn probes(&self) -> Vec<DVec3> {
+        let length = self.axis[0].centre.distance(self.axis[STATIONS - 1].centre);
+        let count = if self.traced { 0 } else { (length / PROBE_SPACING).clamp(1.0, 4096.0) as i32 };
+        (0..count)
+            .map(|n| self.at((f64::from(n) + 0.5) / f64::from(count)))
+            .map(|ball| ball.centre + DVec3::Z * ball.radius)
+            .collect()
+    }
+}

@@ -1,0 +1,213 @@
+//! Turns a scene's objects into bodies for the rasterizer and subjects for the painters, and decides who is
+//! traced and who is a glyph.
+
+mod camera;
+mod figure;
+mod framing;
+mod log;
+mod stone;
+mod tube;
+
+pub use camera::{Camera, Light};
+pub use figure::Figure;
+pub use log::Log;
+pub use stone::Stone;
+pub use tube::Tube;
+
+use crate::error::{Error, Result};
+use crate::grid::Rect;
+use crate::raster::{Body, Shape, bounds};
+use crate::scene::{Kind, Object, Scene};
+use glam::DVec3;
+use rayon::prelude::*;
+
+/// The sizes from which stones and logs are traced.
+const STONE_HAND_OFF: f64 = 5.0;
+const LOG_HAND_OFF: f64 = 4.5;
+/// Past this many pixels from its anchor, 32-bit floats no longer place a sample.
+const MOST_REACH: f64 = 1e6;
+/// A glyph is for small things. Above this size, even a forced one is traced.
+const LARGEST_GLYPH: f64 = 256.0;
+
+/// Which painter draws each figure, stone and log.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Painter {
+    /// Traced from the object's hand-off size up, and a glyph below it.
+    #[default]
+    Auto,
+    /// Painted from the rasterizer's coverage and normals.
+    Traced,
+    /// Drawn by placing pixels.
+    Glyph,
+}
+
+impl Painter {
+    pub(crate) fn traces(self, object: &Object, px_per_m: f64) -> bool {
+        let size = object.size(px_per_m);
+        let hand_off = match &object.kind {
+            Kind::Tube(_) => return true,
+            Kind::Stamp(_) => return false,
+            Kind::Figure(figure) if figure.breed.style.is_some() => return true,
+            Kind::Figure(figure) if self == Self::Auto && figure::has_sprite(figure, size) => return false,
+            Kind::Figure(figure) => figure.breed.species.glyph.under,
+            Kind::Stone(_) => STONE_HAND_OFF,
+            Kind::Log(_) => LOG_HAND_OFF,
+        };
+        match self {
+            Self::Auto => size >= hand_off,
+            Self::Traced => true,
+            Self::Glyph => size > LARGEST_GLYPH,
+        }
+    }
+}
+
+/// What a painter knows of an object besides its pixels. Points are in its local axes.
+pub enum Subject {
+    Tube(Tube),
+    Stone(Stone),
+    Log(Box<Log>),
+    Figure(Box<Figure>),
+    Stamp,
+}
+
+impl Subject {
+    fn new(object: &Object, camera: &Camera, painter: Painter) -> (Self, Vec<Shape>) {
+        let traced = painter.traces(object, camera.px_per_m);
+        let mut shapes = Vec::new();
+        let subject = match &object.kind {
+            Kind::Tube(tube) => Self::Tube(Tube::new(object, tube, camera, &mut shapes)),
+            Kind::Stone(stone) => Self::Stone(Stone::new(object, stone, camera, traced, &mut shapes)),
+            Kind::Log(log) => Self::Log(Box::new(Log::new(object, log, camera, traced, &mut shapes))),
+            Kind::Figure(figure) => {
+                Self::Figure(Box::new(Figure::new(object, figure, camera, traced, &mut shapes)))
+            }
+            Kind::Stamp(_) => Self::Stamp,
+        };
+        (subject, shapes)
+    }
+}
+
+/// A scene before its camera.
+pub struct Stage<'a> {
+    pub scene: &'a Scene,
+    pub camera: Camera,
+    pub light: Light,
+    pub painter: Painter,
+    /// For each object, the pixels that it or its shadow may touch.
+    reaches: Vec<Rect>,
+    /// How far outside a region an object's shadow can matter within it.
+    margin: i32,
+}
+
+/// Pixels that a painter may add round an object's form: ears, contact marks, outlines and stamps.
+fn trimmings(object: &Object, size: f64) -> f64 {
+    let extent = |rect: Rect| f64::from(rect.min.abs().max(rect.max.abs()).max_element());
+    match &object.kind {
+        Kind::Stamp(stamp) => extent(stamp.rect),
+        Kind::Figure(figure) => {
+            let badges = figure.breed.badges.iter().map(|badge| extent(badge.stamp.rect.shift(badge.offset)));
+            let sprites = figure.breed.species.glyph.sprites.iter().flat_map(|sprite| &sprite.frames);
+            badges.chain(sprites.map(|frame| extent(frame.rect))).fold(0.0, f64::max)
+                + (3.0 + size / 6.0).min(16.0)
+        }
+        _ => 4.0,
+    }
+}
+
+impl<'a> Stage<'a> {
+    pub fn new(scene: &'a Scene, painter: Painter) -> Result<Self> {
+        let camera = framing::camera(scene);
+        let px_per_m = camera.px_per_m;
+        let radius = |object: &Object| object.reach() * object.scale(px_per_m);
+        let lowest = match scene.ground.solid {
+            true => 0.0,
+            false => scene
+                .objects
+                .iter()
+                .map(|object| object.at.z * px_per_m - radius(object))
+                .fold(f64::MAX, f64::min),
+        };
+        let reach = |object: &Object| {
+            let (anchor, radius) = (camera.screen(object.at), radius(object));
+            let fall = (object.at.z * px_per_m + radius - lowest).max(0.0);
+            let sun = camera.setting.sun.map_or(DVec3::ZERO, |sun| sun / sun.z);
+            let shadow = anchor - (camera.setting.view_from_local * sun).truncate() * fall;
+            let below = anchor - camera.setting.view_from_local.z_axis.truncate() * fall;
+            let pad = radius + trimmings(object, object.size(px_per_m)) + 2.0;
+            Rect::covering(anchor.min(shadow).min(below) - pad, anchor.max(shadow).max(below) + pad)
+        };
+        let reaches: Vec<Rect> = scene.objects.par_iter().map(reach).collect();
+        let canvas = Rect::new(glam::IVec2::ZERO, scene.size);
+        let far_flung = |(object, reach): (&Object, &Rect)| {
+            reach.touches(canvas)
+                && (radius(object) > MOST_REACH || camera.screen(object.at).abs().max_element() > 1e8)
+        };
+        if let Some(index) = scene.objects.iter().zip(&reaches).position(far_flung) {
+            let (name, kind) = (&scene.name, scene.objects[index].kind_name());
+            let cause = format!("reaches more than {MOST_REACH} pixels at this scale: lower `px_per_m`");
+            return Err(Error::input(format!("{name}: object {}, a {kind}, {cause}", index + 1)));
+        }
+        // A glyph asks for the sun at one point, which may lie outside a region that holds some of it.
+        let glyphs = scene.objects.par_iter().filter(|object| !painter.traces(object, px_per_m));
+        let margin = 24 + 2 * glyphs.map(|object| object.size(px_per_m) as i32).max().unwrap_or(0);
+        Ok(Self { scene, camera, light: camera.light(&scene.sun), painter, reaches, margin })
+    }
+
+    /// About how many square pixels of the canvas its traced objects take up, overlaps counted.
+    pub fn traced_area(&self) -> f64 {
+        let (canvas, px_per_m) = (Rect::new(glam::IVec2::ZERO, self.scene.size), self.camera.px_per_m);
+        let area = |(object, reach): (&Object, &Rect)| {
+            let side = object.reach() * object.scale(px_per_m);
+            if self.painter.traces(object, px_per_m) {
+                (side * side / 4.0).min(reach.intersect(canvas).area() as f64)
+            } else {
+                0.0
+            }
+        };
+        self.scene.objects.iter().zip(&self.reaches).map(area).sum()
+    }
+
+    /// Every object that shows in a region or shades something there, in order of id.
+    pub fn build(&self, region: Rect) -> (Vec<Body>, Vec<Subject>) {
+        let region = region.grow(self.margin);
+        let near: Vec<usize> =
+            (0..self.reaches.len()).filter(|&index| self.reaches[index].touches(region)).collect();
+        near.into_par_iter().map(|index| self.body(index)).unzip()
+    }
+
+    fn body(&self, index: usize) -> (Body, Subject) {
+        let (object, camera) = (&self.scene.objects[index], &self.camera);
+        let (subject, shapes) = Subject::new(object, camera, self.painter);
+        let frame = camera.frame(object.at, object.snap);
+        let (view, size) = (camera.setting.view(&frame), object.size(camera.px_per_m));
+        let (form, probes) = match &subject {
+            Subject::Tube(_) | Subject::Stamp => (0.0, Vec::new()),
+            Subject::Stone(stone) => (if stone.traced { 0.0 } else { size }, stone.probes()),
+            Subject::Log(log) => (size / 4.0, log.probes()),
+            Subject::Figure(figure) => (
+                if figure.traced { 0.0 } else { object.reach() * object.scale(camera.px_per_m) },
+                figure.probes(),
+            ),
+        };
+        let anchor = Rect::of_pixel(glam::IVec2::ZERO);
+        let mut window = if shapes.is_empty() { anchor } else { bounds(&shapes, &view) };
+        // A figure's pool of shadow and a plain style's shadow lie straight below, however far that is.
+        let pooled = matches!(&subject, Subject::Figure(_))
+            || matches!(&object.kind, Kind::Tube(tube) if tube.style.is_some());
+        if let Some(ground) = frame.ground.filter(|&ground| pooled && ground > -MOST_REACH) {
+            let flat = view
+                * glam::DAffine3::from_scale_rotation_translation(
+                    DVec3::new(1.0, 1.0, 0.0),
+                    Default::default(),
+                    DVec3::Z * ground.min(0.0),
+                );
+            window = window
+                .union(bounds(&shapes, &flat))
+                .union(Rect::of_pixel(crate::grid::pixel_at(flat.translation.truncate())));
+        }
+        let window = window.grow((form + trimmings(object, size)).ceil() as i32);
+        let whole = matches!(subject, Subject::Stone(_) | Subject::Figure(_));
+        (Body { id: index as u32 + 1, frame, shapes, probes, window, whole }, subject)
+    }
+}

@@ -1,0 +1,209 @@
+//! A band of the picture while it is put together: sprites depth-tested against one another, and what falls on
+//! the ground.
+
+use super::sprite::{Easel, Mark, Sprite};
+use crate::grid::{Grid, Rect};
+use crate::model::Subject;
+use crate::palette::Ink;
+use crate::raster::{CLAIM, Frame};
+use glam::IVec2;
+use rayon::prelude::*;
+
+/// Rows to a task.
+const STRIP: i32 = 16;
+
+/// What the rules for meeting objects need to know of each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Sort {
+    /// Left exactly as it was drawn.
+    #[default]
+    Plain,
+    Stone,
+    Wood,
+    Figure,
+    Glyph,
+    Dot,
+}
+
+/// The nearest object at a pixel.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cover {
+    pub depth: i64,
+    pub id: u32,
+    pub ink: Ink,
+    pub sort: Sort,
+}
+
+impl Cover {
+    pub fn is_behind(&self, other: &Self) -> bool {
+        (self.depth, self.id) > (other.depth, other.id)
+    }
+}
+
+/// What lies at a pixel: shadowed samples in the low half, then the darkest mark, then whether it is covered.
+/// Most pixels are plain ground, and this tells so at a glance.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct State(u32);
+
+impl State {
+    const COVERED: u32 = 1 << 24;
+
+    pub fn is_bare(self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn is_covered(self) -> bool {
+        self.0 & Self::COVERED != 0
+    }
+
+    pub fn is_cast_on(self) -> bool {
+        (self.0 as u16).count_ones() >= CLAIM
+    }
+
+    pub fn mark(self) -> Option<Mark> {
+        let marks = [Mark::Contact, Mark::SoftContact, Mark::Deep, Mark::Shadow, Mark::Faint];
+        marks.into_iter().find(|&mark| self.0 & Self::bit(mark) != 0)
+    }
+
+    /// Shadow or object, which is what a shadow's edge is judged against.
+    pub fn is_dark(self) -> bool {
+        self.0 >= Self::bit(Mark::Shadow) || self.is_cast_on()
+    }
+
+    fn bit(mark: Mark) -> u32 {
+        1 << (16 + mark as u32)
+    }
+}
+
+pub enum Look {
+    Object(Sprite),
+    Shadow(Grid<u16>),
+}
+
+/// A painted piece, and where it goes.
+pub struct Layer {
+    look: Look,
+    frame: Frame,
+    id: u32,
+    sort: Sort,
+    /// In the object's view axes.
+    keep: Rect,
+}
+
+impl Layer {
+    pub fn new(easel: &Easel, subject: &Subject, look: Look) -> Self {
+        let sort = match (subject, &easel.object.kind) {
+            (_, crate::scene::Kind::Tube(spec)) if spec.style.is_some() => Sort::Plain,
+            (_, crate::scene::Kind::Figure(spec)) if spec.breed.style.is_some() => Sort::Plain,
+            (Subject::Stamp, _) => Sort::Plain,
+            (Subject::Stone(_), _) => Sort::Stone,
+            (Subject::Tube(_) | Subject::Log(_), _) => Sort::Wood,
+            (Subject::Figure(figure), _) if figure.traced => Sort::Figure,
+            (Subject::Figure(figure), _) if figure.size < super::glyph::figure::DOT_UNDER => Sort::Dot,
+            (Subject::Figure(_), _) => Sort::Glyph,
+        };
+        let used = match &look {
+            Look::Object(sprite) => {
+                sprite.dots.rect.union(Rect::holding(sprite.marks.iter().map(|mark| mark.0)))
+            }
+            Look::Shadow(samples) => samples.rect,
+        };
+        Self {
+            look,
+            frame: easel.body.frame,
+            id: easel.body.id,
+            sort,
+            keep: easel.piece.keep.intersect(used),
+        }
+    }
+
+    /// Adds this to the arrays of one strip of the canvas.
+    fn add_to(&self, strip: Rect, states: &mut [State], covers: &mut [Cover]) {
+        let strip = strip.shift(-self.frame.pixel);
+        let keep = self.keep.intersect(strip);
+        let rows = |rect: Rect| {
+            let part = rect.intersect(keep);
+            let starts = (part.min.y..part.max.y)
+                .filter(move |_| !part.is_empty())
+                .map(move |y| IVec2::new(part.min.x, y));
+            starts.map(move |start| (rect.offset(start), strip.offset(start), part.size().x as usize))
+        };
+        match &self.look {
+            Look::Shadow(samples) => {
+                for (from, to, length) in rows(samples.rect) {
+                    states[to..][..length]
+                        .iter_mut()
+                        .zip(&samples.cells[from..])
+                        .for_each(|(state, &samples)| state.0 |= u32::from(samples));
+                }
+            }
+            Look::Object(sprite) => {
+                for &(at, mark) in sprite.marks.iter().filter(|mark| keep.contains(mark.0)) {
+                    states[strip.offset(at)].0 |= State::bit(mark);
+                }
+                for (from, to, length) in rows(sprite.dots.rect) {
+                    for (at, dot) in
+                        (to..).zip(&sprite.dots.cells[from..][..length]).filter(|(_, dot)| dot.ink.is_some())
+                    {
+                        let depth = self.frame.depth_at(dot.z);
+                        if !states[at].is_covered() || depth < covers[at].depth {
+                            states[at].0 |= State::COVERED;
+                            covers[at] = Cover { depth, id: self.id, ink: dot.ink, sort: self.sort };
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Band {
+    /// The part of the canvas that it answers for.
+    pub(super) rect: Rect,
+    /// These reach past `rect`, and past the canvas, for the rules that look at neighbours. A cover is
+    /// meaningful only where its state says so.
+    pub(super) states: Grid<State>,
+    pub(super) covers: Grid<Cover>,
+}
+
+impl Band {
+    const MARGIN: i32 = 4;
+
+    /// Empties it for a part of the canvas, and returns the region that has to be painted into it.
+    pub fn start(&mut self, rect: Rect) -> Rect {
+        let region = rect.grow(Self::MARGIN);
+        (self.rect, self.states.rect, self.covers.rect) = (rect, region, region);
+        self.states.cells.clear();
+        self.states.cells.resize(region.area(), State::default());
+        self.covers.cells.resize(region.area(), Cover::default());
+        region
+    }
+
+    /// Layers come in order of id, so the one that is already there wins a tie.
+    pub(super) fn add(&mut self, layers: &[Layer]) {
+        let region = self.states.rect;
+        let mut lists: Vec<Vec<&Layer>> =
+            vec![Vec::new(); (region.size().y as usize).div_ceil(STRIP as usize)];
+        for layer in layers {
+            let part = layer.keep.shift(layer.frame.pixel).intersect(region).shift(-region.min);
+            if !part.is_empty() {
+                (part.cells(STRIP).min.y..part.cells(STRIP).max.y)
+                    .for_each(|strip| lists[strip as usize].push(layer));
+            }
+        }
+        let length = (region.size().x * STRIP) as usize;
+        let strips = self.states.cells.par_chunks_mut(length).zip(self.covers.cells.par_chunks_mut(length));
+        strips.zip(lists).enumerate().for_each(|(number, ((states, covers), layers))| {
+            let top = region.min.y + number as i32 * STRIP;
+            let strip = Rect::new(region.min.with_y(top), region.max.with_y(top + STRIP)).intersect(region);
+            layers.iter().for_each(|layer| layer.add_to(strip, states, covers));
+        });
+    }
+
+    /// The object at a pixel, as it was painted.
+    #[inline]
+    pub(super) fn cover(&self, at: IVec2) -> Option<&Cover> {
+        self.states[at].is_covered().then(|| &self.covers[at])
+    }
+}

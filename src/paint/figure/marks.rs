@@ -1,0 +1,217 @@
+//! Stamps ears, nose and eyes on a figure's head. Traced, an ear is a spike and an eye is lost.
+//!
+//! The skull is snapped to the pixel grid and marks are placed from it, so they hold still while it bobs.
+
+use super::{Canvas, FLAT, Origin, Pixel};
+use crate::grid::{DOWN, Rect, round};
+use crate::species::{Letter, Mark, MarkKind, Part};
+use crate::stamp::Stamp;
+use glam::{DVec3, IVec2, ivec2};
+
+/// The head is seen full on, or from straight behind, while it points less than this far across the screen.
+const FULL_FACE: f64 = 0.4;
+/// It is in profile once it points this far across.
+const PROFILE: f64 = 0.93;
+/// An eye needs a skull that faces the viewer by this much.
+const EYE_FACING: f64 = 0.15;
+/// The share of an ear's base that must touch the figure.
+const EAR_SEATED: f64 = 0.6;
+/// How far an eye or a nose may move to find room, nearest first.
+const NUDGES: [(i32, i32); 11] =
+    [(0, 0), (1, 0), (0, 1), (0, -1), (-1, 0), (1, 1), (1, -1), (2, 0), (-1, -1), (0, -2), (2, 1)];
+
+/// A stamp at its place.
+struct Placed {
+    pixels: Vec<(IVec2, Letter)>,
+    z: f32,
+    /// The way on screen to the middle of the head: −1 or 1.
+    inward: i32,
+}
+
+impl Placed {
+    fn shifted(&self, by: IVec2) -> impl Iterator<Item = IVec2> + Clone {
+        self.pixels.iter().map(move |pixel| pixel.0 + by)
+    }
+}
+
+/// The head in view axes.
+struct Head {
+    middle: DVec3,
+    forward: DVec3,
+}
+
+impl Canvas<'_> {
+    fn head_point(&self, offset: DVec3) -> DVec3 {
+        self.easel.view(
+            self.figure
+                .local_from_own
+                .transform_point3(self.figure.skeleton.joints[self.species.head.joint].point(offset)),
+        )
+    }
+
+    pub(super) fn marks(&mut self, eyes_shut: bool) {
+        let middle = self.head_point(DVec3::ZERO);
+        let head = Head { middle, forward: (self.head_point(DVec3::X) - middle).normalize_or_zero() };
+        let mut taken: Vec<IVec2> = Vec::new();
+        for mark in &self.species.marks {
+            let full = head.forward.x.abs() < FULL_FACE;
+            let [usual, front, shut] =
+                [&mark.stamps, &mark.front, &mark.shut].map(|ladder| ladder.at(self.figure.size));
+            let Some(stamp) =
+                usual.map(|usual| shut.filter(|_| eyes_shut).or(front.filter(|_| full)).unwrap_or(usual))
+            else {
+                continue;
+            };
+            let placed = self.place(mark, stamp, &head);
+            match mark.kind {
+                MarkKind::Ear | MarkKind::Crest => {
+                    placed.iter().for_each(|ear| self.seat(ear, mark.kind, &head))
+                }
+                MarkKind::Nose | MarkKind::Eye => self.fit(&placed, mark.kind, full, &mut taken),
+            }
+        }
+    }
+
+    /// A mark, or those of a pair that can be seen, the farther first.
+    fn place(&self, mark: &Mark, stamp: &Stamp<Letter>, head: &Head) -> Vec<Placed> {
+        let paired = mark.at.y != 0.0;
+        let mut points: Vec<DVec3> = [mark.at, mark.at.with_y(-mark.at.y)]
+            .into_iter()
+            .take(1 + usize::from(paired))
+            .map(|at| self.head_point(at))
+            .collect();
+        points.sort_by(|a, b| a.z.total_cmp(&b.z));
+        let (full, between) =
+            (head.forward.x.abs() < FULL_FACE, points[0].midpoint(points[points.len() - 1]));
+        let shows = |n: usize, point: &DVec3| match mark.kind {
+            MarkKind::Eye => (point - head.middle).normalize_or_zero().z > EYE_FACING,
+            MarkKind::Nose => head.forward.z > -0.35,
+            _ => n + 1 == points.len() || head.forward.x.abs() < PROFILE,
+        };
+        let size = stamp.rect.size();
+        let place = |point: &DVec3| {
+            // Of a pair, the one on the screen's left is as it was typed, and the other is its mirror image.
+            let by_side = paired && (full || mark.kind == MarkKind::Ear && head.forward.x.abs() < PROFILE);
+            let mirror = if by_side { point.x > between.x } else { head.forward.x < -1e-6 };
+            let row = if paired && full { between.y } else { point.y };
+            // Each side is rounded away from the middle, so that a pair is symmetric and so is a mirrored head.
+            let left = if mirror {
+                -round(-point.x - f64::from(size.x) / 2.0 + 1e-6) - size.x
+            } else {
+                round(point.x - f64::from(size.x) / 2.0 + 1e-6)
+            };
+            let top =
+                round(row - f64::from(size.y) * if mark.kind == MarkKind::Crest { 1.0 } else { 0.5 } + 1e-6);
+            // An eye's glint stays on the same side in both.
+            let flip = mirror && !(mark.kind == MarkKind::Eye && full && self.is_glinting(stamp));
+            let pixel = |&(at, letter): &(IVec2, Letter)| {
+                let at = at - stamp.rect.min;
+                (ivec2(left + if flip { size.x - 1 - at.x } else { at.x }, top + at.y), letter)
+            };
+            Placed {
+                pixels: stamp.pixels.iter().map(pixel).collect(),
+                z: point.z as f32,
+                inward: if point.x > head.middle.x { -1 } else { 1 },
+            }
+        };
+        points
+            .iter()
+            .enumerate()
+            .filter(|(n, point)| shows(*n, point))
+            .map(|(_, point)| place(point))
+            .collect()
+    }
+
+    /// Whether a stamp's shape is symmetric, so that only its colours could tell left from right.
+    fn is_glinting(&self, stamp: &Stamp<Letter>) -> bool {
+        let across = stamp.rect.min.x + stamp.rect.max.x - 1;
+        stamp
+            .pixels
+            .iter()
+            .all(|(at, _)| stamp.pixels.iter().any(|other| other.0 == ivec2(across - at.x, at.y)))
+    }
+
+    fn draw(&mut self, at: IVec2, letter: Letter, z: f32, shaded: bool) {
+        let old = self.grid.get(at);
+        let z = if old.on() { old.z } else { z };
+        self.grid.set(
+            at,
+            Pixel {
+                origin: Origin::Mark,
+                part: Part::Head,
+                material: letter.material,
+                tone: letter.step as i8,
+                z,
+                shaded,
+                ..old
+            },
+        );
+    }
+
+    /// Moves an ear inward and down by turns until it sits on the figure.
+    fn seat(&mut self, ear: &Placed, kind: MarkKind, head: &Head) {
+        let lowest = Rect::holding(ear.shifted(IVec2::ZERO)).max.y - 1;
+        let seated = |by: &IVec2| {
+            let base = ear.shifted(*by).filter(|at| at.y == lowest + by.y);
+            let touching =
+                base.clone().filter(|&at| self.grid.get(at).traced() || self.grid.get(at + DOWN).traced());
+            touching.count() as f64 >= EAR_SEATED * base.count() as f64
+        };
+        let inward = if kind == MarkKind::Ear { ear.inward } else { 0 };
+        let Some(by) = (0..8).map(|n| ivec2(inward * (n / 2), (n + 1) / 2)).find(seated) else { return };
+        let shaded = self.grid.get(crate::grid::pixel_at(head.middle.truncate())).shaded;
+        let flat = self.species.paint.deep + FLAT;
+        let outside = ear.pixels[0].1;
+        for &(at, letter) in &ear.pixels {
+            let old = self.grid.get(at + by);
+            let hidden =
+                old.on() && (letter.behind || old.z > ear.z + 1.0 + 0.12 * self.figure.height as f32);
+            // From behind, the inside of an ear is plain coat.
+            let inside = letter.material != outside.material || (letter.step as i8) < flat;
+            let from_behind = kind == MarkKind::Ear && head.forward.z < -0.3 && inside;
+            if !hidden {
+                self.draw(
+                    at + by,
+                    if from_behind { Letter { step: flat as u8, ..outside } } else { letter },
+                    ear.z,
+                    shaded,
+                );
+            }
+        }
+    }
+
+    /// Puts a nose or eyes wholly on the head and clear of one another, or leaves them out.
+    fn fit(&mut self, placed: &[Placed], kind: MarkKind, full: bool, taken: &mut Vec<IVec2>) {
+        let mut shared = None;
+        for mark in placed.iter().rev() {
+            let on_head = |at: IVec2| {
+                let pixel = self.grid.get(at);
+                pixel.traced()
+                    && pixel.part == Part::Head
+                    && pixel.z < mark.z + 2.0 + 0.2 * self.figure.height as f32
+            };
+            // An eye on the outline would be a notch in it.
+            let inner = |at: IVec2| {
+                kind == MarkKind::Nose
+                    || self.figure.size < 14.0
+                    || self.on(at - DOWN) && self.on(at - IVec2::X * mark.inward)
+            };
+            let clear = |at: IVec2| taken.iter().all(|other| (other - at).abs().element_sum() > 1);
+            let fits = |&(x, y): &(i32, i32)| {
+                mark.shifted(ivec2(x * mark.inward, y)).all(|at| on_head(at) && inner(at) && clear(at))
+            };
+            // Seen from the front, the second of a pair moves as the first did.
+            let Some((x, y)) =
+                NUDGES.into_iter().filter(|nudge| shared.is_none_or(|(_, y)| nudge.1 == y)).find(fits)
+            else {
+                continue;
+            };
+            shared = full.then_some((x, y));
+            for &(at, letter) in &mark.pixels {
+                let at = at + ivec2(x * mark.inward, y);
+                self.draw(at, letter, mark.z, self.grid.get(at).shaded);
+                taken.push(at);
+            }
+        }
+    }
+}

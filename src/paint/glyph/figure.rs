@@ -1,0 +1,163 @@
+//! A small figure is drawn by placing pixels from its posed rig. Traced, it would be a smudge.
+
+use super::stamp::upright_z;
+use super::{figure_side, figure_views};
+use crate::grid::{Rect, round};
+use crate::model::Figure;
+use crate::paint::sprite::{Dot, Easel, Mark, Sprite};
+use crate::scene;
+use crate::species::{Facing, Glyph, Letter, Part, Pose, Species, Station, Tube};
+use crate::stamp::Stamp;
+use glam::{DVec3, IVec2, ivec2};
+
+/// Under this size a figure is a dot.
+pub const DOT_UNDER: f64 = 2.5;
+/// Under this cosine of its heading a figure is seen from the front or the back.
+const HEAD_ON: f64 = 0.3;
+/// From this elevation it is seen from above.
+const ABOVE: f64 = 65.0;
+
+/// A glyph in the making. It faces right, with y down and the ground just below row −1.
+pub struct Drawing<'a> {
+    pub figure: &'a Figure,
+    pub spec: &'a scene::Figure,
+    pub species: &'a Species,
+    pub rules: &'a Glyph,
+    pub pose: &'a Pose,
+    pub torso: &'a [Station],
+    /// The camera's, in radians.
+    pub elevation: f64,
+    pub pixels: Vec<(IVec2, Letter)>,
+    pub shadow: Vec<IVec2>,
+}
+
+impl<'a> Drawing<'a> {
+    pub fn has(&self, at: IVec2) -> bool {
+        self.pixels.iter().any(|pixel| pixel.0 == at)
+    }
+
+    pub fn over(&mut self, at: IVec2, letter: Letter) {
+        self.pixels.retain(|pixel| pixel.0 != at);
+        self.pixels.push((at, letter));
+    }
+
+    pub fn under(&mut self, at: IVec2, letter: Letter) {
+        if !self.has(at) {
+            self.pixels.push((at, letter));
+        }
+    }
+
+    pub fn stamp(&mut self, stamp: &Stamp<Letter>, anchor: IVec2) {
+        for &(at, letter) in &stamp.pixels {
+            if letter.behind { self.under(anchor + at, letter) } else { self.over(anchor + at, letter) }
+        }
+    }
+
+    /// The posed tubes of one part, each with its stations.
+    pub fn tubes(&self, part: Part) -> impl Iterator<Item = (&'a Tube, &'a [Station])> + use<'a> {
+        let (species, rig) = (self.species, &self.figure.rig);
+        rig.tubes
+            .iter()
+            .map(move |(index, stations)| (&species.tubes[*index], &rig.stations[stations.clone()]))
+            .filter(move |(tube, _)| tube.part == part)
+    }
+
+    /// A tube in its own material, well lit.
+    pub fn letter_of(&self, tube: &Tube, span: usize) -> Letter {
+        let material = tube.materials[span.min(tube.materials.len() - 1)];
+        Letter {
+            material: material as u8,
+            step: self.species.materials[material].1.main_step(),
+            behind: false,
+        }
+    }
+
+    /// Draws a line from the nearest pixel so far to any part that stands apart.
+    fn join_up(&mut self) {
+        let Some(&(first, _)) = self.pixels.first() else { return };
+        let mut open = crate::grid::Grid::new(Rect::holding(self.pixels.iter().map(|pixel| pixel.0)));
+        self.pixels.iter().for_each(|pixel| open[pixel.0] = true);
+        for (at, beside) in crate::paint::figure::bridges(open, first) {
+            let letter =
+                self.pixels.iter().find(|pixel| pixel.0 == beside).map_or(self.rules.body, |pixel| pixel.1);
+            self.under(at, letter);
+        }
+    }
+}
+
+pub fn paint(easel: &Easel, figure: &Figure, spec: &scene::Figure) -> Sprite {
+    let (species, elevation) = (&*spec.breed.species, easel.stage.camera.elevation);
+    let mut drawing = Drawing {
+        figure,
+        spec,
+        species,
+        rules: &species.glyph,
+        pose: &species.poses[spec.pose],
+        torso: &[],
+        elevation: elevation.to_radians(),
+        pixels: Vec::with_capacity(64),
+        shadow: Vec::new(),
+    };
+    drawing.torso = drawing.tubes(Part::Body).next().map_or(&[], |(_, stations)| stations);
+    let (sin, cos) = figure.heading.sin_cos();
+    let facing = match (cos.abs() < HEAD_ON, sin < 0.0, cos < 0.0) {
+        (true, true, _) => Facing::Front,
+        (true, false, _) => Facing::Back,
+        (false, _, true) => Facing::Left,
+        (false, _, false) => Facing::Right,
+    };
+    let own_sprite = |facing: Facing| {
+        species.glyph.sprites.iter().find(|sprite| {
+            (sprite.size, sprite.pose, sprite.facing) == (round(figure.size), spec.pose, facing)
+        })
+    };
+    // A sprite for one side serves for the other, mirrored, unless that has its own.
+    let other_side = if facing == Facing::Left { Facing::Right } else { Facing::Left };
+    let borrowed = own_sprite(other_side).filter(|_| matches!(facing, Facing::Left | Facing::Right));
+    let mut mirror = cos < -1e-9;
+    if let Some(sprite) = own_sprite(facing).or(borrowed) {
+        let frame = &sprite.frames[(spec.phase * sprite.frames.len() as f64) as usize % sprite.frames.len()];
+        drawing.pixels.clone_from(&frame.pixels);
+        drawing.shadow.extend((frame.rect.min.x..frame.rect.max.x).map(|x| ivec2(x, 0)));
+        mirror = sprite.facing != facing;
+    } else {
+        match facing {
+            _ if figure.size < DOT_UNDER => figure_views::dot(&mut drawing),
+            _ if elevation >= ABOVE => figure_views::from_above(&mut drawing),
+            Facing::Front | Facing::Back => figure_views::head_on(&mut drawing, facing),
+            Facing::Left | Facing::Right => figure_side::draw(&mut drawing),
+        }
+        drawing.join_up();
+    }
+
+    let origin = (easel.body.frame.fraction + 0.5).floor().as_ivec2();
+    let placed = |at: IVec2| origin + if mirror { ivec2(-1 - at.x, at.y) } else { at };
+    let (materials, darker) = (
+        &spec.breed.coats[spec.coat],
+        if easel.shaded(0) { 1 + i32::from(species.paint.deep > 0) } else { 0 },
+    );
+    let sunk = easel.clearance(DVec3::ZERO).map_or(0.0, |height| height.min(0.0) * drawing.elevation.cos());
+    let buried = easel.is_buried(DVec3::Z * figure.height);
+    let dot = |&(at, letter): &(IVec2, Letter)| {
+        let step = i32::from(letter.step);
+        let ink = easel.materials.ink(
+            materials[usize::from(letter.material)],
+            (step - darker).max(step.min(species.paint.deep.into())),
+        );
+        let z = if elevation >= ABOVE { figure.height } else { upright_z(easel, at) + 0.2 * figure.height };
+        (placed(at), Dot { ink, z: z as f32 })
+    };
+    let shows = |(at, _): &&(IVec2, Letter)| !buried && (sunk > -0.5 || f64::from(at.y) < sunk);
+    let dots: Vec<_> = drawing.pixels.iter().filter(shows).map(dot).collect();
+    let below = easel
+        .clearance(DVec3::ZERO)
+        .filter(|_| !buried)
+        .map(|height| IVec2::Y * round(height * drawing.elevation.cos()));
+    Sprite::placed(
+        &dots,
+        below
+            .iter()
+            .flat_map(|&below| drawing.shadow.iter().map(move |&at| (placed(at) + below, Mark::Shadow)))
+            .collect(),
+    )
+}

@@ -1,0 +1,55 @@
+//! A thin log is a stroke along its axis. Traced, it would be ragged and holed.
+
+use crate::model::Log;
+use crate::paint::log::runs::Runs;
+use crate::paint::log::{classes, touches_ground};
+use crate::paint::sprite::{Dot, Easel, Sprite};
+use crate::palette::Scale;
+use crate::scene::{self, End};
+use glam::DVec3;
+
+pub fn paint(easel: &Easel, log: &Log, spec: &scene::Log) -> Sprite {
+    let inks = easel.materials.inks(spec.material, Scale::WOOD);
+    let mut sprite = Sprite::new(easel.piece.window);
+    // Seen end-on it is as long as its end is round.
+    let bulge = f64::from(easel.facing(log.end_cut(0).normal).z.abs()) * log.size / 2.0;
+    let runs = Runs::new(easel, log, 0.6 * bulge);
+    let probes = easel.body.probes.len();
+    let shaded = |along: f64| easel.shaded(((along * probes as f64) as usize).min(probes - 1));
+    for run in &runs.runs {
+        let ball = log.at(run.along);
+        if easel.is_buried(ball.centre + DVec3::Z * ball.radius) {
+            continue;
+        }
+        let (dull, z) =
+            (easel.light.overcast || shaded(run.along), (easel.view(ball.centre).z + ball.radius) as f32);
+        for inset in 0..run.len() {
+            sprite.put(
+                runs.pixel(run, inset),
+                Dot { ink: inks[usize::from(classes::thin_step(run.len(), inset, dull))], z },
+            );
+        }
+        let contact = classes::contact(run.len()).filter(|_| touches_ground(easel, log, run.along));
+        sprite.marks.extend(contact.map(|mark| (runs.pixel(run, run.len()), mark)));
+    }
+
+    // A sawn end that faces the sun gets one bright pixel.
+    for end in
+        (0..2).filter(|&end| spec.ends[end] == End::Sawn && !easel.light.overcast && !shaded(end as f64))
+    {
+        let from_end = |along: f64| (along - end as f64).abs();
+        let outer = [runs.runs.first(), runs.runs.last()]
+            .into_iter()
+            .flatten()
+            .min_by(|a, b| from_end(a.along).total_cmp(&from_end(b.along)));
+        let facing = easel.facing(log.end_cut(end).normal).dot(easel.light.sun) > 0.1;
+        // Where the log runs out of this piece, that run lies outside the sprite.
+        if let Some(at) = outer
+            .map(|run| runs.pixel(run, (run.len() - 1) / 2))
+            .filter(|&at| facing && sprite.dots.get(at).ink.is_some())
+        {
+            sprite.dots[at].ink = inks[7];
+        }
+    }
+    sprite
+}

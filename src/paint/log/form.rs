@@ -1,0 +1,197 @@
+//! Decides which pixels of a traced log are trunk, end face or limb.
+
+use super::runs::{Run, Runs};
+use crate::grid::{Grid, around, centre, pixel_at, round};
+use crate::model::Log;
+use crate::paint::line::line;
+use crate::paint::sprite::Easel;
+use crate::paint::tidy::holes;
+use crate::raster::Hit;
+use crate::scene::End;
+use glam::{DVec2, DVec3, IVec2, Vec3, Vec3Swizzles};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Part {
+    #[default]
+    Empty,
+    /// `inset` pixels from the lit side of a run of `length`, at `place` along the log.
+    Trunk {
+        inset: i32,
+        length: i32,
+        place: i32,
+    },
+    /// The butt (0) or the tip (1), at this share of its radius from the pith.
+    Face {
+        end: usize,
+        radius: f32,
+        strip: i32,
+    },
+    Limb {
+        normal: Vec3,
+        cut: bool,
+    },
+    /// A gap that limbs close in.
+    Hollow,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Pixel {
+    pub part: Part,
+    pub z: f32,
+    pub shaded: bool,
+}
+
+/// An end as it shows on screen: an ellipse, `bulge` pixels deep along the log.
+pub struct EndView {
+    centre: DVec2,
+    pub outward: DVec2,
+    pub normal: Vec3,
+    pub radius: f64,
+    pub bulge: f64,
+}
+
+impl EndView {
+    pub fn new(easel: &Easel, log: &Log, runs: &Runs, end: usize) -> Self {
+        let (ball, other) = (log.at(end as f64), log.at(1.0 - end as f64));
+        let normal = if runs.straight {
+            (ball.centre - other.centre).normalize_or(DVec3::X)
+        } else {
+            log.end_cut(end).normal
+        };
+        let seen = easel.view_from_local.transform_vector3(normal);
+        let (centre, outward) = (easel.view(ball.centre).xy(), seen.xy().normalize_or_zero());
+        Self {
+            centre,
+            outward,
+            normal: easel.facing(normal),
+            radius: ball.radius,
+            bulge: ball.radius * seen.z.abs(),
+        }
+    }
+}
+
+pub struct Form<'a> {
+    pub easel: &'a Easel<'a>,
+    pub log: &'a Log,
+    pub runs: &'a Runs,
+    pub kinds: [End; 2],
+    pub ends: [EndView; 2],
+}
+
+impl Form<'_> {
+    pub fn pixels(&self) -> Grid<Pixel> {
+        let traced = self.easel.layer(Some);
+        let mut grid = Grid::new(traced.rect);
+        if self.runs.followable {
+            self.runs.runs.iter().for_each(|run| self.lay_run(run, &traced, &mut grid));
+        }
+        let spans = self.log.axis.len() - 1;
+        for (at, hit) in traced.rect.pixels().filter_map(|at| Some((at, traced[at]?))) {
+            let part = match (hit.shape as usize).checked_sub(spans).map(|limb| &self.log.limbs[limb]) {
+                Some(limb) => Part::Limb {
+                    normal: hit.normal,
+                    cut: limb.cut.is_some_and(|cut| self.lies_on(cut.normal, &hit)),
+                },
+                None if self.runs.followable => continue,
+                None => self.end_on(at, &hit),
+            };
+            grid[at] = Pixel { part, z: hit.z, shaded: hit.shaded };
+        }
+        self.rejoin_limbs(&mut grid);
+        for at in holes(grid.map(|pixel| pixel.part == Part::Empty)) {
+            let beside = around()
+                .map(|step| grid.get(at + step))
+                .find(|other| other.part != Part::Empty)
+                .unwrap_or_default();
+            grid[at] = Pixel { part: Part::Hollow, ..beside };
+        }
+        grid
+    }
+
+    fn lies_on(&self, plane: DVec3, hit: &Hit) -> bool {
+        self.easel.facing(plane).dot(hit.normal) > 0.995
+    }
+
+    /// A broken end is strips two pixels wide, long and short by turns.
+    fn splinter(&self, end: usize, strip: i32) -> f64 {
+        let seed = self.easel.object.seed.of("splinters").at(end as i64);
+        let (least, most) =
+            if (i64::from(strip) + seed.below(2) as i64) % 2 == 0 { (0.0, 0.45) } else { (0.7, 1.4) };
+        let room = (self.ends[0].centre.distance(self.ends[1].centre) / 5.0).min(self.ends[end].radius + 0.5);
+        if self.kinds[end] == End::Broken { room * seed.at(strip).between(least, most) } else { 0.0 }
+    }
+
+    /// The ends are ellipses fitted to the runs, not the traced ones, so that they meet the edges cleanly.
+    fn lay_run(&self, run: &Run, traced: &Grid<Option<Hit>>, grid: &mut Grid<Pixel>) {
+        let (ball, length) = (self.log.at(run.along), run.len());
+        let (axis, to_local) = (self.easel.view(ball.centre), self.easel.view_from_local.inverse());
+        let middle = traced.get(self.runs.pixel(run, length / 2));
+        let (window, across) = (traced.rect, usize::from(!self.runs.steep));
+        let span = run.start.max(window.min[across])..run.end.min(window.max[across]);
+        'pixels: for inset in
+            span.map(|at| if self.runs.lit_last { run.end - 1 - at } else { at - run.start })
+        {
+            let at = self.runs.pixel(run, inset);
+            let aside = f64::from(2 * inset + 1) / f64::from(length) - 1.0;
+            let (round_here, mut part) =
+                ((1.0 - aside * aside).sqrt(), Part::Trunk { inset, length, place: run.place });
+            for (end, view) in
+                self.ends.iter().enumerate().filter(|(end, _)| (run.along - *end as f64).abs() <= 0.75)
+            {
+                let strip = (inset + length % 2) / 2;
+                let out = (centre(at) - view.centre).dot(view.outward) + self.splinter(end, strip);
+                if out > view.bulge * round_here + 1e-6 {
+                    continue 'pixels;
+                }
+                // An end seen edge-on still shows a line of its face.
+                let deep = if view.normal.z > 0.0 {
+                    (view.bulge * round_here).max(1.0 - view.bulge)
+                } else {
+                    1.0 - 2.0 * view.bulge
+                };
+                if view.normal.z > -0.08 && out > -deep + 1e-6 {
+                    part = Part::Face { end, radius: aside.hypot(out / view.bulge.max(0.5)) as f32, strip };
+                }
+            }
+            let hit = traced.get(at).filter(|hit| (hit.shape as usize) < self.log.axis.len() - 1);
+            let z = hit.map_or((axis.z + ball.radius * round_here) as f32, |hit| hit.z);
+            let point = to_local.transform_point3(centre(at).extend(z.into()));
+            if hit.is_some() || !self.easel.is_buried(point + DVec3::Z * 1.5) {
+                grid.set(at, Pixel { part, z, shaded: hit.or(middle).is_some_and(|hit| hit.shaded) });
+            }
+        }
+    }
+
+    /// A log seen nearly end-on has no chord to follow, and keeps its traced mask.
+    fn end_on(&self, at: IVec2, hit: &Hit) -> Part {
+        let point = centre(at).extend(hit.z.into());
+        if let Some(end) = (0..2).find(|&end| self.lies_on(self.log.end_cut(end).normal, hit)) {
+            let ball = self.log.at(end as f64);
+            let radius = point.distance(self.easel.view(ball.centre)) / ball.radius.max(0.1);
+            return Part::Face { end, radius: radius as f32, strip: at.x.div_euclid(2) };
+        }
+        let lit = if self.runs.steep { hit.normal.x * self.easel.sun_side() as f32 } else { hit.normal.y };
+        let length = round(self.log.size).max(1);
+        let inset = (((1.0 - lit) / 2.0 * length as f32) as i32).min(length - 1);
+        Part::Trunk { inset, length, place: if self.runs.steep { at.y } else { at.x } }
+    }
+
+    /// A run that is narrower than the traced trunk, or a thin limb's own gaps, would leave limbs adrift.
+    fn rejoin_limbs(&self, grid: &mut Grid<Pixel>) {
+        for limb in self.log.limbs.iter().filter(|limb| limb.ends[1].radius < 4.0) {
+            let [from, to] = limb.ends.map(|end| pixel_at(self.easel.view(end.centre).xy()));
+            let mut shaded = false;
+            for (at, t) in line(from, to) {
+                let ball = limb.ends[0].lerp(limb.ends[1], t);
+                if grid.get(at).part == Part::Empty && !self.easel.is_buried(ball.centre) {
+                    let z = (self.easel.view(ball.centre).z + ball.radius) as f32;
+                    grid.set(
+                        at,
+                        Pixel { part: Part::Limb { normal: self.easel.light.up, cut: false }, z, shaded },
+                    );
+                }
+                shaded = grid.get(at).shaded;
+            }
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! Paints a traced log. Wood has eight steps, and the light begins at step 4.
+
+mod bark;
+pub mod classes;
+mod form;
+pub mod runs;
+
+use super::sprite::{Dot, Easel, Mark, Sprite};
+use super::tidy::join_lone_pixels;
+use crate::grid::{DOWN, Grid, LEFT, RIGHT, SIDES, UP};
+use crate::model::Log;
+use crate::palette::Scale;
+use crate::scene::{self, End};
+use bark::Bark;
+use form::{EndView, Form, Part, Pixel};
+use glam::{IVec2, Vec3};
+use runs::Runs;
+
+/// From this size the boundaries between classes wander along the log, by this many pixels.
+const WANDER_FROM: f64 = 12.0;
+const WANDER: f64 = 0.45;
+/// A sawn end has a ring from this radius, at this share of it, and a second ring from the next radius.
+const RING_FROM: f64 = 3.0;
+const RING: f32 = 0.6;
+const SECOND_RING_FROM: f64 = 9.0;
+/// A face narrower than this on screen has a pith pixel in place of its ring.
+const RING_ROOM: f64 = 5.0;
+
+struct Painter<'a> {
+    form: Form<'a>,
+    grid: Grid<Pixel>,
+    bark: Bark,
+    fullest: f64,
+}
+
+pub fn paint(easel: &Easel, log: &Log, spec: &scene::Log) -> Sprite {
+    let runs = Runs::new(easel, log, log.size / 2.0 + 1.0);
+    let form = Form {
+        easel,
+        log,
+        runs: &runs,
+        kinds: spec.ends,
+        ends: [0, 1].map(|end| EndView::new(easel, log, &runs, end)),
+    };
+    let mut grid = form.pixels();
+    join_lone_pixels(
+        &mut grid,
+        |pixel| (pixel.part != Part::Empty).then_some(pixel.shaded),
+        |pixel, other| pixel.shaded = other.shaded,
+    );
+
+    let near = &form.ends[usize::from(form.ends[1].normal.z > 0.0)];
+    let axis = near.normal;
+    let across = Vec3::new(-axis.y, axis.x, 0.0).normalize_or(Vec3::X);
+    let lit_side = across * if runs.steep { across.x * easel.sun_side() as f32 } else { across.y }.signum();
+    let front = Vec3::Z.reject_from_normalized(axis).normalize_or(Vec3::Y);
+    let fullest = classes::fullest_light(
+        easel.light.sun.dot(lit_side).atan2(easel.light.sun.dot(front)).to_degrees().into(),
+    );
+    let bark = Bark::new(easel.object.seed.of("bark"), log.size, &runs, near.bulge * near.outward.y.signum());
+    let painter = Painter { form, grid, bark, fullest };
+
+    let inks = easel.materials.inks(spec.material, Scale::WOOD);
+    let dot = |at: IVec2| {
+        painter
+            .step(at)
+            .map_or_else(Dot::default, |step| Dot { ink: inks[usize::from(step)], z: painter.grid[at].z })
+    };
+    Sprite { dots: Grid::from_fn(painter.grid.rect, dot), marks: painter.contact() }
+}
+
+/// Whether the log is on the ground a share of the way along it, near enough to be drawn touching it.
+pub fn touches_ground(easel: &Easel, log: &Log, along: f64) -> bool {
+    let ball = log.at(along);
+    easel.clearance(ball.centre).is_some_and(|height| height - ball.radius < (0.4 * log.size).max(1.0))
+}
+
+impl Painter<'_> {
+    fn part(&self, at: IVec2) -> Part {
+        self.grid.get(at).part
+    }
+
+    fn step(&self, at: IVec2) -> Option<u8> {
+        let (Pixel { part, shaded, .. }, overcast) = (self.grid[at], self.form.easel.light.overcast);
+        let step = match part {
+            Part::Empty => return None,
+            Part::Hollow => 1,
+            Part::Trunk { inset, length, .. } if classes::is_thin(length) => {
+                return Some(classes::thin_step(length, inset, shaded || overcast));
+            }
+            Part::Trunk { inset, length, place } => self.trunk(inset, length, place),
+            Part::Face { end, radius, strip } => self.face(at, end, radius, strip),
+            Part::Limb { normal, cut } => self.limb(at, normal, cut),
+        };
+        Some(match step {
+            // The halftone and all below it face too far from the sun to keep any light.
+            _ if shaded => 1 + u8::from(step > 4),
+            6.. if overcast => step - 1,
+            _ => step,
+        })
+    }
+
+    fn trunk(&self, inset: i32, length: i32, place: i32) -> u8 {
+        let (size, seed) = (self.form.log.size, self.form.easel.object.seed.of("wander"));
+        // On a slant a wandering boundary fights the outline's steps.
+        let wanders = size >= WANDER_FROM && self.form.runs.slope < 0.2;
+        let wander = |class: usize| {
+            if wanders { WANDER * seed.at(class as i64).wave(f64::from(place) / size) } else { 0.0 }
+        };
+        self.bark.mark(classes::step(length, inset, self.fullest, wander), inset, length, place)
+    }
+
+    fn face(&self, at: IVec2, end: usize, radius: f32, strip: i32) -> u8 {
+        let view = &self.form.ends[end];
+        let lit = view.normal.dot(self.form.easel.light.sun) > 0.1;
+        let radius_at = |at: IVec2| match self.part(at) {
+            Part::Face { radius, .. } => radius,
+            _ => f32::MAX,
+        };
+        let on_ring = |ring: f32| radius < ring && SIDES.iter().any(|&side| radius_at(at + side) >= ring);
+        let is_pith = || {
+            [UP, LEFT].iter().all(|&side| radius_at(at + side) > radius)
+                && [DOWN, RIGHT].iter().all(|&side| radius_at(at + side) >= radius)
+        };
+        let ringed = 2.0 * view.bulge >= RING_ROOM;
+        let marked = view.radius >= RING_FROM
+            && view.bulge >= 1.0
+            && match (ringed, view.radius >= SECOND_RING_FROM) {
+                (true, true) => on_ring(0.74) || on_ring(0.4) || radius < 0.2 && is_pith(),
+                (true, false) => on_ring(RING) || view.bulge >= 4.0 && radius < 0.3 && is_pith(),
+                (false, _) => radius < 0.7 && is_pith(),
+            };
+        let bottom = self.part(at + DOWN) == Part::Empty && radius_at(at + UP) < f32::MAX;
+        let [plain, ring, low] = if lit { [7, 5, 5] } else { [4, 3, 2] };
+        match self.form.kinds[end] {
+            End::Sawn if bottom => low,
+            End::Sawn if marked => ring,
+            End::Sawn => plain,
+            End::Broken if strip % 2 == 0 && !bottom => plain,
+            End::Broken => low,
+            // Soil, in the heart of a root wad.
+            End::Roots => 1 + u8::from(radius > 0.6),
+        }
+    }
+
+    fn limb(&self, at: IVec2, normal: Vec3, cut: bool) -> u8 {
+        let easel = self.form.easel;
+        let (sun, away) = (normal.dot(easel.light.sun), RIGHT * -easel.sun_side());
+        let is_limb = |at: IVec2| matches!(self.part(at), Part::Limb { .. });
+        let behind = |side: IVec2| !is_limb(at + side) || self.grid[at].z - self.grid.get(at + side).z > 3.0;
+        match sun {
+            _ if cut => {
+                if sun > 0.1 {
+                    7
+                } else {
+                    4
+                }
+            }
+            _ if behind(away) && is_limb(at - away)
+                || self.part(at + DOWN) == Part::Empty && is_limb(at + UP) =>
+            {
+                2
+            }
+            ..-0.25 => 3,
+            ..0.1 => 4,
+            ..0.5 => 5,
+            _ => 6,
+        }
+    }
+
+    fn contact(&self) -> Vec<(IVec2, Mark)> {
+        let Form { easel, log, runs, .. } = self.form;
+        let mut marks = Vec::new();
+        for run in runs.runs.iter().filter(|run| runs.followable && touches_ground(easel, log, run.along)) {
+            let is_trunk = |inset: i32| matches!(self.part(runs.pixel(run, inset)), Part::Trunk { .. });
+            marks.extend(
+                classes::contact(run.len())
+                    .filter(|_| is_trunk(run.len() - 1))
+                    .map(|mark| (runs.pixel(run, run.len()), mark)),
+            );
+            // Shade on the sunny side too beds a steep log down. With light ground there it is a post.
+            if runs.steep && runs.slope < 0.45 && !classes::is_thin(run.len()) && is_trunk(0) {
+                marks.push((runs.pixel(run, -1), Mark::Shadow));
+            }
+        }
+        // Under an end, the contact lies only along flat runs.
+        let lowest =
+            |at: IVec2| matches!(self.part(at), Part::Face { .. }) && self.part(at + DOWN) == Part::Empty;
+        for at in
+            self.grid.rect.pixels().filter(|&at| lowest(at) && (lowest(at + LEFT) || lowest(at + RIGHT)))
+        {
+            let Part::Face { end, .. } = self.part(at) else { continue };
+            if touches_ground(easel, log, end as f64) {
+                marks.push((at + DOWN, Mark::Contact));
+            }
+        }
+        marks
+    }
+}

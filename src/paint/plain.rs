@@ -1,0 +1,105 @@
+//! The plain styles, for simulations: lines and flat shapes, with no invented detail.
+
+use super::line::stroke;
+use super::sprite::{Dot, Easel, Mark, Sprite};
+use crate::grid::{Grid, Rect, centre};
+use crate::model::Figure;
+use crate::raster::Ball;
+use crate::scene::{Plain, Shadow, Style};
+use glam::{DVec3, IVec2};
+
+/// A joint's disc is at least this large, so that it always covers a pixel.
+const LEAST_DISC: f64 = 0.71;
+/// The copies of a flat and of a soft shadow: how much wider than the line each is, in pixels and as a share
+/// of the part's radius, and how dark.
+const FLAT: &[(f64, f64, Mark)] = &[(0.5, 0.1, Mark::Shadow)];
+const SOFT: &[(f64, f64, Mark)] =
+    &[(2.2, 0.5, Mark::Faint), (1.0, 0.1, Mark::Shadow), (0.0, -0.4, Mark::Deep)];
+
+pub fn spans_of(figure: &Figure) -> Vec<[Ball; 2]> {
+    let ball =
+        |station: usize| Ball::new(figure.rig.stations[station].centre, figure.rig.stations[station].radius);
+    figure.spans.iter().map(|span| span.stations.map(ball)).collect()
+}
+
+/// The pixels of a flat shape between two balls in view axes, each with the ball there. It always includes
+/// the line between them, so it never breaks.
+fn shape(ends: [Ball; 2], square: bool, window: Rect) -> impl Iterator<Item = (IVec2, Ball)> {
+    let [a, b] = ends.map(|end| end.centre.truncate());
+    let (widest, length) = (ends[0].radius.max(ends[1].radius), a.distance(b));
+    let along = (b - a).normalize_or(glam::DVec2::X);
+    let area = if widest > 0.5 {
+        Rect::covering(a.min(b) - 1.5 * widest, a.max(b) + 1.5 * widest).intersect(window)
+    } else {
+        Rect::default()
+    };
+    let filled = area.pixels().filter_map(move |at| {
+        let (ahead, aside) = ((centre(at) - a).dot(along), (centre(at) - a).perp_dot(along));
+        let ball = ends[0].lerp(ends[1], (ahead / length.max(1e-9)).clamp(0.0, 1.0));
+        let beyond = ahead - ahead.clamp(0.0, length);
+        let near = |end: Ball| centre(at).distance(end.centre.truncate()) < end.radius;
+        let inside = match square {
+            true => aside.abs().max(beyond.abs()) < ball.radius,
+            false => aside.hypot(beyond) < ball.radius || near(ends[0]) || near(ends[1]),
+        };
+        inside.then_some((at, ball))
+    });
+    filled.chain(stroke(ends, false, window))
+}
+
+pub fn paint(easel: &Easel, plain: &Plain, spans: &[[Ball; 2]]) -> Sprite {
+    let window = easel.piece.window;
+    let (mut sprite, to_local) = (Sprite::new(window), easel.view_from_local.inverse());
+    let main = i32::from(easel.materials.ramp(plain.material).main_step());
+    // The default ink is black at step 0. A colour is drawn at its main step, with darker joints.
+    let black = easel.materials.list[usize::from(plain.material.0)].name == "ink";
+    let (limb, joint) = match plain.style {
+        Style::Silhouette => (if black { 2 } else { main }, if black { 0 } else { main - 2 }),
+        _ => (if black { 0 } else { main }, 0),
+    };
+    let drawn = |[a, b]: [Ball; 2]| match plain.style {
+        Style::Stick => [a, b].map(|end| Ball::new(end.centre, 0.0)),
+        Style::Thick => [a, b].map(|end| Ball::new(end.centre, a.radius.midpoint(b.radius))),
+        Style::Silhouette => [a, b],
+    };
+    let mut draw = |ends: [Ball; 2], step: i32, lift: f64| {
+        let ink = easel.materials.ink(plain.material, step);
+        for (at, ball) in shape(
+            ends.map(|end| Ball::new(easel.view(end.centre), end.radius)),
+            plain.style == Style::Thick,
+            window,
+        ) {
+            let point = centre(at).extend(ball.centre.z + ball.radius + lift);
+            if !easel.is_buried(to_local.transform_point3(point) + DVec3::Z * 0.75) {
+                sprite.put(at, Dot { ink, z: point.z as f32 });
+            }
+        }
+    };
+    for &span in spans {
+        draw(drawn(span), limb, 0.0);
+        if plain.style == Style::Silhouette {
+            span.map(|end| Ball::new(end.centre, end.radius.max(LEAST_DISC)))
+                .into_iter()
+                .for_each(|end| draw([end; 2], joint, 0.5 * end.radius + 0.5));
+        }
+    }
+
+    // The shadow is the figure flattened straight down.
+    let Some(ground) = easel.body.frame.ground.filter(|_| plain.shadow != Shadow::None) else {
+        return sprite;
+    };
+    let mut shadow: Grid<Option<Mark>> = Grid::new(window);
+    for &(wider, share, mark) in if plain.shadow == Shadow::Soft { SOFT } else { FLAT } {
+        for span in spans.iter().filter(|span| span.iter().any(|end| end.centre.z + end.radius >= ground)) {
+            let flat = |end: Ball| {
+                Ball::new(
+                    easel.view(end.centre.with_z(ground)),
+                    (end.radius * (1.0 + share)).max(0.5).min(end.radius + 1.0) + wider + 0.01,
+                )
+            };
+            shape(drawn(*span).map(flat), false, window).for_each(|(at, _)| shadow.set(at, Some(mark)));
+        }
+    }
+    sprite.marks.extend(window.pixels().filter_map(|at| Some((at, shadow[at]?))));
+    sprite
+}

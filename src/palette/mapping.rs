@@ -1,0 +1,58 @@
+//! Lays a ramp onto a user's palette. Taking the nearest colour for each step alone would merge steps and
+//! lose the jump from shadow to light, so the whole ramp is chosen at once, as a cheapest path.
+
+use super::colour::{Rgb, lab};
+use super::ramp::Ramp;
+use glam::Vec3;
+
+/// The least rise in OKLab lightness from the last shadow step to the first lit one: about 5 L*.
+const JUMP: f32 = 0.045;
+/// Hue matters more than lightness, which the order of the steps already looks after.
+const WEIGHTS: Vec3 = Vec3::new(1.0, 1.7, 1.7);
+/// The cost of a change between two steps that differs from the ramp's own.
+const KINK: f32 = 0.35;
+/// The cost of the ground's own colour on a lit surface.
+const CAMOUFLAGE: f32 = 0.012;
+/// Dearer than any colour, so a rule is broken only if the palette leaves no other way.
+const BROKEN: f32 = 1000.0;
+/// Each step chooses among this many of its nearest colours, and the palette's darkest and lightest.
+const CANDIDATES: usize = 48;
+
+/// For each of `own`, an index into `palette`.
+pub fn map_ramp(own: &[Rgb], ramp: &Ramp, palette: &[Rgb], ground: &[usize], is_ground: bool) -> Vec<usize> {
+    let labs: Vec<Vec3> = palette.iter().map(|&colour| lab(colour)).collect();
+    let own: Vec<Vec3> = own.iter().map(|&colour| lab(colour)).collect();
+    let apart = |difference: Vec3| (difference * WEIGHTS).length_squared();
+    let by_lightness = |a: &usize, b: &usize| labs[*a].x.total_cmp(&labs[*b].x);
+    let first_lit = usize::from(ramp.first_lit);
+
+    // The cheapest way to reach each candidate of the latest step.
+    let mut paths: Vec<(f32, Vec<usize>)> = vec![(0.0, Vec::new())];
+    for (step, &wanted) in own.iter().enumerate() {
+        let mut candidates: Vec<usize> = (0..labs.len()).collect();
+        candidates.sort_by(|&a, &b| apart(labs[a] - wanted).total_cmp(&apart(labs[b] - wanted)));
+        candidates.truncate(CANDIDATES);
+        candidates.extend(
+            (0..labs.len()).min_by(by_lightness).into_iter().chain((0..labs.len()).max_by(by_lightness)),
+        );
+        let main = if is_ground { step == first_lit } else { step == usize::from(ramp.main_step()) };
+        let link = |from: usize, to: usize| {
+            let change = labs[to] - labs[from];
+            let least = if step == first_lit { JUMP } else { 0.0 };
+            // The ground's two field steps must stay close, even if that makes them one.
+            let stiffness = if is_ground && step == first_lit + 1 { 20.0 } else { KINK };
+            stiffness * apart(change - (wanted - own[step - 1]))
+                + if change.x < least { BROKEN * (1.0 + least - change.x) } else { 0.0 }
+        };
+        let cheapest = |&to: &usize| {
+            let hidden = if step > first_lit && ground.contains(&to) { CAMOUFLAGE } else { 0.0 };
+            let here = (apart(labs[to] - wanted) + hidden) * if main { 3.0 } else { 1.0 };
+            let ways = paths
+                .iter()
+                .map(|(cost, path)| (cost + here + path.last().map_or(0.0, |&from| link(from, to)), path));
+            ways.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(cost, path)| (cost, [path, &[to][..]].concat()))
+        };
+        paths = candidates.iter().filter_map(cheapest).collect();
+    }
+    paths.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, path)| path).unwrap_or_default()
+}

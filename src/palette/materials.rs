@@ -1,0 +1,184 @@
+//! The materials of one scene: built in, brought by a species, or the user's own.
+
+use super::colour::Rgb;
+use super::ramp::{Ramp, Scale, read_colour};
+use super::{Ink, MaterialId};
+use crate::error::{Error, Result};
+use crate::input::{Entry, Node, Source, unknown};
+use std::sync::LazyLock;
+
+/// An `Ink` has twelve bits for the material.
+const MOST_MATERIALS: usize = 4000;
+
+static BUILT_IN: LazyLock<Vec<(String, Ramp)>> = LazyLock::new(|| {
+    let read = || -> Result<_> {
+        let file = Source::new("materials.toml", include_str!("../../assets/materials.toml")).parse()?;
+        file.entries()?
+            .iter()
+            .map(|entry| Ok((entry.key.clone(), Ramp::read(&entry.node.table(Ramp::KEYS)?)?)))
+            .collect()
+    };
+    read().expect("the built-in materials are valid")
+});
+
+fn built_in(name: &str) -> Option<&'static Ramp> {
+    BUILT_IN.iter().find(|known| known.0 == name).map(|known| &known.1)
+}
+
+#[derive(Clone, Debug)]
+pub struct Material {
+    pub name: String,
+    pub ramp: Ramp,
+    /// Steps from this one up are transparent.
+    pub clear_from: u8,
+    /// For each step, its index in the user's palette, with the line that says so.
+    pub(super) pin: Option<(Vec<usize>, Node)>,
+    /// The ramp before the scene changed it.
+    original: Ramp,
+}
+
+/// An entry of a scene's `[materials]`.
+#[derive(Clone, Debug)]
+struct Definition {
+    name: String,
+    label: Node,
+    colour: Option<Rgb>,
+    ramp: Option<Ramp>,
+    pin: Option<(Vec<usize>, Node)>,
+}
+
+impl Definition {
+    fn read(Entry { label, node, .. }: &Entry) -> Result<Self> {
+        let plain = Self { name: label.name()?, label: label.clone(), colour: None, ramp: None, pin: None };
+        if node.text().is_ok() {
+            return Ok(Self { colour: Some(read_colour(node)?), ..plain });
+        }
+        if node.list().is_ok() {
+            return Ok(Self { ramp: Some(Ramp::listed(node, None, false)?), ..plain });
+        }
+        let table = node.table(&format!("color colour pin {}", Ramp::KEYS))?;
+        let mut ways = ["color", "colour", "steps", "values"].into_iter().filter_map(|key| table.get(key));
+        if let Some(second) = ways.nth(1) {
+            return Err(second.error("give only one of `color`, `steps` and `values`"));
+        }
+        let indices = |pin: &Node| {
+            pin.list()?.iter().map(|index| Ok(index.whole(0, 65_535)? as usize)).collect::<Result<_>>()
+        };
+        Ok(Self {
+            colour: table.get("color").or(table.get("colour")).map(read_colour).transpose()?,
+            ramp: table.get("steps").or(table.get("values")).map(|_| Ramp::read(&table)).transpose()?,
+            pin: table.read("pin", |pin| Ok((indices(pin)?, pin.clone())))?,
+            ..plain
+        })
+    }
+}
+
+/// Materials are numbered as they are first used, so a picture's palette holds only those in its scene.
+#[derive(Clone, Debug, Default)]
+pub struct Materials {
+    pub list: Vec<Material>,
+    definitions: Vec<Definition>,
+}
+
+impl Materials {
+    pub fn new(definitions: &[Entry]) -> Result<Self> {
+        if let Some(extra) = definitions.get(MOST_MATERIALS) {
+            return Err(extra.label.error(format!("a scene may have {MOST_MATERIALS} materials at most")));
+        }
+        Ok(Self {
+            list: Vec::new(),
+            definitions: definitions.iter().map(Definition::read).collect::<Result<_>>()?,
+        })
+    }
+
+    /// Adds a material, as the scene's `[materials]` changes it. A second one of the same name but with
+    /// other colours, as from two species files of one name, gets a number.
+    pub fn add(&mut self, name: &str, original: &Ramp) -> Result<MaterialId> {
+        let namesake = |known: &&Material| known.name.split('#').next() == Some(name);
+        if let Some(id) = self.list.iter().position(|known| namesake(&known) && known.original == *original) {
+            return Ok(MaterialId(id as u16));
+        }
+        if self.list.len() == MOST_MATERIALS {
+            return Err(Error::input(format!("a scene may have {MOST_MATERIALS} materials at most")));
+        }
+        let definition = self.definitions.iter().find(|definition| definition.name == name);
+        let recoloured =
+            definition.and_then(|definition| definition.colour).map(|colour| original.recoloured(colour));
+        let ramp = definition
+            .and_then(|definition| definition.ramp.clone())
+            .or(recoloured)
+            .unwrap_or_else(|| original.clone());
+        let pin = definition.and_then(|definition| definition.pin.clone());
+        if let Some((_, node)) = pin.as_ref().filter(|(indices, _)| indices.len() != ramp.values.len()) {
+            return Err(
+                node.expected(format!("a palette index for each of the {} steps of `{name}`", ramp.len()))
+            );
+        }
+        let clear_from = match name {
+            "none" => 0,
+            "clear" => ramp.first_lit,
+            _ => u8::MAX,
+        };
+        let name = match self.list.iter().filter(namesake).count() {
+            0 => name.to_owned(),
+            earlier => format!("{name}#{}", earlier + 1),
+        };
+        self.list.push(Material { name, ramp, clear_from, pin, original: original.clone() });
+        Ok(MaterialId(self.list.len() as u16 - 1))
+    }
+
+    /// The material of this name. If it is new and made from one colour, it is built for `scale`.
+    pub fn find(&mut self, name: &str, scale: Scale) -> Result<Option<MaterialId>> {
+        if let Some(id) = self.list.iter().position(|known| known.name == name) {
+            return Ok(Some(MaterialId(id as u16)));
+        }
+        let pattern = built_in(scale.pattern).filter(|_| self.is_recoloured(name) || name == "none");
+        built_in(name).or(pattern).map(|ramp| self.add(name, ramp)).transpose()
+    }
+
+    /// Whether the scene gives this material colours of its own.
+    pub fn is_recoloured(&self, name: &str) -> bool {
+        self.definitions.iter().any(|own| own.name == name && (own.colour.is_some() || own.ramp.is_some()))
+    }
+
+    pub fn unknown(&self, name: &str) -> String {
+        let own = self.definitions.iter().filter(|own| self.is_recoloured(&own.name));
+        let mut names: Vec<&str> = BUILT_IN.iter().map(|known| known.0.as_str()).chain(["none"]).collect();
+        for name in own.map(|own| &own.name).chain(self.list.iter().map(|known| &known.name)) {
+            if !names.contains(&name.as_str()) {
+                names.push(name);
+            }
+        }
+        unknown("material", name, names)
+    }
+
+    pub fn named(&mut self, name: &str, scale: Scale) -> Result<MaterialId> {
+        self.find(name, scale)?.ok_or_else(|| Error::input(self.unknown(name)))
+    }
+
+    /// The entries of `[materials]` that nothing uses, as remarks: most are misspelt names.
+    pub fn unused(&self) -> impl Iterator<Item = Error> {
+        let idle =
+            self.definitions.iter().filter(|own| !self.list.iter().any(|known| known.name == own.name));
+        idle.map(|own| own.label.error(format!("nothing in the scene is made of `{}`", own.name)))
+    }
+
+    pub fn ramp(&self, id: MaterialId) -> &Ramp {
+        &self.list[usize::from(id.0)].ramp
+    }
+
+    /// A step of a material's own ramp, held to the steps that it has.
+    pub fn ink(&self, id: MaterialId, step: i32) -> Ink {
+        Ink::new(id, step.clamp(0, i32::from(self.ramp(id).len()) - 1) as u8)
+    }
+
+    /// For each step of a painter's scale, the material's ink.
+    pub fn inks(&self, id: MaterialId, scale: Scale) -> [Ink; 9] {
+        std::array::from_fn(|step| Ink::new(id, self.ramp(id).fit(scale, (step as u8).min(scale.steps - 1))))
+    }
+
+    /// An ink's lightness (L*). Neither the hour nor a user's palette changes it, so they move no pixel.
+    pub fn value(&self, ink: Ink) -> f32 {
+        self.ramp(ink.material()).values[usize::from(ink.step())]
+    }
+}

@@ -1,0 +1,125 @@
+//! Materials, their ramps, the hours, and palette files. A painted pixel is a material and a step, and only
+//! here does it get a colour.
+
+mod colour;
+mod file;
+mod hour;
+mod mapping;
+mod materials;
+mod ramp;
+
+pub use colour::{Rgb, hex};
+pub use file::read_palette;
+pub use hour::Hour;
+pub use materials::Materials;
+pub use ramp::{Ramp, Scale};
+
+use crate::error::Result;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct MaterialId(pub u16);
+
+/// A material and a step on its ramp. The default is no ink at all.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, bytemuck::Zeroable)]
+pub struct Ink(u16);
+
+impl Ink {
+    pub const NONE: Self = Self(0);
+
+    pub fn new(material: MaterialId, step: u8) -> Self {
+        Self((material.0 + 1) << 4 | u16::from(step))
+    }
+
+    pub fn is_some(self) -> bool {
+        self != Self::NONE
+    }
+
+    pub fn material(self) -> MaterialId {
+        MaterialId((self.0 >> 4) - 1)
+    }
+
+    pub fn step(self) -> u8 {
+        (self.0 & 15) as u8
+    }
+
+    pub fn with_step(self, step: u8) -> Self {
+        Self(self.0 & !15 | u16::from(step))
+    }
+
+    /// Its place in a table of every ink.
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+}
+
+/// A scene's colours, and which of them each ink has.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Palette {
+    /// In ramp order, or in the order of the user's file.
+    pub colours: Vec<Rgb>,
+    /// Each material's name, and for each step its place in `colours` unless it is transparent.
+    pub ramps: Vec<(String, Vec<Option<usize>>)>,
+}
+
+impl Palette {
+    pub fn new(materials: &Materials, hour: &Hour, users: Option<&[Rgb]>) -> Result<Self> {
+        let mut palette = Self { colours: users.unwrap_or_default().to_vec(), ramps: Vec::new() };
+        // Materials after the ground are kept from its colours where there is a choice, or they would vanish.
+        let mut ground = Vec::new();
+        for material in &materials.list {
+            let mut own = material.ramp.colours(hour);
+            own.truncate(material.clear_from.into());
+            let places = match (users, &material.pin) {
+                (Some(users), Some((pin, node))) => {
+                    match pin.iter().position(|&index| index >= users.len()) {
+                        Some(at) => {
+                            return Err(node.list()?[at]
+                                .expected(format!("a palette index from 0 to {}", users.len() - 1)));
+                        }
+                        None => pin[..own.len()].to_vec(),
+                    }
+                }
+                (Some(users), None) => {
+                    mapping::map_ramp(&own, &material.ramp, users, &ground, palette.ramps.is_empty())
+                }
+                (None, _) => {
+                    palette.colours.extend(&own);
+                    (palette.colours.len() - own.len()..palette.colours.len()).collect()
+                }
+            };
+            if palette.ramps.is_empty() {
+                ground = places.iter().skip(material.ramp.first_lit.into()).take(2).copied().collect();
+            }
+            let steps = (0..material.ramp.values.len()).map(|step| places.get(step).copied());
+            palette.ramps.push((material.name.clone(), steps.collect()));
+        }
+        Ok(palette)
+    }
+
+    /// The place in `colours` of an ink that is not transparent.
+    pub fn place(&self, ink: Ink) -> Option<usize> {
+        self.ramps[usize::from(ink.material().0)].1[usize::from(ink.step())]
+    }
+
+    pub fn rgba(&self, ink: Ink) -> [u8; 4] {
+        self.place(ink).map(|place| self.colours[place]).map_or([0; 4], |[r, g, b]| [r, g, b, 255])
+    }
+
+    pub fn name(&self, material: MaterialId) -> &str {
+        &self.ramps[usize::from(material.0)].0
+    }
+
+    /// A value for every ink, to be looked up by `Ink::index`.
+    pub fn table<T: Copy + Default>(&self, value: impl Fn(Ink) -> T) -> Vec<T> {
+        let mut table = vec![T::default(); (self.ramps.len() + 1) << 4];
+        for (material, (_, steps)) in (0..).zip(&self.ramps) {
+            for ink in (0..steps.len() as u8).map(|step| Ink::new(MaterialId(material), step)) {
+                table[ink.index()] = value(ink);
+            }
+        }
+        table
+    }
+}
+
+#[cfg(test)]
+mod tests;

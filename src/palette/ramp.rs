@@ -1,0 +1,163 @@
+//! A material's steps from dark to light, and their colours in each hour.
+
+use super::colour::{Rgb, chroma, mix, parse_hex, value};
+use super::hour::Hour;
+use crate::error::Result;
+use crate::input::{Bounds, Node, Table};
+use glam::Vec2;
+
+/// A step is one digit in a text dump.
+pub const MOST_STEPS: usize = 10;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Ramp {
+    /// Each step's lightness (L*) before the hour has its say.
+    pub values: Vec<f32>,
+    /// The values under overcast.
+    clouded: Vec<f32>,
+    pub first_lit: u8,
+    colours: Colours,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Colours {
+    /// Mixed from the material's own chroma and the hour's light.
+    Mixed(Vec2),
+    /// As written; if `tint`, in the morning only, and other hours shift them.
+    Listed { steps: Vec<Rgb>, tint: bool },
+}
+
+/// Dark colours hold less chroma.
+fn saturation(value: f32) -> f32 {
+    (2.0 * (value + 16.0) / 116.0).min(1.0)
+}
+
+pub fn read_colour(node: &Node) -> Result<Rgb> {
+    node.text().ok().and_then(parse_hex).ok_or_else(|| node.expected("a colour such as \"#8a6f30\""))
+}
+
+fn steps_of(node: &Node) -> Result<&[Node]> {
+    let steps = node.list().ok().filter(|steps| (1..=MOST_STEPS).contains(&steps.len()));
+    steps.ok_or_else(|| node.expected(format!("a list of 1 to {MOST_STEPS} steps, darkest first")))
+}
+
+impl Ramp {
+    pub const KEYS: &str = "steps values overcast chroma first_lit tint";
+
+    /// Reads a list of colours. The lit steps start at `first_lit`, or else two fifths of the way up.
+    pub fn listed(node: &Node, first_lit: Option<u8>, tint: bool) -> Result<Self> {
+        let steps: Vec<Rgb> = steps_of(node)?.iter().map(read_colour).collect::<Result<_>>()?;
+        let values: Vec<f32> = steps.iter().map(|&step| value(step)).collect();
+        // Shifts of hue can put two steps a little out of order, and that is the artist's business.
+        if let Some(fall) = values.windows(2).position(|pair| pair[1] < pair[0] - 5.0) {
+            return Err(node.list()?[fall + 1]
+                .error("this step is darker than the one before: list steps darkest first"));
+        }
+        let first_lit = first_lit.unwrap_or((steps.len() as u8 * 4 + 5) / 10).min(steps.len() as u8 - 1);
+        Ok(Self { clouded: values.clone(), values, first_lit, colours: Colours::Listed { steps, tint } })
+    }
+
+    /// Reads a table with `steps`, or with `values` and `chroma`.
+    pub fn read(table: &Table) -> Result<Self> {
+        let count = steps_of(table.get("steps").map_or_else(|| table.need("values"), Ok)?)?.len();
+        let first_lit = table.read("first_lit", |node| Ok(node.whole(0, count as i128 - 1)? as u8))?;
+        if let Some(steps) = table.get("steps") {
+            return Self::listed(steps, first_lit, table.flag("tint", false)?);
+        }
+        let values = |node: &Node| {
+            let values: Vec<f32> = node
+                .list()?
+                .iter()
+                .map(|v| Ok(v.number(Bounds(0.0, 100.0))? as f32))
+                .collect::<Result<_>>()?;
+            let sound = values.len() == count && values.is_sorted();
+            if sound { Ok(values) } else { Err(node.expected(format!("{count} values, darkest first"))) }
+        };
+        let own =
+            table.read("chroma", |node| node.numbers::<2>("[a, b]", Bounds(-0.5, 0.5)))?.unwrap_or_default();
+        Ok(Self {
+            values: values(table.need("values")?)?,
+            clouded: values(table.get("overcast").unwrap_or(table.need("values")?))?,
+            first_lit: first_lit.unwrap_or(count as u8 / 2),
+            colours: Colours::Mixed(glam::DVec2::from(own).as_vec2()),
+        })
+    }
+
+    pub fn len(&self) -> u8 {
+        self.values.len() as u8
+    }
+
+    /// The step that covers most of a sunlit surface.
+    pub fn main_step(&self) -> u8 {
+        self.first_lit + (self.len() - self.first_lit - 1) / 2
+    }
+
+    /// A ramp of the same build whose main step is `colour` in the morning.
+    pub fn recoloured(&self, colour: Rgb) -> Self {
+        let main = usize::from(self.main_step());
+        let (from, to) =
+            (self.values[main].clamp(1.0, 99.0), value(colour).max(4.0) / Hour::MORNING.brightness());
+        let moved = |values: &[f32]| -> Vec<f32> {
+            let lighter = |v: f32| to + (v - from) * ((100.0 - to).max(0.0) / (100.0 - from)).min(1.0);
+            values.iter().map(|&v| if v <= from { v * to / from } else { lighter(v) }).collect()
+        };
+        let mut ramp = Self { values: moved(&self.values), clouded: moved(&self.clouded), ..self.clone() };
+        ramp.colours = Colours::Mixed(
+            chroma(colour) / saturation(value(colour).max(4.0)) - ramp.lean(main, &Hour::MORNING),
+        );
+        ramp
+    }
+
+    fn lean(&self, step: usize, hour: &Hour) -> Vec2 {
+        let first_lit = usize::from(self.first_lit);
+        hour.lean((step >= first_lit).then(|| self.values[step] - self.values[first_lit]))
+    }
+
+    pub fn colours(&self, hour: &Hour) -> Vec<Rgb> {
+        let values = if hour.overcast { &self.clouded } else { &self.values };
+        let colour = |(step, &value): (usize, &f32)| match &self.colours {
+            Colours::Mixed(own) => {
+                let value = value * hour.brightness();
+                mix(value, (*own + self.lean(step, hour)) * saturation(value))
+            }
+            Colours::Listed { steps, tint } if !tint || *hour == Hour::MORNING => steps[step],
+            Colours::Listed { steps, .. } => {
+                let value = value * hour.brightness() / Hour::MORNING.brightness();
+                let shift = self.lean(step, hour) - self.lean(step, &Hour::MORNING);
+                mix(value, chroma(steps[step]) + shift * saturation(value))
+            }
+        };
+        values.iter().enumerate().map(colour).collect()
+    }
+
+    /// The step that stands for step `step` of a painter's own scale: shadow for shadow, light for light.
+    pub fn fit(&self, scale: Scale, step: u8) -> u8 {
+        let across = |n: u8, from: u8, to: u8| {
+            (u32::from(n) * 2 * u32::from(to) + u32::from(from)) / (2 * u32::from(from))
+        };
+        if step < scale.first_lit {
+            across(step, scale.first_lit - 1, self.first_lit.saturating_sub(1)) as u8
+        } else {
+            let lit = across(
+                step - scale.first_lit,
+                scale.steps - scale.first_lit - 1,
+                self.len() - self.first_lit - 1,
+            );
+            (self.first_lit + lit as u8).min(self.len() - 1)
+        }
+    }
+}
+
+/// The steps that a painter counts in, and the built-in material that has just those.
+#[derive(Clone, Copy, Debug)]
+pub struct Scale {
+    pub steps: u8,
+    first_lit: u8,
+    pub(super) pattern: &'static str,
+}
+
+impl Scale {
+    pub const ROCK: Self = Self { steps: 9, first_lit: 4, pattern: "granite" };
+    pub const WOOD: Self = Self { steps: 8, first_lit: 4, pattern: "wood" };
+    pub const GROUND: Self = Self { steps: 9, first_lit: 5, pattern: "gravel" };
+}

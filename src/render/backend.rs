@@ -1,0 +1,92 @@
+//! Chooses between the shaders and their CPU twin.
+
+use crate::error::{Error, Result};
+use crate::model::{Painter, Stage};
+use crate::raster::Gpu;
+use std::fmt;
+use std::sync::Arc;
+
+/// Starting a GPU takes some tenths of a second, in which one core traces about this many square pixels of
+/// objects.
+const WORTH_A_GPU: f64 = 6e6;
+
+/// What runs the rasterizer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Backend {
+    /// A hardware GPU if there is one and the job repays starting it, else the CPU.
+    #[default]
+    Auto,
+    /// The shaders, on any adapter, a software one included.
+    Gpu,
+    /// The shaders' twin, on all cores.
+    Cpu,
+}
+
+/// How a [`Renderer`](super::Renderer) works. Start from the default and set what should differ.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// What runs the rasterizer.
+    pub backend: Backend,
+    /// An adapter's index, or part of its name. Under `auto`, naming one asks for it.
+    pub adapter: Option<String>,
+    /// Fail, instead of using a software adapter or the CPU.
+    pub require_hardware: bool,
+    /// Overrides the hand-off by size.
+    pub painter: Painter,
+    /// About how many pictures will be drawn, which `auto` weighs against starting a GPU. Left out, one.
+    pub pictures: Option<u64>,
+}
+
+pub(super) struct Choice {
+    pub gpu: Option<Arc<Gpu>>,
+    why: Option<String>,
+}
+
+impl fmt::Display for Choice {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.gpu.as_ref().map(|gpu| &gpu.adapter) {
+            Some(adapter) if adapter.hardware => write!(f, "using the GPU {}", adapter.name)?,
+            Some(adapter) => write!(f, "using the software adapter {}", adapter.name)?,
+            None => write!(f, "using the CPU")?,
+        }
+        self.why.iter().try_for_each(|why| write!(f, ": {why}"))
+    }
+}
+
+/// The choice, if the options leave nothing to weigh.
+pub(super) fn settled(options: &Options) -> Result<Option<Choice>> {
+    let wants_gpu = options.require_hardware || options.adapter.is_some();
+    match options.backend {
+        Backend::Cpu if wants_gpu => Err(Error::input(
+            "the CPU back end uses no adapter, so it cannot go with choosing or requiring one",
+        )),
+        Backend::Cpu => Ok(Some(Choice { gpu: None, why: None })),
+        Backend::Auto if !wants_gpu => Ok(None),
+        Backend::Auto | Backend::Gpu => {
+            let adapter = Gpu::find(options.adapter.as_deref())?;
+            if options.require_hardware && !adapter.hardware {
+                let advice = "check the GPU's Vulkan driver, and in a container its graphics capability";
+                return Err(Error::device(format!(
+                    "a hardware GPU is required, but {} is a software adapter: {advice}",
+                    adapter.name
+                )));
+            }
+            Ok(Some(Choice { gpu: Some(Gpu::open(options.adapter.as_deref())?), why: None }))
+        }
+    }
+}
+
+pub(super) fn for_job(options: &Options, stage: &Stage) -> Choice {
+    let cpu = |why: &str| Choice { gpu: None, why: Some(why.to_owned()) };
+    if stage.traced_area() * (options.pictures.unwrap_or(1) as f64)
+        < WORTH_A_GPU * rayon::current_num_threads() as f64
+    {
+        return cpu("it finishes this job before a GPU could start");
+    }
+    if !Gpu::find(None).is_ok_and(|adapter| adapter.hardware) {
+        return cpu("no hardware GPU was found");
+    }
+    Gpu::open(None).map_or_else(|cause| cpu(&cause.to_string()), |gpu| Choice { gpu: Some(gpu), why: None })
+}

@@ -1,0 +1,192 @@
+//! The materials, species and stamps that a scene names, each loaded once.
+
+use super::{Badge, Breed, Plain, Shadow, Style};
+use crate::error::Result;
+use crate::input::{Bounds, Node, Source, Table, unknown};
+use crate::palette::{Ink, MaterialId, Materials, Scale};
+use crate::species::{self, Family, Skeleton, Species};
+use crate::stamp::{self, Stamp};
+use glam::{DAffine3, DVec2};
+use std::collections::HashMap;
+use std::sync::Arc;
+
+pub struct Catalogue {
+    pub materials: Materials,
+    families: HashMap<String, Family>,
+    /// By file and variant, as they are before any entry's own keys.
+    breeds: HashMap<(String, Option<usize>), Arc<Breed>>,
+}
+
+impl Catalogue {
+    pub fn new(materials: Materials) -> Self {
+        Self { materials, families: HashMap::new(), breeds: HashMap::new() }
+    }
+
+    /// Any material by name, with those of the built-in species, such as `bear.muzzle`.
+    fn find_material(&mut self, name: &str, scale: Scale) -> Result<Option<MaterialId>> {
+        let owner = species::BUILT_IN
+            .iter()
+            .find(|known| name.split_once('.').is_some_and(|(stem, _)| stem == known.0));
+        if let Some((owner, _)) = owner {
+            self.plain_breed(
+                &Source::new(owner, &format!("species = {owner:?}")).parse()?.entries()?[0].node,
+                None,
+            )?;
+        }
+        self.materials.find(name, scale)
+    }
+
+    pub fn material(&mut self, node: Option<&Node>, default: &str, scale: Scale) -> Result<MaterialId> {
+        let Some(node) = node else { return self.materials.named(default, scale) };
+        let name = node.word()?;
+        self.find_material(&name, scale)?.ok_or_else(|| node.error(self.materials.unknown(&name)))
+    }
+
+    /// An entry's `style`, `shadow` and `material`, if its style is a plain one.
+    pub fn plain(&mut self, table: &Table) -> Result<Option<Plain>> {
+        let styles = [
+            ("shaded", None),
+            ("stick", Some(Style::Stick)),
+            ("thick", Some(Style::Thick)),
+            ("silhouette", Some(Style::Silhouette)),
+        ];
+        let shadow = table
+            .choice("shadow", &[("flat", Shadow::Flat), ("soft", Shadow::Soft), ("none", Shadow::None)])?;
+        match (table.choice("style", &styles)?, table.get("shadow")) {
+            (Some(style), _) => Ok(Some(Plain {
+                style,
+                shadow,
+                material: self.material(table.get("material"), "ink", Scale::WOOD)?,
+            })),
+            (None, Some(node)) => {
+                Err(node.error("`shadow` goes with a plain style: stick, thick or silhouette"))
+            }
+            (None, None) => Ok(None),
+        }
+    }
+
+    /// A built-in stamp, a stamp file, or a stamp typed in place.
+    pub fn stamp(&mut self, node: &Node) -> Result<Arc<Stamp<Ink>>> {
+        let (text, word) = (node.text()?, node.word()?);
+        let source = match stamp::BUILT_IN.iter().find(|known| known.0 == word) {
+            Some((name, text)) => Source::new(name, text),
+            None if text.contains('\n') => node.inner_source()?,
+            None if text.contains(['.', '/', '\\']) => node.open()?,
+            None => {
+                return Err(node.error(
+                    unknown("stamp", text, stamp::BUILT_IN.map(|known| known.0))
+                        + ", or the path of a stamp file",
+                ));
+            }
+        };
+        let inks = |name: &str| {
+            let found = self.find_material(name, Scale::ROCK).map_err(|cause| cause.to_string())?;
+            let id = found.ok_or_else(|| self.materials.unknown(name))?;
+            let material = &self.materials.list[usize::from(id.0)];
+            Ok((0..material.ramp.len())
+                .map(|step| (step < material.clear_from).then(|| Ink::new(id, step)))
+                .collect())
+        };
+        Stamp::parse(&source, inks).map(Arc::new)
+    }
+
+    fn plain_breed(&mut self, species: &Node, variant: Option<&Node>) -> Result<Arc<Breed>> {
+        let name = species.text()?.to_owned();
+        if !self.families.contains_key(&name) {
+            self.families.insert(name.clone(), Family::load(species)?);
+        }
+        let family = &self.families[&name];
+        let variant = variant.map(|node| node.among("variant", family.variant_names()?)).transpose()?;
+        if let Some(breed) = self.breeds.get(&(name.clone(), variant)) {
+            return Ok(breed.clone());
+        }
+        let species = variant.map_or_else(|| Ok(family.plain.clone()), |index| family.variant(index))?;
+        let usual = species
+            .materials
+            .iter()
+            .map(|(material, ramp)| self.materials.add(&format!("{}.{material}", species.name), ramp));
+        let mut coats = vec![usual.collect::<Result<Vec<_>>>()?];
+        for coat in &species.coats {
+            let mut materials = coats[0].clone();
+            for (index, ramp) in &coat.ramps {
+                // Whoever recolours a material means every individual, whatever coat it was born with.
+                let usual = format!("{}.{}", species.name, species.materials[*index].0);
+                if !self.materials.is_recoloured(&usual) {
+                    materials[*index] = self.materials.add(&format!("{usual}.{}", coat.name), ramp)?;
+                }
+            }
+            coats.push(materials);
+        }
+        let (reach, extent) = measure(&species);
+        let breed = Breed {
+            species: Arc::new(species),
+            coats,
+            props: Vec::new(),
+            badges: Vec::new(),
+            style: None,
+            reach,
+            extent,
+        };
+        Ok(self.breeds.entry((name, variant)).or_insert(Arc::new(breed)).clone())
+    }
+
+    /// A species with the props, stamps and style that a figure's entry gives it.
+    pub fn breed(&mut self, table: &Table, species: &Node, variant: Option<&Node>) -> Result<Arc<Breed>> {
+        let mut breed = self.plain_breed(species, variant)?;
+        let species = breed.species.clone();
+        for node in table.each("props") {
+            node.among("prop", species.props().into_iter())?;
+            Arc::make_mut(&mut breed).props.push(node.word()?);
+        }
+        for node in table.each("stamps") {
+            let table = node.table("stamp joint offset")?;
+            let joint = table.read("joint", |node| {
+                node.among("joint", species.joints.iter().map(|joint| joint.name.full.as_str()))
+            })?;
+            let offset = table.read("offset", |node| node.numbers("[right, up]", Bounds(-1000.0, 1000.0)))?;
+            let offset = (DVec2::from(offset.unwrap_or_default()) * DVec2::new(1.0, -1.0)).round().as_ivec2();
+            let badge = Badge {
+                stamp: self.stamp(table.need("stamp")?)?,
+                joint: joint.unwrap_or(species.head.joint),
+                offset,
+            };
+            Arc::make_mut(&mut breed).badges.push(badge);
+        }
+        match (self.plain(table)?, table.get("material")) {
+            (Some(style), _) => Arc::make_mut(&mut breed).style = Some(style),
+            (None, Some(node)) => {
+                let message = format!(
+                    "a figure takes `material` only in a plain style; recolour `{}.{}` under [materials]",
+                    species.name, species.materials[0].0
+                );
+                return Err(node.error(message));
+            }
+            (None, None) => {}
+        }
+        Ok(breed)
+    }
+}
+
+/// A breed's `reach` and `extent`.
+fn measure(species: &Species) -> (f64, (f64, f64)) {
+    let (mut reach, mut extent) = (0.0_f64, (0.0_f64, 0.0_f64));
+    for (index, pose) in species.poses.iter().enumerate() {
+        for phase in (0..8).map(|n| f64::from(n) / 8.0).chain(pose.keys.iter().map(|key| key.time)) {
+            let skeleton = Skeleton::new(species, species.build, pose, phase);
+            let rig = skeleton.dress(species, &DAffine3::IDENTITY, |_| true);
+            for (tube, stations) in &rig.tubes {
+                for station in &rig.stations[stations.clone()] {
+                    reach = reach.max(station.centre.length() + station.radius);
+                    if index == 0 && species.tubes[*tube].prop.is_none() {
+                        extent = (
+                            extent.0.min(station.centre.x - station.radius),
+                            extent.1.max(station.centre.x + station.radius),
+                        );
+                    }
+                }
+            }
+        }
+    }
+    // Room for an individual's build, the head's cheats, and the phases between those tried.
+    (reach * (1.5 + species.head.growth), extent)
+}

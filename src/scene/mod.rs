@@ -1,0 +1,154 @@
+//! Reads and checks scene files. A `Scene` that exists is valid, with its defaults filled in and its scatters
+//! placed.
+
+mod catalogue;
+mod kinds;
+mod object;
+mod pile;
+mod read;
+mod scatter;
+mod spacing;
+mod spread;
+
+pub use object::*;
+
+use crate::error::{Error, Result};
+use crate::input::Source;
+use crate::palette::{Hour, MaterialId, Materials, Palette, Rgb, Scale};
+use crate::random::Seed;
+use glam::{DVec3, IVec2};
+use std::path::{Path, PathBuf};
+
+pub const MOST_PIXELS_A_SIDE: i32 = 16_384;
+pub const MOST_OBJECTS: usize = 2_000_000;
+
+/// Everything that one picture shows: canvas, camera, light, ground and objects.
+#[derive(Clone, Debug)]
+pub struct Scene {
+    pub(crate) name: String,
+    pub(crate) seed: Seed,
+    pub(crate) size: IVec2,
+    pub(crate) camera: View,
+    pub(crate) sun: Sun,
+    pub(crate) ground: Ground,
+    pub(crate) outline: Option<Outline>,
+    /// In order of id.
+    pub(crate) objects: Vec<Object>,
+    pub(crate) materials: Materials,
+    pub(crate) palette: Palette,
+    users_palette: Option<Vec<Rgb>>,
+    remarks: Vec<String>,
+}
+
+/// Settings that replace a scene file's own.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Overrides {
+    /// The seed of all randomness.
+    pub seed: Option<u64>,
+    /// A palette file whose colours replace the built-in ones.
+    pub palette: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct View {
+    pub elevation: f64,
+    pub azimuth: f64,
+    pub px_per_m: Option<f64>,
+    pub target: Option<DVec3>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Sun {
+    pub hour: Hour,
+    pub azimuth: f64,
+    pub elevation: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Ground {
+    pub material: MaterialId,
+    pub texture: Texture,
+    /// Whether it hides what is below it and takes shadows.
+    pub solid: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Texture {
+    Plain,
+    Grass,
+    Gravel,
+    Sand,
+    Snow,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Outline {
+    pub outer: bool,
+    /// Left out, each object is outlined in its own darkest step.
+    pub material: Option<MaterialId>,
+}
+
+impl Scene {
+    /// Reads a scene file: JSON if its name ends in `.json`, else TOML.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Self::load_with(path, &Overrides::default())
+    }
+
+    /// Reads a scene file, with some of its settings replaced.
+    pub fn load_with(path: impl AsRef<Path>, overrides: &Overrides) -> Result<Self> {
+        read::scene(&Source::read(path.as_ref())?.parse()?, overrides)
+    }
+
+    /// Reads a scene from TOML text. Paths in it are relative to the working directory.
+    pub fn from_toml(text: &str) -> Result<Self> {
+        Self::from_toml_with(text, &Overrides::default())
+    }
+
+    /// Reads a scene from TOML text, with some of its settings replaced.
+    pub fn from_toml_with(text: &str, overrides: &Overrides) -> Result<Self> {
+        read::scene(&Source::new("scene", text).parse()?, overrides)
+    }
+
+    /// Adds a tube through points of x, y, z and radius in metres, and returns its id.
+    pub fn add_tube(&mut self, points: &[[f64; 4]], material: &str) -> Result<u32> {
+        let sound = |point: &[f64; 4]| {
+            point.iter().all(|n| n.abs() <= crate::input::Bounds::PLACE.1) && point[3] >= 0.0
+        };
+        if points.is_empty() || !points.iter().all(sound) {
+            return Err(Error::input(
+                "a tube needs at least one point, with finite numbers and no negative radius",
+            ));
+        }
+        if self.objects.len() == MOST_OBJECTS {
+            return Err(Error::input(format!("a scene may have {MOST_OBJECTS} objects at most")));
+        }
+        let material = self.material(material, Scale::WOOD)?;
+        self.objects.push(Object::tube(Tube { chains: vec![points.to_vec()], material, style: None }));
+        Ok(self.objects.len() as u32)
+    }
+
+    /// The material of this name, which joins the palette if it is new to the scene.
+    pub(crate) fn material(&mut self, name: &str, scale: Scale) -> Result<MaterialId> {
+        let material = self.materials.named(&name.trim().to_lowercase(), scale)?;
+        if self.materials.list.len() > self.palette.ramps.len() {
+            self.palette = Palette::new(&self.materials, &self.sun.hour, self.users_palette.as_deref())?;
+        }
+        Ok(material)
+    }
+
+    /// The canvas's width and height in pixels.
+    pub fn size(&self) -> (u32, u32) {
+        self.size.as_uvec2().into()
+    }
+
+    /// How many objects it holds, with each scattered individual counted.
+    pub fn object_count(&self) -> usize {
+        self.objects.len()
+    }
+
+    /// Things in the file that are allowed but probably not meant.
+    pub fn remarks(&self) -> &[String] {
+        &self.remarks
+    }
+}

@@ -1,0 +1,206 @@
+//! The things in a scene, in metres and degrees.
+
+use crate::palette::{Ink, MaterialId};
+use crate::random::Seed;
+use crate::species::{Build, Species};
+use crate::stamp::Stamp;
+use glam::{DVec3, IVec2};
+use std::sync::Arc;
+
+#[derive(Clone, Debug)]
+pub struct Object {
+    pub at: DVec3,
+    pub heading: f64,
+    pub seed: Seed,
+    pub snap: bool,
+    pub size_px: Option<f64>,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Debug)]
+pub enum Kind {
+    Tube(Arc<Tube>),
+    Stone(Stone),
+    Log(Log),
+    Figure(Figure),
+    Stamp(Arc<Stamp<Ink>>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Tube {
+    /// Points of x, y, z and radius, in the world.
+    pub chains: Vec<Vec<[f64; 4]>>,
+    pub material: MaterialId,
+    pub style: Option<Plain>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Stone {
+    pub length: f64,
+    pub elongation: f64,
+    pub flatness: f64,
+    pub exponent: f64,
+    pub sink: f64,
+    pub lump: f64,
+    pub lopsided: f64,
+    pub facets: u8,
+    pub material: MaterialId,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Log {
+    pub length: f64,
+    pub diameter: f64,
+    pub taper: f64,
+    pub bow: f64,
+    pub sag: f64,
+    pub lump: f64,
+    /// The tip's rise above the horizontal.
+    pub pitch: f64,
+    pub stubs: u8,
+    /// The butt and the tip.
+    pub ends: [End; 2],
+    pub material: MaterialId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum End {
+    Sawn,
+    Broken,
+    Roots,
+}
+
+#[derive(Clone, Debug)]
+pub struct Figure {
+    pub breed: Arc<Breed>,
+    pub pose: usize,
+    pub phase: f64,
+    /// This individual's H.
+    pub height: f64,
+    pub build: Build,
+    /// An index into the breed's `coats`.
+    pub coat: usize,
+}
+
+/// A species as one entry of the scene asks for it.
+#[derive(Clone, Debug)]
+pub struct Breed {
+    pub species: Arc<Species>,
+    /// The scene's materials for the species' own: the usual coat first, then its others.
+    pub coats: Vec<Vec<MaterialId>>,
+    pub props: Vec<String>,
+    pub badges: Vec<Badge>,
+    pub style: Option<Plain>,
+    /// In H: no pose reaches farther from the anchor, and standing it fills this stretch of x.
+    pub reach: f64,
+    pub extent: (f64, f64),
+}
+
+/// A stamp that hangs from a joint.
+#[derive(Clone, Debug)]
+pub struct Badge {
+    pub stamp: Arc<Stamp<Ink>>,
+    pub joint: usize,
+    /// In pixels, with y down.
+    pub offset: IVec2,
+}
+
+/// A style with no invented detail.
+#[derive(Clone, Copy, Debug)]
+pub struct Plain {
+    pub style: Style,
+    pub shadow: Shadow,
+    pub material: MaterialId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    Stick,
+    Thick,
+    Silhouette,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shadow {
+    Flat,
+    Soft,
+    None,
+}
+
+impl Stone {
+    pub fn semi_axes(&self) -> DVec3 {
+        DVec3::new(1.0, 1.0 / self.elongation, self.flatness) * self.length / 2.0
+    }
+
+    /// The height of its centre above its anchor.
+    pub fn rise(&self) -> f64 {
+        self.semi_axes().z * (1.0 - 2.0 * self.sink)
+    }
+}
+
+impl Log {
+    /// Its radius a share `along` of the way from butt to tip. The greater end has the log's diameter.
+    pub fn radius(&self, along: f64) -> f64 {
+        self.diameter / 2.0 * (1.0 + (self.taper - 1.0) * along) / self.taper.max(1.0)
+    }
+}
+
+impl Object {
+    /// Its anchor is its first point.
+    pub fn tube(tube: Tube) -> Self {
+        let at = DVec3::from_slice(&tube.chains[0][0]);
+        Self { at, heading: 0.0, seed: Seed(0), snap: false, size_px: None, kind: Kind::Tube(Arc::new(tube)) }
+    }
+
+    pub fn kind_name(&self) -> &'static str {
+        match self.kind {
+            Kind::Tube(_) => "tube",
+            Kind::Stone(_) => "stone",
+            Kind::Log(_) => "log",
+            Kind::Figure(_) => "figure",
+            Kind::Stamp(_) => "stamp",
+        }
+    }
+
+    /// The length in metres that its size in pixels stands for.
+    pub fn measure(&self) -> f64 {
+        match &self.kind {
+            Kind::Tube(tube) => 2.0 * tube.chains.iter().flatten().map(|point| point[3]).fold(0.0, f64::max),
+            Kind::Stone(stone) => stone.length,
+            Kind::Log(log) => log.diameter,
+            Kind::Figure(figure) => figure.height * figure.breed.species.size,
+            Kind::Stamp(_) => 0.0,
+        }
+    }
+
+    /// Pixels to each of its own metres, under a camera of this scale.
+    pub fn scale(&self, px_per_m: f64) -> f64 {
+        self.size_px.map_or(px_per_m, |size| size / self.measure())
+    }
+
+    pub fn size(&self, px_per_m: f64) -> f64 {
+        // Rounding must not put a size of just 10 px below a threshold of 10.
+        self.size_px.unwrap_or_else(|| (self.measure() * px_per_m * 1e9).round() / 1e9)
+    }
+
+    /// None of it lies farther from its anchor than this, in its own metres.
+    pub fn reach(&self) -> f64 {
+        match &self.kind {
+            Kind::Tube(tube) => tube
+                .chains
+                .iter()
+                .flatten()
+                .map(|p| DVec3::from_slice(p).distance(self.at) + p[3])
+                .fold(0.0, f64::max),
+            Kind::Stone(stone) => {
+                let corner = 3_f64.powf(0.5 - 1.0 / stone.exponent).max(1.0);
+                let radius = corner * (1.0 + 10.0 * stone.lump);
+                stone.semi_axes().max_element() * radius * (1.0 + 1.5 * stone.lopsided * radius)
+                    + stone.rise().abs()
+            }
+            Kind::Log(log) => log.length * (0.5 + log.bow + 2.0 * log.sag.abs()) + 4.0 * log.diameter,
+            Kind::Figure(figure) => figure.height * figure.breed.reach,
+            Kind::Stamp(_) => 0.0,
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! Places many individuals by throwing darts, the largest first.
+
+use super::catalogue::Catalogue;
+use super::kinds::{self, Recipe, Sort};
+use super::spacing::{Footing, Neighbours};
+use super::spread::Keys;
+use super::{MOST_OBJECTS, Object, pile};
+use crate::error::Result;
+use crate::input::{Bounds, Node};
+use crate::random::Seed;
+use glam::{DVec2, dvec2};
+use rayon::prelude::*;
+
+/// Darts for each individual on average, and some to spare. The scatter is refused when they run out.
+const DARTS: usize = 40;
+const SPARE_DARTS: usize = 1_000_000;
+/// A heap tries this many places for each piece, and takes the lowest once this slope is added.
+const HEAP_DARTS: usize = 12;
+const HEAP_SLOPE: f64 = 0.55;
+/// With no `area`, the individuals cover this share of a square round the origin.
+const USUAL_COVER: f64 = 0.15;
+
+pub struct Scatter<'a> {
+    pub count: usize,
+    pub count_node: &'a Node,
+    pub area: Option<[DVec2; 2]>,
+    recipe: Recipe,
+    seed: Seed,
+    oval: bool,
+    spacing: f64,
+    clump: f64,
+    pile: bool,
+}
+
+impl<'a> Scatter<'a> {
+    pub fn read(node: &'a Node, by_place: Seed, catalogue: &mut Catalogue) -> Result<Self> {
+        let kind = node.entries()?.iter().find(|entry| entry.key == "kind");
+        let sort = kind.map_or(Ok(Sort::Figure), |entry| entry.node.choice("kind", &Sort::ALL))?;
+        let table = node.table(&format!("kind count area shape spacing clump spread {}", sort.keys()))?;
+        let area = |node: &Node| {
+            let [x0, y0, x1, y1] = node.numbers("[x0, y0, x1, y1]", Bounds::PLACE)?;
+            Ok([dvec2(x0, y0).min(dvec2(x1, y1)), dvec2(x0, y0).max(dvec2(x1, y1))])
+        };
+        let seed = kinds::seed(&table, by_place)?;
+        Ok(Self {
+            count: table.need("count")?.whole(0, MOST_OBJECTS as i128)? as usize,
+            count_node: table.need("count")?,
+            area: table.read("area", area)?,
+            recipe: kinds::recipe(sort, Keys { table, scattered: true }, seed, catalogue)?,
+            seed,
+            oval: table.choice("shape", &[("rectangle", false), ("ellipse", true)])?,
+            spacing: table.number("spacing", Bounds(0.0, 100.0), 1.0)?,
+            clump: table.number("clump", Bounds::SHARE, 0.0)?,
+            pile: table.flag("pile", false)?,
+        })
+    }
+
+    /// A place in the area, unless the dart falls outside its shape or between its drifts.
+    fn dart(&self, [min, max]: [DVec2; 2], seed: Seed) -> Option<DVec2> {
+        let share = dvec2(seed.at(0).unit(), seed.at(1).unit());
+        let from_middle = (share * 2.0 - 1.0).length();
+        // An oval thins toward its rim, so that it has no drawn edge.
+        let inside = !self.oval || from_middle < 1.0 - 0.45 * seed.at(2).unit();
+        let drift = || {
+            let at = share * (max - min) * 4.0 / (max - min).element_product().sqrt().max(1e-9);
+            (0.5 + 1.6 * self.seed.of("drifts").field(at.x, at.y)).clamp(0.03, 1.0)
+        };
+        (inside && (self.clump == 0.0 || seed.at(3).unit() < 1.0 - self.clump * (1.0 - drift())))
+            .then(|| min + share * (max - min))
+    }
+
+    /// Adds the individuals to `objects`, clear of those already there.
+    pub fn place(&self, objects: &mut Vec<Object>, px_per_m: f64) -> Result<()> {
+        let first = objects.len();
+        objects.par_extend(
+            (0..self.count as u32).into_par_iter().map(|index| (self.recipe)(self.seed.at(index))),
+        );
+        let (earlier, own) = objects.split_at_mut(first);
+        let footing = |object: &Object| Footing::of(object, px_per_m);
+        let mut order: Vec<(f32, u32)> =
+            (0..).zip(&*own).filter_map(|(n, object)| Some((footing(object)?.area() as f32, n))).collect();
+        order.par_sort_by(|a, b| b.0.total_cmp(&a.0));
+        let Some(&(largest, _)) = order.first() else { return Ok(()) };
+        let cover: f64 = order.iter().map(|&(area, _)| f64::from(area)).sum();
+        let area = self.area.unwrap_or_else(|| {
+            let half =
+                (cover / if self.pile { 1.0 } else { USUAL_COVER }).sqrt() / 2.0 * self.spacing.max(1.0);
+            [DVec2::splat(-half), DVec2::splat(half)]
+        });
+        let crowded = |fit: String| {
+            let advice = "widen `area`, or lower `count` or `spacing`";
+            self.count_node
+                .error(format!("{} of these cannot fit without overlapping ({fit}): {advice}", self.count))
+        };
+        let room = (area[1] - area[0] + 3.0 * f64::from(largest).sqrt() * self.spacing).element_product();
+        if !self.pile && self.count > 1 && cover * self.spacing.min(1.0).powi(2) > 0.8 * room {
+            return Err(crowded(format!("they cover {cover:.1} m²")));
+        }
+
+        let mut neighbours =
+            Neighbours::new(area, self.count, (cover / self.count as f64).sqrt(), self.spacing);
+        earlier.iter().filter_map(footing).for_each(|footing| neighbours.add(footing));
+        let mut darts_left = DARTS * self.count + SPARE_DARTS;
+        for (placed, &(_, index)) in order.iter().enumerate() {
+            let object = &mut own[index as usize];
+            let (seed, Some(at_origin)) = (object.seed.of("place"), footing(object)) else { continue };
+            let mut darts = (0..darts_left.min(SPARE_DARTS) as i64)
+                .inspect(|_| darts_left -= 1)
+                .filter_map(|n| self.dart(area, seed.at(n)));
+            let standing = |at: DVec2| Object { at: at.extend(0.0), ..object.clone() };
+            let found = if self.pile {
+                let settled = darts.take(HEAP_DARTS).map(|at| {
+                    let mut object = standing(at);
+                    pile::settle(&mut object, px_per_m, neighbours.near(&at_origin.shifted(at)));
+                    object
+                });
+                let cost = |object: &Object| {
+                    object.at.z + HEAP_SLOPE * object.at.truncate().distance(area[0].midpoint(area[1]))
+                };
+                settled.min_by(|a, b| cost(a).total_cmp(&cost(b)))
+            } else {
+                darts.find(|&at| neighbours.is_free(&at_origin.shifted(at))).map(standing)
+            };
+            *object = found.ok_or_else(|| crowded(format!("{placed} did")))?;
+            footing(object).into_iter().for_each(|footing| neighbours.add(footing));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,221 @@
+//! Reads a species' joints, tubes and legs.
+
+use super::{Head, Joint, Leg, Name, Part, Sizes, Tube};
+use crate::error::Result;
+use crate::input::{Bounds, Entry, Node, Table, unknown};
+use crate::palette::Ramp;
+use glam::DVec3;
+
+pub const NEAR: Bounds = Bounds(-20.0, 20.0);
+pub const DEGREES: Bounds = Bounds(-360.0, 360.0);
+const RADIUS: Bounds = Bounds(0.0, 5.0);
+const SQUASH: Bounds = Bounds(0.1, 4.0);
+const MOST_STATIONS: usize = 32;
+
+const PARTS: [(&str, Part); 7] = [
+    ("body", Part::Body),
+    ("neck", Part::Neck),
+    ("head", Part::Head),
+    ("limb", Part::Limb),
+    ("tail", Part::Tail),
+    ("antler", Part::Antler),
+    ("prop", Part::Prop),
+];
+
+/// One name, or a left and a right.
+fn names(entry: &Entry, mirror: bool) -> Result<Vec<Name>> {
+    let stem = entry.label.name()?;
+    let sides: &[_] = if mirror { &[("left_", 1.0), ("right_", -1.0)] } else { &[("", 0.0)] };
+    Ok(sides
+        .iter()
+        .map(|&(prefix, side)| Name { full: format!("{prefix}{stem}"), stem: stem.clone(), side })
+        .collect())
+}
+
+/// The indices of all that `node` names: one thing, or both of a pair.
+pub fn named<'a>(
+    node: &Node,
+    what: &str,
+    names: impl Iterator<Item = &'a Name> + Clone,
+) -> Result<Vec<usize>> {
+    let word = node.word()?;
+    let found: Vec<usize> =
+        (0..).zip(names.clone()).filter(|(_, name)| name.matches(&word)).map(|(n, _)| n).collect();
+    let known = names.flat_map(|name| {
+        (name.side > 0.0).then_some(name.stem.as_str()).into_iter().chain([name.full.as_str()])
+    });
+    if found.is_empty() { Err(node.error(unknown(what, node.text()?, known))) } else { Ok(found) }
+}
+
+/// The joint that `node` names. Of a pair, it is the one on `side`.
+pub fn joint(node: &Node, joints: &[Joint], side: f64) -> Result<usize> {
+    match named(node, "joint", joints.iter().map(|joint| &joint.name))?[..] {
+        [left, right] if side != 0.0 => Ok(if side > 0.0 { left } else { right }),
+        [only] => Ok(only),
+        _ => {
+            Err(node
+                .error(format!("there are two of this joint: say `left_{0}` or `right_{0}`", node.word()?)))
+        }
+    }
+}
+
+pub fn material(node: &Node, materials: &[(String, Ramp)]) -> Result<usize> {
+    node.among("material", materials.iter().map(|material| material.0.as_str()))
+}
+
+pub fn sizes(table: &Table) -> Result<Sizes> {
+    Ok(Sizes {
+        from: table.number("from", Bounds::PIXELS, 0.0)?,
+        under: table.number("under", Bounds::PIXELS, f64::MAX)?,
+    })
+}
+
+pub fn joints(file: &Table) -> Result<Vec<Joint>> {
+    let (mut waiting, mut joints) = (Vec::new(), Vec::new());
+    for entry in file.need("joints")?.entries()? {
+        let table = entry.node.table("at parent mirror")?;
+        for name in names(entry, table.flag("mirror", false)?)? {
+            let at = name.sided(table.need("at")?.point(NEAR)?);
+            waiting.push((Joint { name, parent: None, at }, table.get("parent")));
+        }
+    }
+    let all: Vec<Joint> = waiting.iter().map(|(joint, _)| joint.clone()).collect();
+    while !waiting.is_empty() {
+        let before = waiting.len();
+        for (own, parent) in std::mem::take(&mut waiting) {
+            let wanted = parent.map(|node| joint(node, &all, own.name.side)).transpose()?;
+            match wanted.map(|index| joints.iter().position(|placed: &Joint| placed.name == all[index].name))
+            {
+                Some(None) => waiting.push((own, parent)),
+                placed => joints.push(Joint { parent: placed.flatten(), ..own }),
+            }
+        }
+        if waiting.len() == before {
+            // All that are left hang from a loop. Climbing as many times as there are of them ends inside it.
+            let mut at = 0;
+            for _ in 0..before {
+                let wanted =
+                    waiting[at].1.map(|node| joint(node, &all, waiting[at].0.name.side)).transpose()?;
+                at = waiting
+                    .iter()
+                    .position(|(own, _)| Some(&own.name) == wanted.map(|index| &all[index].name))
+                    .unwrap_or(at);
+            }
+            let (own, parent) = &waiting[at];
+            return Err(parent
+                .unwrap_or(file.node)
+                .error(format!("a loop of parents: `{}` is its own ancestor", own.name.stem)));
+        }
+    }
+    Ok(joints)
+}
+
+fn span_materials(table: &Table, materials: &[(String, Ramp)]) -> Result<Vec<usize>> {
+    let listed: Vec<usize> =
+        table.each("material").iter().map(|node| material(node, materials)).collect::<Result<_>>()?;
+    Ok(if listed.is_empty() { vec![0] } else { listed })
+}
+
+fn tube(name: Name, table: &Table, joints: &[Joint], materials: &[(String, Ramp)]) -> Result<Tube> {
+    let station = |node: &Node| {
+        let (joint_node, numbers) = match table.get("joint") {
+            Some(joint_node) => (joint_node, node.tuple("[x, y, z, radius]")?),
+            None => node.tuple("[joint, x, y, z, radius]").map(|items| (&items[0], &items[1..]))?,
+        };
+        let offset = DVec3::new(numbers[0].number(NEAR)?, numbers[1].number(NEAR)?, numbers[2].number(NEAR)?);
+        Ok((joint(joint_node, joints, name.side)?, name.sided(offset), numbers[3].number(RADIUS)?))
+    };
+    let listed = table.need("stations")?;
+    if !(1..=MOST_STATIONS).contains(&listed.list()?.len()) {
+        return Err(listed.expected(format!("1 to {MOST_STATIONS} stations")));
+    }
+    let prop = table.read("prop", Node::name)?;
+    Ok(Tube {
+        part: if prop.is_some() && table.get("part").is_none() {
+            Part::Prop
+        } else {
+            table.choice("part", &PARTS)?
+        },
+        stations: listed.list()?.iter().map(station).collect::<Result<_>>()?,
+        leg: None,
+        squash: table.number("squash", SQUASH, 1.0)?,
+        materials: span_materials(table, materials)?,
+        sizes: sizes(table)?,
+        far_from: table.number("far_from", Bounds::PIXELS, 0.0)?,
+        prop,
+        name,
+    })
+}
+
+fn leg(name: Name, table: &Table, joints: &[Joint]) -> Result<Leg> {
+    Ok(Leg {
+        joint: joint(table.need("joint")?, joints, name.side)?,
+        root: name.sided(table.need("root")?.point(NEAR)?),
+        foot: name.sided(table.need("foot")?.point(NEAR)?),
+        bones: table.need("bones")?.numbers("[upper, lower, cannon, toe]", Bounds(0.001, 5.0))?,
+        radii: table.need("radii")?.numbers("[root, knee, hock, ball, toe]", RADIUS)?,
+        bend: table.choice("bend", &[("forward", 1.0), ("back", -1.0)])?,
+        lean: table.number("lean", DEGREES, 0.0)?.to_radians(),
+        follow: table.number("follow", Bounds(0.0, 2.0), 1.0)?,
+        fold: table.number("fold", DEGREES, 40.0)?.to_radians(),
+        lift: table.number("lift", Bounds::SHARE, 0.09)?,
+        name,
+    })
+}
+
+/// Every tube, with one for each leg at the end, and the legs. The first tube of the body is the torso.
+pub fn dress(file: &Table, joints: &[Joint], materials: &[(String, Ramp)]) -> Result<(Vec<Tube>, Vec<Leg>)> {
+    let (mut tubes, mut legs) = (Vec::new(), Vec::new());
+    for entry in file.named("tubes")? {
+        let table =
+            entry.node.table("stations joint part material squash mirror from under far_from prop")?;
+        for name in names(entry, table.flag("mirror", false)?)? {
+            tubes.push(tube(name, &table, joints, materials)?);
+        }
+    }
+    if !tubes.iter().any(|tube| {
+        tube.part == Part::Body && tube.prop.is_none() && tube.sizes.hold(0.0) && tube.sizes.hold(1e6)
+    }) {
+        return Err(file
+            .about("tubes")
+            .error("a species needs a torso: a tube of the body that shows at every size"));
+    }
+    for entry in file.named("legs")? {
+        let table =
+            entry.node.table("joint root foot bones radii squash bend lean follow fold lift material")?;
+        for name in names(entry, true)? {
+            tubes.push(Tube {
+                name: name.clone(),
+                part: Part::Limb,
+                stations: Vec::new(),
+                leg: Some(legs.len()),
+                squash: table.number("squash", SQUASH, 1.0)?,
+                materials: span_materials(&table, materials)?,
+                sizes: sizes(&table)?,
+                far_from: 0.0,
+                prop: None,
+            });
+            legs.push(leg(name, &table, joints)?);
+        }
+    }
+    Ok((tubes, legs))
+}
+
+pub fn head(file: &Table, joints: &[Joint]) -> Result<Head> {
+    let table = file.section("head", "joint growth turn turn_within profile")?;
+    let angle = |key: &str, least: f64, default: f64| {
+        Ok(table.number(key, Bounds(least, 180.0), default)?.to_radians())
+    };
+    let usual = joints.iter().position(|joint| joint.name.full == "head");
+    let missing = || {
+        file.about("joints")
+            .error("a joint named `head` is needed, or the name of another as `joint` under [head]")
+    };
+    Ok(Head {
+        joint: table.read("joint", |node| joint(node, joints, 0.0))?.or(usual).ok_or_else(missing)?,
+        growth: table.number("growth", Bounds(0.0, 2.0), 0.2)?,
+        turn: angle("turn", 0.0, 20.0)?,
+        turn_within: angle("turn_within", 1.0, 70.0)?,
+        profile: angle("profile", -180.0, 50.0)?,
+    })
+}

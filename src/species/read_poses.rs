@@ -1,0 +1,178 @@
+//! Reads a species' poses: gaits, held poses and key-posed actions are all one kind of entry.
+
+use super::read_body::{DEGREES, NEAR, named};
+use super::{Bearing, Foot, Gait, Joint, Key, Leg, Name, Pose, Skeleton, Species, Tube, Wave};
+use crate::error::Result;
+use crate::input::{Bounds, Entry, Node, Table};
+use glam::DVec3;
+
+const KEYS: &str = "like move turn feet keys once footfalls stance travel lift waves props bearing eyes";
+const BEARINGS: [(&str, Bearing); 5] = [
+    ("standing", Bearing::Standing),
+    ("crouching", Bearing::Crouching),
+    ("sitting", Bearing::Sitting),
+    ("lying", Bearing::Lying),
+    ("upright", Bearing::Upright),
+];
+/// A leg's root may slide toward a foot that is out of reach by this share of its two long bones.
+const MOST_STRAIN: f64 = 0.45;
+
+/// A pitch, or [pitch, yaw, roll], as radians.
+fn turn(node: &Node) -> Result<DVec3> {
+    let degrees = match node.list() {
+        Ok(_) => node.numbers("[pitch, yaw, roll]", DEGREES)?,
+        Err(_) => [node.number(DEGREES)?, 0.0, 0.0],
+    };
+    Ok(degrees.map(f64::to_radians).into())
+}
+
+/// What is said of a pair is said of the left one, and mirrored for the right.
+fn mirrored(label: &Node, name: &Name) -> Result<bool> {
+    Ok(name.side < 0.0 && label.word()? == name.stem)
+}
+
+fn mirror_turn(turn: DVec3, mirror: bool) -> DVec3 {
+    if mirror { turn * DVec3::new(1.0, -1.0, -1.0) } else { turn }
+}
+
+/// `key`, with the changes that a table makes.
+fn changed(mut key: Key, table: &Table, joints: &[Joint], legs: &[Leg]) -> Result<Key> {
+    key.shift = table.read("move", |node| node.numbers("[x, y, z]", NEAR))?.map_or(key.shift, DVec3::from);
+    for Entry { label, node, .. } in table.named("turn")? {
+        for joint in named(label, "joint", joints.iter().map(|joint| &joint.name))? {
+            key.turns[joint] = mirror_turn(turn(node)?, mirrored(label, &joints[joint].name)?);
+        }
+    }
+    for Entry { label, node, .. } in table.named("feet")? {
+        let given = node.table("at lean droop")?;
+        for leg in named(label, "leg", legs.iter().map(|leg| &leg.name))? {
+            let foot = &mut key.feet[leg];
+            if let Some(at) = given.read("at", |at| at.point(NEAR))? {
+                foot.at = if mirrored(label, &legs[leg].name)? { at.with_y(-at.y) } else { at };
+            }
+            foot.lean = given.number("lean", DEGREES, foot.lean.to_degrees())?.to_radians();
+            foot.droop = given.number("droop", DEGREES, foot.droop.to_degrees())?.to_radians();
+        }
+    }
+    Ok(key)
+}
+
+fn gait(table: &Table, legs: &[Leg]) -> Result<Option<Gait>> {
+    let Some(listed) = table.get("footfalls") else { return Ok(None) };
+    let mut phases = vec![None; legs.len()];
+    for Entry { label, node, .. } in listed.entries()? {
+        for leg in named(label, "leg", legs.iter().map(|leg| &leg.name))? {
+            phases[leg] = Some(node.number(Bounds::SHARE)?);
+        }
+    }
+    let phase = |(phase, leg): (Option<f64>, &Leg)| {
+        phase.ok_or_else(|| listed.error(format!("`{}` needs a footfall too", leg.name.full)))
+    };
+    Ok(Some(Gait {
+        footfalls: phases.into_iter().zip(legs).map(phase).collect::<Result<_>>()?,
+        stance: table.need("stance")?.number(Bounds(0.05, 0.95))?,
+        travel: table.need("travel")?.number(Bounds(0.0, 10.0))?,
+        lift: table.number("lift", Bounds(0.0, 10.0), 1.0)?,
+    }))
+}
+
+/// The right one of a pair swings half a cycle after the left, as arms do.
+fn waves(node: &Node, joints: &[Joint]) -> Result<Vec<Wave>> {
+    let table = node.table("joint turn move per_cycle phase")?;
+    let label = table.need("joint")?;
+    let wave = |joint: usize| {
+        let mirror = mirrored(label, &joints[joint].name)?;
+        Ok(Wave {
+            joint,
+            turn: mirror_turn(table.read("turn", turn)?.unwrap_or_default(), mirror),
+            shift: table
+                .read("move", |node| node.numbers("[x, y, z]", NEAR))?
+                .map_or(DVec3::ZERO, DVec3::from),
+            per_cycle: table.read("per_cycle", |node| node.whole(1, 16))?.unwrap_or(1) as f64,
+            phase: table.number("phase", Bounds::SHARE, 0.0)? + if mirror { 0.5 } else { 0.0 },
+        })
+    };
+    named(label, "joint", joints.iter().map(|joint| &joint.name))?.into_iter().map(wave).collect()
+}
+
+/// A pose's entry, laid over the one that it is `like`.
+fn resolved(entries: &[Entry], index: usize) -> Result<Node> {
+    let layers = super::file::likenesses(entries, index, "pose", KEYS)?;
+    let mut whole = layers[0].clone();
+    layers[1..].iter().for_each(|layer| whole.overlay(layer));
+    Ok(whole)
+}
+
+pub fn poses(file: &Table, joints: &[Joint], legs: &[Leg], tubes: &[Tube]) -> Result<Vec<Pose>> {
+    let entries = file.named("poses")?;
+    let feet = legs.iter().map(|leg| Foot { at: leg.foot, lean: leg.lean, droop: 0.0 }).collect();
+    let rest = Key { time: 0.0, shift: DVec3::ZERO, turns: vec![DVec3::ZERO; joints.len()], feet };
+    let props = || tubes.iter().filter_map(|tube| tube.prop.as_deref());
+    let pose = |index: usize| {
+        let node = resolved(entries, index)?;
+        let table = node.table(KEYS)?;
+        let held = changed(rest.clone(), &table, joints, legs)?;
+        let mut keys: Vec<Key> = Vec::new();
+        for node in table.each("keys") {
+            let table = node.table("time move turn feet")?;
+            let time = table.need("time")?.number(Bounds::SHARE)?;
+            if keys.last().is_some_and(|last| last.time >= time) {
+                return Err(table.about("time").error("each key's time must be later than the one before"));
+            }
+            keys.push(changed(Key { time, ..held.clone() }, &table, joints, legs)?);
+        }
+        Ok(Pose {
+            name: entries[index].label.name()?,
+            keys: if keys.is_empty() { vec![held] } else { keys },
+            once: table.flag("once", false)?,
+            gait: gait(&table, legs)?,
+            waves: table
+                .each("waves")
+                .iter()
+                .map(|node| waves(node, joints))
+                .collect::<Result<Vec<_>>>()?
+                .concat(),
+            props: table
+                .each("props")
+                .iter()
+                .map(|node| node.among("prop", props()).and_then(|_| node.word()))
+                .collect::<Result<_>>()?,
+            eyes_shut: table.choice("eyes", &[("open", false), ("shut", true)])?,
+            bearing: table.choice("bearing", &BEARINGS)?,
+        })
+    };
+    if entries.is_empty() {
+        return Err(file.about("poses").error("a species needs a pose: `stand = {}` under [poses] will do"));
+    }
+    (0..entries.len()).map(pose).collect()
+}
+
+/// Refuses a pose whose feet the legs cannot reach.
+pub fn check_reach(file: &Table, species: &Species) -> Result<()> {
+    const PHASES: i32 = 16;
+    for (index, pose) in species.poses.iter().enumerate() {
+        for phase in (0..PHASES).map(|n| f64::from(n) / f64::from(PHASES)) {
+            let skeleton = Skeleton::new(species, species.build, pose, phase);
+            let Some(leg) = (0..species.legs.len()).find(|&leg| skeleton.leg(species, leg).1 > MOST_STRAIN)
+            else {
+                continue;
+            };
+            let (name, node) = (&species.legs[leg].name.stem, resolved(file.named("poses")?, index)?);
+            let table = node.table(KEYS)?;
+            let (stated, what) =
+                if pose.gait.is_some() { ("travel", "the stride") } else { ("feet", "the feet") };
+            // Of the pose and the bones, quote the one that the user wrote.
+            let bones =
+                file.named("legs")?[leg / 2].node.entries()?.iter().find(|entry| entry.key == "bones");
+            let own = bones
+                .map(|entry| &entry.node)
+                .filter(|_| table.about(stated).source.name.starts_with("built-in "));
+            let message = format!(
+                "the `{name}` leg is too short for {what} of `{}`: lengthen its bones, or ask less of it",
+                pose.name
+            );
+            return Err(own.unwrap_or(table.about(stated)).error(message));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,233 @@
+//! Poses a skeleton and dresses it. Feet are placed first and the legs solved to them, so that a planted foot
+//! moves back exactly as fast as the body advances.
+
+use super::{Foot, Gait, Key, Pose, Species};
+use crate::random::ease;
+use glam::{DAffine3, DQuat, DVec3, dvec3};
+use std::f64::consts::{PI, TAU};
+use std::ops::Range;
+
+/// The ball of a foot stands this many radii high, so that the ground cuts a flat sole.
+const SOLE: f64 = 0.7;
+const MOST_LEAN: f64 = 85.0 * PI / 180.0;
+
+/// Factors on a species' proportions.
+#[derive(Clone, Copy, Debug)]
+pub struct Build {
+    pub length: f64,
+    pub girth: f64,
+    pub head: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct PlacedJoint {
+    pub at: DVec3,
+    pub turn: DQuat,
+    pub scale: f64,
+}
+
+impl PlacedJoint {
+    pub fn point(&self, offset: DVec3) -> DVec3 {
+        self.at + self.turn * offset * self.scale
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Station {
+    pub centre: DVec3,
+    pub radius: f64,
+    /// Where it lies at rest, and how it has been turned and scaled since: the way back to the patches.
+    pub rest: DVec3,
+    pub turn: DQuat,
+    pub scale: f64,
+}
+
+/// A foot, and how far its gait has carried it from mid-stance.
+#[derive(Clone, Copy, Debug)]
+pub struct Step {
+    pub foot: Foot,
+    pub stride: f64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Skeleton {
+    pub joints: Vec<PlacedJoint>,
+    pub steps: Vec<Step>,
+    build: Build,
+}
+
+/// The tubes that show, each as its index in the species and its stations.
+#[derive(Clone, Debug, Default)]
+pub struct Rig {
+    pub tubes: Vec<(usize, Range<usize>)>,
+    pub stations: Vec<Station>,
+}
+
+impl Gait {
+    /// A foot's offset from mid-stance, and its lift from 0 to 1.
+    fn foot(&self, leg: usize, phase: f64) -> (f64, f64) {
+        let since = (phase - self.footfalls[leg]).rem_euclid(1.0);
+        if since < self.stance {
+            return (self.travel * (0.5 - since / self.stance), 0.0);
+        }
+        let (sin, cos) = (PI * (since - self.stance) / (1.0 - self.stance)).sin_cos();
+        (-cos * self.travel / 2.0, sin)
+    }
+}
+
+impl Pose {
+    /// The keys before and after a phase, and how far it is from the one to the other.
+    fn keys_at(&self, phase: f64) -> (&Key, &Key, f64) {
+        let (first, last) = (&self.keys[0], &self.keys[self.keys.len() - 1]);
+        let (from, to, start, end) = match self.keys.iter().position(|key| key.time > phase) {
+            Some(0) if self.once => return (first, first, 0.0),
+            None if self.once => return (last, last, 0.0),
+            Some(0) => (last, first, last.time - 1.0, first.time),
+            None => (last, first, last.time, first.time + 1.0),
+            Some(next) => {
+                (&self.keys[next - 1], &self.keys[next], self.keys[next - 1].time, self.keys[next].time)
+            }
+        };
+        (from, to, ease((phase - start) / (end - start).max(1e-9)))
+    }
+}
+
+impl Skeleton {
+    pub fn new(species: &Species, build: Build, pose: &Pose, phase: f64) -> Self {
+        let phase = if pose.once { phase.clamp(0.0, 1.0) } else { phase.rem_euclid(1.0) };
+        let (from, to, t) = pose.keys_at(phase);
+        let stretched = |point: DVec3| point.with_x(point.x * build.length);
+        let mut joints: Vec<PlacedJoint> = Vec::with_capacity(species.joints.len());
+        for (index, joint) in species.joints.iter().enumerate() {
+            let (mut angles, mut shift) = (from.turns[index].lerp(to.turns[index], t), DVec3::ZERO);
+            for wave in pose.waves.iter().filter(|wave| wave.joint == index) {
+                let swing = (TAU * wave.per_cycle * (phase - wave.phase)).cos();
+                angles += wave.turn * swing;
+                shift += wave.shift * swing;
+            }
+            let turn = match angles {
+                DVec3::ZERO => DQuat::IDENTITY,
+                _ => DQuat::from_euler(glam::EulerRot::ZYX, angles.y, -angles.x, angles.z),
+            };
+            let scale = if index == species.head.joint { build.head } else { 1.0 };
+            joints.push(match joint.parent.map(|parent| (joints[parent], species.joints[parent].at)) {
+                Some((parent, rest)) => PlacedJoint {
+                    at: parent.point(stretched(joint.at - rest)) + shift,
+                    turn: parent.turn * turn,
+                    scale: parent.scale * scale,
+                },
+                // A pose moves the first root. Any other, such as the foot of a tree, stays where it is.
+                None if index > 0 => PlacedJoint { at: joint.at + shift, turn, scale },
+                None => PlacedJoint {
+                    at: stretched(joint.at + from.shift.lerp(to.shift, t)) + shift,
+                    turn,
+                    scale,
+                },
+            });
+        }
+        let step = |(index, leg): (usize, &super::Leg)| {
+            let (a, b) = (from.feet[index], to.feet[index]);
+            let mut foot = Foot {
+                at: stretched(a.at.lerp(b.at, t)),
+                lean: a.lean + (b.lean - a.lean) * t,
+                droop: a.droop + (b.droop - a.droop) * t,
+            };
+            let Some(gait) = &pose.gait else { return Step { foot, stride: 0.0 } };
+            let (stride, lift) = gait.foot(index, phase);
+            let height = (species.joints[leg.joint].at.z + leg.root.z).max(0.01);
+            foot.at += dvec3(stride, 0.0, leg.lift * gait.lift * lift);
+            foot.lean = (foot.lean + leg.follow * (stride / height).atan() - leg.fold * lift).min(MOST_LEAN);
+            foot.droop += 0.8 * leg.fold * lift;
+            Step { foot, stride }
+        };
+        Self { joints, steps: species.legs.iter().enumerate().map(step).collect(), build }
+    }
+
+    /// Turns and scales a joint and all that hangs from it about that joint, and then moves them.
+    pub fn adjust(&mut self, species: &Species, joint: usize, turn: DQuat, scale: f64, shift: DVec3) {
+        let pivot = self.joints[joint].at;
+        for (index, placed) in self.joints.iter_mut().enumerate() {
+            if std::iter::successors(Some(index), |&at| species.joints[at].parent).any(|at| at == joint) {
+                let at = pivot + turn * (placed.at - pivot) * scale + shift;
+                *placed = PlacedJoint { at, turn: turn * placed.turn, scale: placed.scale * scale };
+            }
+        }
+    }
+
+    /// A leg's five stations, and how far its root slid to reach the foot, as a share of the two long bones.
+    pub fn leg(&self, species: &Species, index: usize) -> ([DVec3; 5], f64) {
+        let (leg, Step { foot, stride }) = (&species.legs[index], self.steps[index]);
+        let [upper, lower, cannon, toe] = leg.bones;
+        let ball = foot.at + DVec3::Z * SOLE * leg.radii[3] * self.build.girth;
+        let hock = ball + dvec3(-foot.lean.sin(), 0.0, foot.lean.cos()) * cannon;
+        let mut root = self.joints[leg.joint].point(leg.root.with_x(leg.root.x * self.build.length))
+            + DVec3::X * stride / 4.0;
+        let span = (hock - root).with_y(0.0);
+        let (along, reach) = (span.normalize_or(DVec3::NEG_Z), 0.99 * (upper + lower));
+        let slide = (span.length() - reach).max(0.0);
+        root += along * slide;
+        let distance = span.length().min(reach).max(1e-6);
+        let down =
+            ((distance * distance + upper * upper - lower * lower) / (2.0 * distance)).clamp(-upper, upper);
+        let knee = root
+            + along * down
+            + dvec3(-along.z, 0.0, along.x) * leg.bend * (upper * upper - down * down).sqrt();
+        (
+            [root, knee, hock, ball, ball + dvec3(foot.droop.cos(), 0.0, -foot.droop.sin()) * toe],
+            slide / (upper + lower),
+        )
+    }
+
+    /// The tubes for which `shows` holds, taken by `place` from the figure's own axes.
+    pub fn dress(&self, species: &Species, place: &DAffine3, shows: impl Fn(&super::Tube) -> bool) -> Rig {
+        let (size, heading, _) = place.to_scale_rotation_translation();
+        let mut rig =
+            Rig { tubes: Vec::with_capacity(species.tubes.len()), stations: Vec::with_capacity(48) };
+        for (index, tube) in species.tubes.iter().enumerate().filter(|(_, tube)| shows(tube)) {
+            let first = rig.stations.len();
+            let mut add = |centre: DVec3, radius: f64, rest: DVec3, turn: DQuat, scale: f64| {
+                let (centre, scale) = (place.transform_point3(centre), scale * size.x);
+                rig.stations.push(Station {
+                    centre,
+                    radius: radius * scale,
+                    rest,
+                    turn: heading * turn,
+                    scale,
+                });
+            };
+            let fleshy = matches!(tube.part, super::Part::Body | super::Part::Neck | super::Part::Limb);
+            let (girth, length) = if fleshy { (self.build.girth, self.build.length) } else { (1.0, 1.0) };
+            for &(joint, offset, radius) in &tube.stations {
+                let placed = &self.joints[joint];
+                let centre = placed.point(offset.with_x(offset.x * length));
+                add(centre, radius * girth, species.joints[joint].at + offset, placed.turn, placed.scale);
+            }
+            if let Some(number) = tube.leg {
+                // At rest a leg is taken to hang straight from its root to its foot.
+                let (leg, points) = (&species.legs[number], self.leg(species, number).0);
+                let (root, whole) =
+                    (species.joints[leg.joint].at + leg.root, leg.bones[..3].iter().sum::<f64>());
+                for (n, (&point, &radius)) in points.iter().zip(&leg.radii).enumerate() {
+                    let down = leg.bones[..n.min(3)].iter().sum::<f64>() / whole;
+                    let rest = root.lerp(leg.foot.with_z(SOLE * leg.radii[3]), down)
+                        + DVec3::X * if n == 4 { leg.bones[3] } else { 0.0 };
+                    add(point, radius * girth, rest, DQuat::IDENTITY, 1.0);
+                }
+            }
+            rig.tubes.push((index, first..rig.stations.len()));
+        }
+        rig
+    }
+}
+
+impl Station {
+    pub fn lerp(&self, other: &Self, t: f64) -> Self {
+        Self {
+            centre: self.centre.lerp(other.centre, t),
+            radius: self.radius + (other.radius - self.radius) * t,
+            rest: self.rest.lerp(other.rest, t),
+            turn: self.turn.lerp(other.turn, t),
+            scale: self.scale,
+        }
+    }
+}
