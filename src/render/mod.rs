@@ -40,11 +40,13 @@ pub(crate) struct Cost {
     pub primitives: usize,
 }
 
+type TakeChunk<'a> = dyn FnMut(&Chunk, Rect) + 'a;
+
 /// What is wanted of a frame besides its picture.
 #[derive(Default)]
 pub(crate) struct Extras<'a> {
     /// Given each chunk with its z-buffer resolved, and the band that it was drawn for.
-    pub resolved: Option<&'a mut dyn FnMut(&Chunk, Rect)>,
+    pub resolved: Option<&'a mut TakeChunk<'a>>,
     /// The object painted at each pixel.
     pub objects: Option<&'a mut [u32]>,
 }

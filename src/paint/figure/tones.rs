@@ -28,7 +28,7 @@ const TUFTS_FROM: f64 = 44.0;
 const COLLAR_FROM: f64 = 16.0;
 const CREASES_FROM: f64 = 20.0;
 /// From this size the shoulder and the haunch are planes with a lit upper edge.
-const PLANES_FROM: f64 = 36.0;
+const PLANES_FROM: f64 = 40.0;
 /// A sun this far behind the figure gives it a rim, from this size.
 const RIM_BEHIND: f32 = -0.3;
 const RIM_FROM: f64 = 10.0;

@@ -1,0 +1,2 @@
+//! Races Embree.
+fn main() {}

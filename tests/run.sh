@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Installs what the tests need, then runs the format checks, the linters and every test. The shaders really
+# run: on a GPU if there is one, else on Mesa's software Vulkan driver.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+install() {
+  if ! command -v apt-get >/dev/null; then
+    echo "Please install the equivalent of these Debian packages: $*" >&2
+    exit 1
+  fi
+  local root=(env)
+  [ "$(id -u)" = 0 ] || root=(sudo env)
+  "${root[@]}" apt-get update -qq
+  "${root[@]}" DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+}
+
+command -v shellcheck >/dev/null || install shellcheck
+shellcheck .ci/run ./*/*.sh
+cargo fmt --check
+
+cargo test --locked --no-run
+if [ "$(cargo run --locked --quiet -- devices --json)" = "[]" ]; then
+  install mesa-vulkan-drivers libvulkan1
+fi
+cargo clippy --locked --all-targets -- -D warnings
+cargo test --locked

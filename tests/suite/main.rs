@@ -1,0 +1,15 @@
+//! Black-box tests, through the library's public API and the command. They are one binary, which links once.
+
+mod support;
+
+mod animation;
+mod commands;
+mod figures;
+mod glyphs;
+mod ground;
+mod logs;
+mod palettes;
+mod promises;
+mod scene_files;
+mod species_files;
+mod stones;
