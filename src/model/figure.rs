@@ -79,7 +79,7 @@ impl Figure {
             height,
             heading,
             traced,
-            skeleton: Skeleton::new(species, spec.build, pose, spec.phase),
+            skeleton: spec.skeleton(),
             local_from_own: DAffine3::from_scale_rotation_translation(
                 DVec3::splat(height),
                 DQuat::from_rotation_z(heading),

@@ -129,6 +129,9 @@ impl<'a> Stage<'a> {
                 .fold(f64::MAX, f64::min),
         };
         let reach = |object: &Object| {
+            if object.absent {
+                return Rect::default();
+            }
             let (anchor, radius) = (camera.screen(object.at), radius(object));
             let fall = (object.at.z * px_per_m + radius - lowest).max(0.0);
             let sun = camera.setting.sun.map_or(DVec3::ZERO, |sun| sun / sun.z);

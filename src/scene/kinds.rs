@@ -71,6 +71,7 @@ pub fn recipe(sort: Sort, keys: Keys, seed: Seed, catalogue: &mut Catalogue) -> 
         seed,
         snap,
         size_px: size_px.map(|size| size.draw(seed.of("size_px"))),
+        absent: false,
         kind: kind(seed),
     }))
 }
@@ -179,6 +180,7 @@ fn figure(keys: Keys, catalogue: &mut Catalogue) -> Result<Maker> {
                 head,
             },
             coat: coats.draw(seed.of("coat")).unwrap_or(born_with.map_or(0, |coat| coat + 1)),
+            posed: None,
         })
     }))
 }
@@ -219,6 +221,7 @@ pub fn stamp(node: &Node, catalogue: &mut Catalogue) -> Result<Object> {
         seed: Seed(0),
         snap: true,
         size_px: None,
+        absent: false,
         kind: Kind::Stamp(catalogue.stamp(table.need("stamp")?)?),
     })
 }

@@ -2,7 +2,7 @@
 
 use crate::palette::{Ink, MaterialId};
 use crate::random::Seed;
-use crate::species::{Build, Species};
+use crate::species::{Build, Skeleton, Species};
 use crate::stamp::Stamp;
 use glam::{DVec3, IVec2};
 use std::sync::Arc;
@@ -14,6 +14,8 @@ pub struct Object {
     pub seed: Seed,
     pub snap: bool,
     pub size_px: Option<f64>,
+    /// Missing from this frame of a film. It keeps its id.
+    pub absent: bool,
     pub kind: Kind,
 }
 
@@ -80,6 +82,8 @@ pub struct Figure {
     pub build: Build,
     /// An index into the breed's `coats`.
     pub coat: usize,
+    /// In a film, its joints and feet where they are not simply the pose's: on a course, or between two poses.
+    pub posed: Option<Arc<Skeleton>>,
 }
 
 /// A species as one entry of the scene asks for it.
@@ -127,6 +131,14 @@ pub enum Shadow {
     None,
 }
 
+impl Figure {
+    pub fn skeleton(&self) -> Skeleton {
+        let species = &self.breed.species;
+        let own = || Skeleton::new(species, self.build, &species.poses[self.pose], self.phase);
+        self.posed.as_deref().map_or_else(own, Skeleton::clone)
+    }
+}
+
 impl Stone {
     pub fn semi_axes(&self) -> DVec3 {
         DVec3::new(1.0, 1.0 / self.elongation, self.flatness) * self.length / 2.0
@@ -149,7 +161,15 @@ impl Object {
     /// Its anchor is its first point.
     pub fn tube(tube: Tube) -> Self {
         let at = DVec3::from_slice(&tube.chains[0][0]);
-        Self { at, heading: 0.0, seed: Seed(0), snap: false, size_px: None, kind: Kind::Tube(Arc::new(tube)) }
+        Self {
+            at,
+            heading: 0.0,
+            seed: Seed(0),
+            snap: false,
+            size_px: None,
+            absent: false,
+            kind: Kind::Tube(Arc::new(tube)),
+        }
     }
 
     pub fn kind_name(&self) -> &'static str {

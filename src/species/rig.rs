@@ -3,7 +3,7 @@
 
 use super::{Foot, Gait, Key, Pose, Species};
 use crate::random::ease;
-use glam::{DAffine3, DQuat, DVec3, dvec3};
+use glam::{DAffine3, DQuat, DVec2, DVec3, dvec3};
 use std::f64::consts::{PI, TAU};
 use std::ops::Range;
 
@@ -64,6 +64,11 @@ pub struct Rig {
 }
 
 impl Gait {
+    /// How far the body goes in a cycle.
+    pub fn advance(&self) -> f64 {
+        self.travel / self.stance
+    }
+
     /// A foot's offset from mid-stance, and its lift from 0 to 1.
     fn foot(&self, leg: usize, phase: f64) -> (f64, f64) {
         let since = (phase - self.footfalls[leg]).rem_euclid(1.0);
@@ -76,6 +81,22 @@ impl Gait {
 }
 
 impl Pose {
+    /// Whether it changes with the phase.
+    pub fn moves(&self) -> bool {
+        self.gait.is_some() || self.keys.len() > 1 || !self.waves.is_empty()
+    }
+
+    /// How long its cycle takes. A bear's walk takes a second; a smaller animal's, or a gait with the feet less
+    /// on the ground, is quicker.
+    pub fn seconds(&self, species: &Species) -> f64 {
+        match &self.gait {
+            Some(gait) => (species.height / 0.9).powf(0.25) * (gait.stance / 0.64).powf(0.75),
+            None if self.once => 2.0 / 3.0,
+            None if self.keys.len() > 1 => 1.0,
+            None => 2.0,
+        }
+    }
+
     /// The keys before and after a phase, and how far it is from the one to the other.
     fn keys_at(&self, phase: f64) -> (&Key, &Key, f64) {
         let (first, last) = (&self.keys[0], &self.keys[self.keys.len() - 1]);
@@ -93,7 +114,38 @@ impl Pose {
 }
 
 impl Skeleton {
+    /// As it is on a straight course, at the gait's own stride.
     pub fn new(species: &Species, build: Build, pose: &Pose, phase: f64) -> Self {
+        Self::stepping(species, build, pose, phase, |_, _, _, stride| DVec2::X * stride)
+    }
+
+    /// As it is on any course. `seen` takes a point of the figure's own axes as they lie some cycles from now, and
+    /// says where that is in its axes now. Each foot is planted where it belongs in the middle of its stance.
+    pub fn on_course(
+        species: &Species,
+        build: Build,
+        pose: &Pose,
+        phase: f64,
+        seen: impl Fn(DVec2, f64) -> DVec2,
+    ) -> Self {
+        Self::stepping(species, build, pose, phase, |gait, leg, home, stride| {
+            let past_middle = (phase - gait.footfalls[leg]).rem_euclid(1.0) - gait.stance / 2.0;
+            // This is 0 all through the stance, and runs to 1 in the swing.
+            let swung = stride / gait.advance().max(1e-9) + past_middle;
+            let spot = seen(home, -past_middle).lerp(seen(home, 1.0 - past_middle), swung);
+            // A course that leaps must not pull a leg off.
+            (spot - home).clamp_length_max(0.6 * gait.travel + 0.3)
+        })
+    }
+
+    /// `offset` is given a leg, its foot's place in mid-stance and the gait's stride, and moves the foot.
+    fn stepping(
+        species: &Species,
+        build: Build,
+        pose: &Pose,
+        phase: f64,
+        offset: impl Fn(&Gait, usize, DVec2, f64) -> DVec2,
+    ) -> Self {
         let phase = if pose.once { phase.clamp(0.0, 1.0) } else { phase.rem_euclid(1.0) };
         let (from, to, t) = pose.keys_at(phase);
         let stretched = |point: DVec3| point.with_x(point.x * build.length);
@@ -134,13 +186,41 @@ impl Skeleton {
             };
             let Some(gait) = &pose.gait else { return Step { foot, stride: 0.0 } };
             let (stride, lift) = gait.foot(index, phase);
+            let DVec2 { x: stride, y: aside } = offset(gait, index, foot.at.truncate(), stride);
             let height = (species.joints[leg.joint].at.z + leg.root.z).max(0.01);
-            foot.at += dvec3(stride, 0.0, leg.lift * gait.lift * lift);
+            foot.at += dvec3(stride, aside, leg.lift * gait.lift * lift);
             foot.lean = (foot.lean + leg.follow * (stride / height).atan() - leg.fold * lift).min(MOST_LEAN);
             foot.droop += 0.8 * leg.fold * lift;
             Step { foot, stride }
         };
         Self { joints, steps: species.legs.iter().enumerate().map(step).collect(), build }
+    }
+
+    /// A share `t` of the way to another pose. A foot that has somewhere to go is lifted there, never dragged;
+    /// if `by_turns`, half the feet go while the others bear the weight.
+    pub fn blend(mut self, other: &Self, species: &Species, t: f64, by_turns: bool) -> Self {
+        let mix = |a: f64, b: f64, t: f64| a + (b - a) * t;
+        for (own, other) in self.joints.iter_mut().zip(&other.joints) {
+            *own = PlacedJoint {
+                at: own.at.lerp(other.at, ease(t)),
+                turn: own.turn.slerp(other.turn, ease(t)),
+                scale: own.scale,
+            };
+        }
+        for ((own, other), leg) in self.steps.iter_mut().zip(&other.steps).zip(&species.legs) {
+            let grounded = own.foot.at.z.max(other.foot.at.z) <= leg.lift;
+            let second = (leg.name.side < 0.0) != (leg.foot.x < 0.0);
+            let t = if by_turns && grounded { (2.0 * t - f64::from(second)).clamp(0.0, 1.0) } else { t };
+            let way = (other.foot.at - own.foot.at).truncate().length();
+            let lift = if t < 1.0 { way.min(leg.lift) * (PI * t).sin() } else { 0.0 };
+            let foot = Foot {
+                at: own.foot.at.lerp(other.foot.at, ease(t)) + DVec3::Z * lift,
+                lean: mix(own.foot.lean, other.foot.lean, ease(t)),
+                droop: mix(own.foot.droop, other.foot.droop, ease(t)),
+            };
+            *own = Step { foot, stride: mix(own.stride, other.stride, ease(t)) };
+        }
+        self
     }
 
     /// Turns and scales a joint and all that hangs from it about that joint, and then moves them.
