@@ -17,9 +17,18 @@ pub fn around() -> impl Iterator<Item = IVec2> + Clone {
     SIDES.into_iter().chain(CORNERS)
 }
 
+/// Rounds down, and holds the result to the type's range. `f64::floor` is a call into the C library on most
+/// targets, and this is done for every primitive and many pixels.
+#[inline]
+pub fn floor(value: f64) -> i32 {
+    let toward_zero = value as i32;
+    toward_zero.saturating_sub((f64::from(toward_zero) > value).into())
+}
+
 /// The pixel that holds a point.
+#[inline]
 pub fn pixel_at(point: DVec2) -> IVec2 {
-    point.floor().as_ivec2()
+    ivec2(floor(point.x), floor(point.y))
 }
 
 /// The middle of a pixel.
@@ -28,8 +37,9 @@ pub fn centre(pixel: IVec2) -> DVec2 {
 }
 
 /// Rounds halves up, so that the result does not depend on which side of zero a value lies.
+#[inline]
 pub fn round(value: f64) -> i32 {
-    (value + 0.5).floor() as i32
+    floor(value + 0.5)
 }
 
 /// The pixels from `min` up to, but not including, `max`. Rows count downward.
@@ -50,8 +60,8 @@ impl Rect {
 
     /// The pixels that touch a box, held to a range in which sums cannot overflow.
     pub fn covering(min: DVec2, max: DVec2) -> Self {
-        let hold = |v: DVec2| v.clamp(DVec2::splat(-2e8), DVec2::splat(2e8)).as_ivec2();
-        Self::new(hold(min.floor()), hold(max.ceil()))
+        let hold = |v: DVec2| pixel_at(v).clamp(IVec2::splat(-200_000_000), IVec2::splat(200_000_000));
+        Self::new(hold(min), -hold(-max))
     }
 
     pub fn holding(pixels: impl IntoIterator<Item = IVec2>) -> Self {

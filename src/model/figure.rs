@@ -1,6 +1,7 @@
 //! A posed figure as cones, with its head cheated toward a view that reads.
 
 use super::Camera;
+use super::relief::{Relief, ramp};
 use crate::grid::round;
 use crate::raster::{Ball, Cone, Shape};
 use crate::scene::{self, Object};
@@ -12,6 +13,13 @@ use std::f64::consts::{FRAC_PI_2, PI, TAU};
 const HEAD_GROWS: (f64, f64) = (48.0, 12.0);
 /// Below this size the head turns into profile and a tail loses stations.
 const SMALL: f64 = 20.0;
+/// Below these sizes a leg is two straight bones, and an animal's far legs are left out: more would be noise.
+const JOINTED_FROM: f64 = 15.0;
+const FAR_LEGS_FROM: f64 = 10.0;
+/// Head-on, a low head is raised until its ears clear the back, from not at all to fully between these sizes.
+const HEAD_RISES: (f64, f64) = (34.0, 16.0);
+/// The share of its foot's stride that each station of a leg has.
+const STRIDE_SHARES: [f64; 5] = [0.25, 0.6, 1.0, 1.0, 1.0];
 /// From this size the body and tail gain a station in each span.
 const SMOOTH_FROM: f64 = 28.0;
 /// A thin span is drawn as a line, not traced, if it is under this radius at both ends.
@@ -29,6 +37,8 @@ pub struct Figure {
     /// In the figure's own axes, in H.
     pub skeleton: Skeleton,
     pub local_from_own: DAffine3,
+    /// The head's joint has this already, and so do the rig's stations.
+    pub relief: Relief,
     /// In local axes if it is traced, else in its own.
     pub rig: Rig,
     /// One for each shape.
@@ -85,11 +95,13 @@ impl Figure {
                 DQuat::from_rotation_z(heading),
                 DVec3::ZERO,
             ),
+            relief: Relief::default(),
             rig: Rig::default(),
             spans: Vec::new(),
         };
         let shaded = traced && breed.style.is_none();
         if shaded {
+            figure.relief = Relief::new(size, height, heading, camera.elevation);
             figure.cheat_head(species, camera);
         }
         let shows = |tube: &Tube| {
@@ -98,6 +110,7 @@ impl Figure {
             // Side-on, a far antler would only thicken the near one.
             let hidden = figure.is_far(tube)
                 && (size < tube.far_from
+                    || tube.leg.is_some() && species.legs.len() > 2 && size < FAR_LEGS_FROM
                     || tube.part == Part::Antler && heading.cos().abs() > 0.95 && camera.elevation < 20.0);
             carried
                 && tube.sizes.hold(if breed.style.is_some() { size.max(SMALL) } else { size })
@@ -108,6 +121,9 @@ impl Figure {
             if traced { &figure.local_from_own } else { &DAffine3::IDENTITY },
             shows,
         );
+        if shaded {
+            figure.bend(species);
+        }
         if traced {
             figure.cut_spans(species, shaded);
             shapes.extend(figure.spans.iter().map(|span| {
@@ -128,10 +144,27 @@ impl Figure {
         matches!(tube.part, Part::Limb | Part::Antler) && tube.name.side * self.heading.cos() > HEAD_ON.sin()
     }
 
+    /// Gives the relief to all but the head, which moves as one. A foot keeps its true stride, or it would slide.
+    fn bend(&mut self, species: &Species) {
+        let to_own = self.local_from_own.inverse();
+        for (tube, stations) in
+            self.rig.tubes.iter().map(|(tube, stations)| (&species.tubes[*tube], stations.clone()))
+        {
+            for (n, station) in self.rig.stations[stations].iter_mut().enumerate() {
+                let stride = tube.leg.map_or(0.0, |leg| self.skeleton.steps[leg].stride * STRIDE_SHARES[n]);
+                let on_head =
+                    |&(joint, ..): &(usize, DVec3, f64)| species.hangs_from(joint, species.head.joint);
+                if !tube.stations.get(n).is_some_and(on_head) {
+                    station.centre +=
+                        self.relief.offset(to_own.transform_point3(station.centre) - DVec3::X * stride);
+                }
+            }
+        }
+    }
+
     fn cheat_head(&mut self, species: &Species, camera: &Camera) {
         let head = &species.head;
-        let growth =
-            1.0 + head.growth * ((HEAD_GROWS.0 - self.size) / (HEAD_GROWS.0 - HEAD_GROWS.1)).clamp(0.0, 1.0);
+        let growth = 1.0 + head.growth * ramp(self.size, HEAD_GROWS);
         let to_viewer = turn_between(self.heading, -FRAC_PI_2);
         let to_profile = turn_between(self.heading, if self.heading.cos() < 0.0 { PI } else { 0.0 });
         let facing = to_viewer.abs() < head.turn_within;
@@ -143,11 +176,21 @@ impl Figure {
             _ if facing => to_viewer.clamp(-head.turn, head.turn),
             _ => 0.0,
         };
-        // It tips back to be seen from half the camera's elevation, until the view is plainly from above.
-        let tip = (camera.elevation / 2.0).min(90.0 - camera.elevation).to_radians();
-        let heading = DQuat::from_rotation_z(self.heading);
+        // It tips back to be seen from half the camera's elevation, or less if it is small, until the view is
+        // plainly from above.
+        let tip = camera.elevation * (0.5 + 0.25 * ramp(self.size, (SMALL, HEAD_GROWS.1)));
+        let (tip, heading) =
+            (tip.min(90.0 - camera.elevation).to_radians(), DQuat::from_rotation_z(self.heading));
         let turn = heading.inverse() * DQuat::from_rotation_x(-tip) * heading * DQuat::from_rotation_z(yaw);
-        self.skeleton.adjust(species, head.joint, turn, growth, DVec3::ZERO);
+        let body =
+            species.tubes.iter().filter(|tube| tube.part == Part::Body).flat_map(|tube| &tube.stations);
+        let back = body
+            .map(|&(joint, offset, radius)| species.joints[joint].at.z + offset.z + radius)
+            .fold(0.0, f64::max);
+        let low = (back - 0.06 - species.joints[head.joint].at.z).max(0.0);
+        let rise = low * ramp(self.size, HEAD_RISES) * ramp(self.heading.cos().abs(), (0.95, 0.3));
+        let bent = heading.inverse() * self.relief.offset(self.skeleton.joints[head.joint].at) / self.height;
+        self.skeleton.adjust(species, head.joint, turn, growth, bent + DVec3::Z * rise);
 
         // A skull of odd diameter is centred on a pixel, and an even one on a corner, which keeps it round.
         let Some(skull) = species.tubes.iter().find(|tube| tube.part == Part::Head) else { return };
@@ -171,6 +214,10 @@ impl Figure {
             let mut chain: Vec<(usize, usize)> = stations.clone().zip(0..).collect();
             if shaded && tube.part == Part::Tail && self.size < SMALL && count > 5 {
                 chain.retain(|&(_, number)| number % 2 == 0 || number == count - 1);
+            }
+            if shaded && tube.leg.is_some() && self.size < JOINTED_FROM {
+                // The ball twice over is a span of the foot's material.
+                chain = [0, 1, 3, 3].map(|n| chain[n]).to_vec();
             }
             if shaded && matches!(tube.part, Part::Body | Part::Tail) && self.size >= SMOOTH_FROM && count > 2
             {

@@ -2,14 +2,16 @@
 //! traced and who is a glyph.
 
 mod camera;
+mod chains;
 mod figure;
 mod framing;
 mod log;
+mod relief;
 mod stone;
 mod tube;
 
 pub use camera::{Camera, Light};
-pub use figure::Figure;
+pub use figure::{Figure, Span};
 pub use log::Log;
 pub use stone::Stone;
 pub use tube::Tube;

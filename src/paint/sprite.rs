@@ -39,6 +39,12 @@ impl<'a> Easel<'a> {
         self.chunk.layer(self.piece, convert)
     }
 
+    /// Visits each pixel that the object claims, in no fixed order. Some may lie just outside the window.
+    #[inline]
+    pub fn hits(&self, visit: impl FnMut(IVec2, Hit)) {
+        self.chunk.hits(self.piece, visit);
+    }
+
     pub fn footprint(&self) -> Grid<u16> {
         self.chunk.footprint(self.piece)
     }

@@ -37,7 +37,7 @@ impl RasterBuffers {
                 let at = self.rect.offset(pixel);
                 self.samples[at] |= resolved.cover[lane];
                 let Some(tile) = (resolved.owner[lane] as usize).checked_sub(1) else { continue };
-                let Some(hit) = chunk.output.hits[tile].hit(lane) else { continue };
+                let hit = chunk.output.hits[tile].hit(lane);
                 let body = &chunk.bodies[chunk.work.seen.tiles[tile].body as usize];
                 let depth = body.frame.depth_at(hit.z);
                 if self.id[at] == 0 || depth < self.depth[at] {

@@ -2,9 +2,9 @@
 
 use super::Output;
 use super::bins::{Piece, Work};
-use super::layout::{ALL_SAMPLES, CLAIM, Hits, LANES, NORMAL_UNIT, SHADED, TILE, Tile};
+use super::layout::{ALL_SAMPLES, CLAIM, Hits, LANES, NORMAL_UNIT, SHADED, TILE};
 use super::shape::{Body, DEPTH_UNITS};
-use crate::grid::Grid;
+use crate::grid::{Grid, round};
 use glam::{IVec2, Vec3, ivec2};
 
 /// A pixel that a body claims.
@@ -21,23 +21,35 @@ pub struct Hit {
 }
 
 impl Hits {
+    /// A bit for each lane that the body claims.
     #[inline]
-    pub fn hit(&self, lane: usize) -> Option<Hit> {
-        let (cover, packed) = (self.cover[lane], self.normal[lane]);
-        let axis = |shift: u32| ((packed >> shift & 1023) as f32 - NORMAL_UNIT) / NORMAL_UNIT;
-        ((cover & ALL_SAMPLES).count_ones() >= CLAIM).then(|| Hit {
-            shape: self.tag[lane],
-            z: (self.z[lane] * DEPTH_UNITS as f32).round_ties_even() / DEPTH_UNITS as f32,
-            normal: Vec3::new(axis(0), -axis(10), axis(20)),
-            shaded: cover & SHADED != 0,
-        })
+    fn claimed(&self) -> u32 {
+        (0..LANES).map(|lane| u32::from((self.cover[lane] & ALL_SAMPLES).count_ones() >= CLAIM) << lane).sum()
     }
+
+    /// The surface in a claimed lane.
+    #[inline]
+    pub fn hit(&self, lane: usize) -> Hit {
+        let axis =
+            |shift: u32| ((self.normal[lane] >> shift & 1023) as f32 - NORMAL_UNIT) * (1.0 / NORMAL_UNIT);
+        Hit {
+            shape: self.tag[lane],
+            z: round(f64::from(self.z[lane]) * DEPTH_UNITS) as f32 * (1.0 / DEPTH_UNITS as f32),
+            normal: Vec3::new(axis(0), -axis(10), axis(20)),
+            shaded: self.cover[lane] & SHADED != 0,
+        }
+    }
+}
+
+#[inline]
+fn pixel_of(corner: [i32; 2], lane: usize) -> IVec2 {
+    IVec2::from(corner) + ivec2(lane as i32 % TILE, lane as i32 / TILE)
 }
 
 /// Each lane of the tile with this corner, and its pixel.
 #[inline]
 pub fn lanes(corner: [i32; 2]) -> impl Iterator<Item = (usize, IVec2)> {
-    (0..LANES).map(move |lane| (lane, IVec2::from(corner) + ivec2(lane as i32 % TILE, lane as i32 / TILE)))
+    (0..LANES).map(move |lane| (lane, pixel_of(corner, lane)))
 }
 
 /// Some pieces, drawn.
@@ -51,35 +63,39 @@ pub struct Chunk<'a> {
 impl Chunk<'_> {
     /// A seen piece: its body alone, with `convert` applied to each pixel that it claims.
     pub fn layer<T: Copy + Default>(&self, piece: &Piece, convert: impl Fn(Hit) -> T) -> Grid<T> {
-        unpack(piece, &self.work.seen.tiles, |tile, lane| self.output.hits[tile].hit(lane).map(&convert))
+        let mut grid = Grid::new(piece.window);
+        self.hits(piece, |pixel, hit| grid.set(pixel, convert(hit)));
+        grid
+    }
+
+    /// Visits each pixel that a seen piece's body claims in the piece's tiles.
+    #[inline]
+    pub fn hits(&self, piece: &Piece, mut visit: impl FnMut(IVec2, Hit)) {
+        for (tile, hits) in
+            self.work.seen.tiles[piece.tiles.clone()].iter().zip(&self.output.hits[piece.tiles.clone()])
+        {
+            let mut claimed = hits.claimed();
+            while claimed != 0 {
+                let lane = claimed.trailing_zeros() as usize;
+                claimed &= claimed - 1;
+                visit(pixel_of(tile.corner, lane), hits.hit(lane));
+            }
+        }
     }
 
     /// A shadow piece: the samples of each pixel that lie in its body's shadow.
     pub fn footprint(&self, piece: &Piece) -> Grid<u16> {
-        unpack(piece, &self.work.shadows.tiles, |tile, lane| {
-            Some(self.output.footprints[tile].cover[lane] as u16)
-        })
+        let mut grid = Grid::new(piece.window);
+        for tile in piece.tiles.clone() {
+            for (lane, pixel) in lanes(self.work.shadows.tiles[tile].corner) {
+                grid.set(pixel, self.output.footprints[tile].cover[lane] as u16);
+            }
+        }
+        grid
     }
 
     /// Whether one of the body's probes lies in another body's shadow.
     pub fn shaded(&self, piece: &Piece, probe: usize) -> bool {
         self.output.probes[piece.probes.clone()][probe] != 0
     }
-}
-
-#[inline]
-fn unpack<T: Copy + Default>(
-    piece: &Piece,
-    tiles: &[Tile],
-    read: impl Fn(usize, usize) -> Option<T>,
-) -> Grid<T> {
-    let mut grid = Grid::new(piece.window);
-    for tile in piece.tiles.clone() {
-        for (lane, pixel) in lanes(tiles[tile].corner) {
-            if let Some(value) = read(tile, lane) {
-                grid.set(pixel, value);
-            }
-        }
-    }
-    grid
 }

@@ -3,7 +3,7 @@
 
 use super::layout::{Basis, Kind, Plane, RayCone, RayStone};
 use super::shape::{Cone, Cut, Form, LUMP_FOCUS, Shape, Stone};
-use crate::grid::Rect;
+use crate::grid::{Rect, floor};
 use glam::{DAffine3, DMat3, DVec2, DVec3, IVec2};
 use std::ops::Range;
 
@@ -51,7 +51,7 @@ impl Outline {
     #[inline]
     pub fn rows(&self, side: f64, inset: f64, within: Rect, mut visit: impl FnMut(i32, Range<i32>)) {
         let over_side = side.recip();
-        let cell = |v: f64| (v * over_side).floor().clamp(-1e9, 1e9) as i32;
+        let cell = |v: f64| floor(v * over_side);
         let first = IVec2::new(cell(self.min.x + inset), cell(self.min.y + inset)).max(within.min);
         let last = IVec2::new(cell(self.max.x - inset), cell(self.max.y - inset)).min(within.max - 1);
         let slanted = self.strip.x.abs() > 1e-6 * self.strip.y.abs();

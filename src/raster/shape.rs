@@ -4,7 +4,7 @@
 //! pixels from its anchor. Its *view* axes are the screen's (x right, y down, z toward the viewer),
 //! measured from the corner of the anchor's pixel.
 
-use crate::grid::Rect;
+use crate::grid::{Rect, round};
 use glam::{DAffine3, DMat3, DVec2, DVec3, IVec2, dvec3};
 
 /// Depths are compared as whole numbers of this many to the pixel, so that panning cannot reorder them.
@@ -64,7 +64,7 @@ impl Frame {
     /// The depth of a point at view height `z`, in `DEPTH_UNITS`.
     #[inline]
     pub fn depth_at(&self, z: f32) -> i64 {
-        self.depth - i64::from((z * DEPTH_UNITS as f32 + 0.5).floor() as i32)
+        self.depth - i64::from(round(f64::from(z) * DEPTH_UNITS))
     }
 }
 

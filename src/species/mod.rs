@@ -327,6 +327,13 @@ pub struct Sprite {
     pub frames: Vec<Stamp<Letter>>,
 }
 
+impl Bearing {
+    /// Whether the body is carried level, on four legs.
+    pub fn is_level(self) -> bool {
+        matches!(self, Self::Standing | Self::Crouching)
+    }
+}
+
 impl Name {
     pub fn matches(&self, word: &str) -> bool {
         self.stem == word || self.full == word
@@ -339,6 +346,11 @@ impl Name {
 }
 
 impl Species {
+    /// Whether a joint is `ancestor`, or below it in the skeleton.
+    pub fn hangs_from(&self, joint: usize, ancestor: usize) -> bool {
+        std::iter::successors(Some(joint), |&at| self.joints[at].parent).any(|at| at == ancestor)
+    }
+
     /// The names of its props, each once.
     pub fn props(&self) -> Vec<&str> {
         let mut props: Vec<&str> = self.tubes.iter().filter_map(|tube| tube.prop.as_deref()).collect();

@@ -2,7 +2,8 @@
 //!
 //! The skull is snapped to the pixel grid and marks are placed from it, so they hold still while it bobs.
 
-use super::{Canvas, FLAT, Origin, Pixel};
+use super::FLAT;
+use super::canvas::{Canvas, Origin, Pixel};
 use crate::grid::{DOWN, Rect, round};
 use crate::species::{Letter, Mark, MarkKind, Part};
 use crate::stamp::Stamp;
@@ -41,7 +42,7 @@ struct Head {
 }
 
 impl Canvas<'_> {
-    fn head_point(&self, offset: DVec3) -> DVec3 {
+    pub fn head_point(&self, offset: DVec3) -> DVec3 {
         self.easel.view(
             self.figure
                 .local_from_own
@@ -49,7 +50,7 @@ impl Canvas<'_> {
         )
     }
 
-    pub(super) fn marks(&mut self, eyes_shut: bool) {
+    pub fn marks(&mut self, eyes_shut: bool) {
         let middle = self.head_point(DVec3::ZERO);
         let head = Head { middle, forward: (self.head_point(DVec3::X) - middle).normalize_or_zero() };
         let mut taken: Vec<IVec2> = Vec::new();
@@ -134,7 +135,7 @@ impl Canvas<'_> {
     fn draw(&mut self, at: IVec2, letter: Letter, z: f32, shaded: bool) {
         let old = self.grid.get(at);
         let z = if old.on() { old.z } else { z };
-        self.grid.set(
+        self.set(
             at,
             Pixel {
                 origin: Origin::Mark,

@@ -1,9 +1,9 @@
 //! A figure's shadow: a pool that it stands in, and as much of the cast shadow as makes a clean shape.
 
-use crate::grid::{DOWN, Grid, Rect, around, centre, pixel_at};
+use super::islands::{Run, add_runs, islands};
+use crate::grid::{Grid, Rect, pixel_at, round};
 use crate::model::Figure;
 use crate::paint::sprite::{Easel, Mark};
-use crate::paint::tidy::flood;
 use crate::raster::CLAIM;
 use crate::scene;
 use crate::species::Part;
@@ -13,15 +13,15 @@ use glam::{DVec2, DVec3, IVec2, dvec2, ivec2};
 const CAST_FROM: f64 = 12.0;
 /// The pool reaches this far past the feet, in H: lengthwise and sideways.
 const POOL_REACH: DVec2 = dvec2(0.14, 0.1);
-/// Whatever of the cast shadow holds no block of this size is a scrap.
-const LEAST_BLOCK: IVec2 = ivec2(3, 2);
+/// Whatever of the cast shadow holds no block this wide and two rows high is a scrap.
+const LEAST_WIDTH: i32 = 3;
 
-/// The pixels of the pool that lie in the piece's window.
-fn pool(easel: &Easel, figure: &Figure, spec: &scene::Figure) -> Vec<IVec2> {
+/// The part of the pool that lies in the piece's window.
+fn pool(easel: &Easel, figure: &Figure, spec: &scene::Figure) -> Vec<Run> {
     let Some(ground) = easel.body.frame.ground.filter(|&ground| ground < figure.height) else {
         return Vec::new();
     };
-    let (species, to_own) = (&spec.breed.species, figure.local_from_own.inverse());
+    let species = &spec.breed.species;
     // It spans where the feet are in mid-stance, so it does not pulse with the stride, and the torso.
     let feet = figure
         .skeleton
@@ -29,35 +29,36 @@ fn pool(easel: &Easel, figure: &Figure, spec: &scene::Figure) -> Vec<IVec2> {
         .iter()
         .map(|step| step.foot.at - DVec3::X * step.stride)
         .filter(|foot| foot.z < 0.3);
-    let torso = figure.rig.tubes.iter().find(|(tube, _)| species.tubes[*tube].part == Part::Body).into_iter();
-    let torso = torso.flat_map(|(_, stations)| &figure.rig.stations[stations.clone()]).flat_map(|station| {
-        let (at, radius) = (to_own.transform_point3(station.centre), station.radius / figure.height);
+    let torso =
+        species.tubes.iter().find(|tube| tube.part == Part::Body).into_iter().flat_map(|tube| &tube.stations);
+    let torso = torso.flat_map(|&(joint, offset, radius)| {
+        let at = figure.skeleton.joints[joint].point(offset);
         let spread = if at.z < 1.5 * radius { 0.8 } else { 0.3 } * radius;
         [at + spread, at - spread]
     });
     let (min, max) = feet
         .chain(torso)
         .fold((DVec2::MAX, DVec2::MIN), |(min, max), at| (min.min(at.truncate()), max.max(at.truncate())));
-    let on_ground = |own: DVec2| {
-        easel.view(figure.local_from_own.transform_point3(own.extend(0.0)).with_z(ground)).truncate()
+    let on_ground = |own: DVec2, stride: f64| {
+        let bend = figure.relief.offset((own - DVec2::X * stride).extend(0.0));
+        easel.view((figure.local_from_own.transform_point3(own.extend(0.0)) + bend).with_z(ground)).truncate()
     };
     let (middle, half) = (min.midpoint(max), (max - min) / 2.0 + POOL_REACH);
-    let origin = on_ground(middle);
-    let [u, v] = [DVec2::X, DVec2::Y].map(|axis| on_ground(middle + axis * half) - origin);
+    let origin = on_ground(middle, 0.0);
+    let [u, v] = [DVec2::X, DVec2::Y].map(|axis| on_ground(middle + axis * half, 0.0) - origin);
 
     // The ellipse on screen, thickened so that it is never under two rows high.
     let (wide, tall, skew) = (u.x * u.x + v.x * v.x, u.y * u.y + v.y * v.y, u.x * u.y + v.x * v.y);
     let tall = tall.max(skew * skew / wide + 1.3);
-    let inside = |at: &IVec2| {
-        let DVec2 { x, y } = centre(*at) - origin;
-        tall * x * x - 2.0 * skew * x * y + wide * y * y < wide * tall - skew * skew
+    let row = |y: i32| {
+        let down = f64::from(y) + 0.5 - origin.y;
+        let half = ((wide * tall - skew * skew) * (tall - down * down)).max(0.0).sqrt() / tall;
+        let middle = origin.x + skew * down / tall;
+        Run { y, start: round(middle - half), end: round(middle + half) }
     };
-    let reach = dvec2(wide.sqrt(), tall.sqrt());
-    let mut pixels: Vec<IVec2> = Rect::covering(origin - reach, origin + reach)
-        .intersect(easel.piece.window)
-        .pixels()
-        .filter(inside)
-        .collect();
+    let window = easel.piece.window;
+    let rows = Rect::covering(origin - tall.sqrt(), origin + tall.sqrt());
+    let mut runs: Vec<Run> = (rows.min.y.max(window.min.y)..rows.max.y.min(window.max.y)).map(row).collect();
     for (step, leg) in figure
         .skeleton
         .steps
@@ -65,41 +66,56 @@ fn pool(easel: &Easel, figure: &Figure, spec: &scene::Figure) -> Vec<IVec2> {
         .zip(&species.legs)
         .filter(|(step, _)| step.foot.at.z < 0.01 && ground > -1.0)
     {
-        let (sole, half) = (
-            on_ground(step.foot.at.truncate() + DVec2::X * leg.bones[3] / 2.0),
-            (leg.radii[3] + leg.bones[3] / 2.0) * figure.height + 0.5,
-        );
-        let first = pixel_at(sole - dvec2(half - 0.5, 0.5));
-        pixels.extend(
-            Rect::new(first, pixel_at(sole + dvec2(half + 0.5, 0.5)) + DOWN)
-                .intersect(easel.piece.window)
-                .pixels(),
-        );
+        let sole = on_ground(step.foot.at.truncate() + DVec2::X * leg.bones[3] / 2.0, step.stride);
+        let half = (leg.radii[3] + leg.bones[3] / 2.0) * figure.height;
+        let (first, last) = (pixel_at(sole - dvec2(half, 0.5)), pixel_at(sole + dvec2(half, 0.5)));
+        runs.extend((first.y..=last.y).map(|y| Run { y, start: first.x, end: last.x + 1 }));
     }
-    pixels
+    runs.iter_mut()
+        .for_each(|run| (run.start, run.end) = (run.start.max(window.min.x), run.end.min(window.max.x)));
+    runs.retain(|run| run.start < run.end);
+    runs
 }
 
 pub fn pool_marks(easel: &Easel, figure: &Figure, spec: &scene::Figure) -> Vec<(IVec2, Mark)> {
-    pool(easel, figure, spec).into_iter().map(|at| (at, Mark::Shadow)).collect()
+    let runs = pool(easel, figure, spec);
+    let mut marks = Vec::with_capacity(runs.iter().map(|run| (run.end - run.start) as usize).sum());
+    runs.into_iter().for_each(|run| marks.extend(run.pixels().map(|at| (at, Mark::Shadow))));
+    marks
 }
 
 pub fn cast_shadow(easel: &Easel, figure: &Figure, spec: &scene::Figure) -> Grid<u16> {
     if figure.size < CAST_FROM {
         return Grid::default();
     }
-    let cast = easel.footprint().map(|samples| samples.count_ones() >= CLAIM);
-    let mut solid = Grid::new(cast.rect);
-    for at in Rect::new(cast.rect.min, cast.rect.max - LEAST_BLOCK + 1).pixels().filter(|&at| cast[at]) {
-        let block = Rect::new(at, at + LEAST_BLOCK);
-        if block.pixels().all(|at| cast[at]) {
-            block.pixels().for_each(|at| solid[at] = true);
-        }
+    let mut samples = easel.footprint();
+    let (rect, width) = (samples.rect, samples.rect.size().x as usize);
+    let dark: Vec<bool> = samples.cells.iter().map(|samples| samples.count_ones() >= CLAIM).collect();
+    let mut blocks = Vec::new();
+    for (y, (upper, lower)) in (rect.min.y..).zip(dark.chunks(width).zip(dark.chunks(width).skip(1))) {
+        add_runs(&mut blocks, ivec2(rect.min.x, y), upper.iter().zip(lower).map(|(a, b)| a & b));
     }
-    // Only what joins the pool is kept. If none does, as with a low sun under long legs, or a leap, all is.
-    let mut loose = solid.clone();
-    let pool = pool(easel, figure, spec);
-    pool.iter().for_each(|&at| loose.set(at, true));
-    let joined = flood(&mut loose, pool, around()).into_iter().filter(|&at| solid[at]).count();
-    let keep_all = !easel.piece.whole || 2 * joined < solid.cells.iter().filter(|&&set| set).count();
-    Grid::from_fn(cast.rect, |at| if solid[at] && (keep_all || !loose[at]) { u16::MAX } else { 0 })
+    blocks.retain(|run| run.end - run.start >= LEAST_WIDTH);
+
+    // Only what joins the pool is kept. If little does, as with a low sun under long legs, or a leap, all is.
+    let cast = blocks.iter().flat_map(|&run| [(run, true), (Run { y: run.y + 1, ..run }, true)]);
+    let mut all: Vec<(Run, bool)> =
+        cast.chain(pool(easel, figure, spec).into_iter().map(|run| (run, false))).collect();
+    all.sort_unstable_by_key(|(run, _)| run.y);
+    let island = islands(&all.iter().map(|(run, _)| *run).collect::<Vec<_>>());
+    let mut pooled = vec![false; all.len()];
+    all.iter().zip(&island).for_each(|((_, cast), &island)| pooled[island] |= !cast);
+    let cast = || {
+        all.iter()
+            .zip(&island)
+            .filter(|((_, cast), _)| *cast)
+            .map(|((run, _), &island)| (run, pooled[island]))
+    };
+    let lead: i32 = cast().map(|(run, pooled)| (run.end - run.start) * if pooled { 1 } else { -1 }).sum();
+    samples.cells.fill(0);
+    for (run, _) in cast().filter(|&(_, pooled)| pooled || lead < 0 || !easel.piece.whole) {
+        samples.cells[rect.offset(ivec2(run.start, run.y))..][..(run.end - run.start) as usize]
+            .fill(u16::MAX);
+    }
+    samples
 }

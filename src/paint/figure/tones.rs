@@ -1,10 +1,10 @@
-//! Gives each pixel of a figure its material and one of four flat tones.
+//! Gives each pixel of a figure one of four flat tones, by the way that it faces.
 
-use super::{Canvas, DEEP, FLAT, LIGHT, Origin, Pixel, RIM, SHADE};
-use crate::grid::{CORNERS, DOWN, Grid, LEFT, RIGHT, SIDES, UP, centre, round};
-use crate::paint::tidy::join_lone_pixels;
-use crate::species::{Part, Patch};
-use glam::{DVec3, IVec2, Vec2, Vec3, ivec2};
+use super::canvas::{Canvas, Origin, Pixel};
+use super::{DEEP, FLAT, LIGHT, SHADE};
+use crate::grid::{centre, round};
+use crate::species::Part;
+use glam::{IVec2, Vec3, Vec3A, ivec2};
 
 /// Under these sizes all is flat, and from a low camera only the top row is light.
 const MODELLED_FROM: f64 = 14.0;
@@ -14,6 +14,9 @@ const LOW_CAMERA: f64 = 20.0;
 const SHADE_UNDER: f32 = 0.14;
 const HEAD_SHADE_UNDER: f32 = -0.3;
 const LIGHT_OVER: f32 = 0.7;
+/// From this size the shoulder and the haunch are planes, which are light from this N·key.
+pub const PLANES_FROM: f64 = 30.0;
+const PLANE_LIGHT_OVER: f32 = 0.58;
 /// A limb is shade where it faces this far from the sun and down.
 const LIMB_SHADE_OVER: f32 = 0.52;
 /// A leg keeps its light only above this height, in H.
@@ -24,270 +27,151 @@ const SMOOTHING_DEPTH: f64 = 0.12;
 /// How far the lighter tone runs on along each diagonal in turn, from this size.
 const TUFTS: [i32; 17] = [0, 0, 1, 2, 0, 0, 0, 1, 2, 3, 0, 0, 1, 2, 0, 0, 0];
 const TUFTS_FROM: f64 = 44.0;
-/// From these sizes the head shades the body, and one part another.
-const COLLAR_FROM: f64 = 16.0;
-const CREASES_FROM: f64 = 20.0;
-/// From this size the shoulder and the haunch are planes with a lit upper edge.
-const PLANES_FROM: f64 = 40.0;
-/// A sun this far behind the figure gives it a rim, from this size.
-const RIM_BEHIND: f32 = -0.3;
-const RIM_FROM: f64 = 10.0;
-
-impl Patch {
-    fn holds(&self, rest: DVec3) -> bool {
-        let (offset, (sin, cos)) = (rest.with_y(rest.y.abs()) - self.centre, self.tilt);
-        (DVec3::new(offset.x * cos + offset.z * sin, offset.y, offset.z * cos - offset.x * sin) / self.radii)
-            .length_squared()
-            < 1.0
-    }
-}
+/// Under this size a lone pixel may be a whole marking.
+const TIDY_FROM: f64 = 12.0;
 
 impl Canvas<'_> {
-    /// Finds where each pixel lies on the figure at rest, and so which patches it is in.
-    pub(super) fn patches(&mut self) {
-        let (figure, to_local) = (self.figure, self.easel.view_from_local.inverse());
-        let shown: Vec<&Patch> =
-            self.species.patches.iter().filter(|patch| patch.sizes.hold(figure.size)).collect();
-        let patched: Vec<bool> =
-            (0..self.species.tubes.len()).map(|tube| shown.iter().any(|patch| patch.on[tube])).collect();
-        for &at in &self.pixels {
-            let pixel = &mut self.grid[at];
-            let tube = usize::from(pixel.tube);
-            if !patched[tube] {
-                continue;
-            }
-            let [a, b] =
-                figure.spans[usize::from(pixel.span)].stations.map(|index| &figure.rig.stations[index]);
-            let (point, axis) =
-                (to_local.transform_point3(centre(at).extend(pixel.z.into())), b.centre - a.centre);
-            let t = ((point - a.centre).dot(axis) / axis.length_squared().max(1e-9)).clamp(0.0, 1.0);
-            // A stroke is wider than its part, so it counts as lying on the axis.
-            let offset = if pixel.traced() { point - a.centre - axis * t } else { DVec3::ZERO };
-            let rest =
-                a.rest.lerp(b.rest, t) + if t < 0.5 { a } else { b }.turn.conjugate() * offset / a.scale;
-            for patch in shown.iter().filter(|patch| patch.on[tube] && patch.holds(rest)) {
-                pixel.material = patch.material.map_or(pixel.material, |material| material as u8);
-                pixel.shift = if pixel.far { 0 } else { patch.step };
-            }
-        }
-    }
-
-    pub(super) fn tones(&mut self) {
-        let size = self.figure.size;
+    pub fn tones(&mut self) {
+        let (size, sun) = (self.figure.size, self.easel.light.sun);
         if size >= MODELLED_FROM {
-            self.smooth_normals();
+            [1, self.row].into_iter().for_each(|step| self.smooth_normals(step));
         }
-        for n in 0..self.pixels.len() {
-            let at = self.pixels[n];
-            self.grid[at].tone = self.lit_tone(at);
+        let key = (sun + Vec3::new(0.0, 1.0, 0.2)).normalize_or(Vec3::Y);
+        let away = -self.easel.sun_side() as f32 * sun.x.abs().sqrt().max(0.75);
+        for &(at, n) in &self.pixels {
+            self.grid.cells[n].tone = self.tone(at, &self.grid.cells[n], key, away);
         }
         if size >= TUFTS_FROM {
             self.tufts();
         }
         self.join_specks();
-        self.rows();
-        if size >= RIM_FROM && self.easel.light.sun.z < RIM_BEHIND && !self.easel.light.overcast {
-            self.rim();
-        }
-        for &at in &self.pixels {
-            let pixel = &mut self.grid[at];
-            if pixel.shaded {
-                pixel.tone = if pixel.tone > SHADE { SHADE } else { DEEP };
-            }
-        }
-        // A stroke may run on a diagonal, where it has no side neighbour, and is left as it is.
-        let colour = |pixel: Pixel| pixel.on().then_some((pixel.material, pixel.tone + pixel.shift));
-        join_lone_pixels(&mut self.grid, colour, |pixel, other| {
-            if pixel.traced() && size >= 12.0 {
-                (pixel.material, pixel.tone, pixel.shift) = (other.material, other.tone, other.shift);
-            }
-        });
     }
 
-    /// Calms the edges between tones: along rows, and then along columns.
-    fn smooth_normals(&mut self) {
-        let (reach, depth) = (
-            round(SMOOTHING * self.figure.height).clamp(1, 8),
-            (SMOOTHING_DEPTH * self.figure.height) as f32,
-        );
-        for step in [RIGHT, DOWN] {
-            let smoothed = |&at: &IVec2| {
-                let own = &self.grid[at];
-                let mut sum = own.normal;
-                for other in (1..=reach)
-                    .flat_map(|n| [at + step * n, at - step * n])
-                    .filter(|&other| self.grid.rect.contains(other))
-                {
-                    let other = &self.grid[other];
-                    let alike =
-                        (other.part == Part::Head) == (own.part == Part::Head) && other.far == own.far;
-                    if other.traced() && alike && (other.tube == own.tube || (other.z - own.z).abs() < depth)
-                    {
-                        sum += other.normal;
+    /// Calms the edges between tones, along rows or along columns.
+    fn smooth_normals(&mut self, step: usize) {
+        let reach = round(SMOOTHING * self.figure.height).clamp(1, 8);
+        let (cells, depth) = (&self.grid.cells, (SMOOTHING_DEPTH * self.figure.height) as f32);
+        let smoothed = |&(_, n): &(IVec2, usize)| {
+            let own = &cells[n];
+            let mut sum = Vec3A::from(own.normal);
+            for way in [step, step.wrapping_neg()] {
+                let mut at = n;
+                for _ in 0..reach {
+                    at = at.wrapping_add(way);
+                    let other = &cells[at];
+                    if !other.traced() {
+                        break;
                     }
+                    let alike =
+                        ((other.part == Part::Head) == (own.part == Part::Head)) & (other.far == own.far);
+                    let joined = (other.tube == own.tube) | ((other.z - own.z).abs() < depth);
+                    sum += Vec3A::from(other.normal) * f32::from(alike & joined);
                 }
-                sum.normalize_or(own.normal)
-            };
-            let normals: Vec<Vec3> = self.pixels.iter().map(smoothed).collect();
-            self.pixels.iter().zip(normals).for_each(|(&at, normal)| self.grid[at].normal = normal);
-        }
+            }
+            sum.normalize_or(Vec3A::Z).into()
+        };
+        let normals: Vec<Vec3> = self.pixels.iter().map(smoothed).collect();
+        self.pixels.iter().zip(normals).for_each(|(&(_, n), normal)| self.grid.cells[n].normal = normal);
     }
 
-    fn lit_tone(&self, at: IVec2) -> i8 {
-        let (pixel, size, sun) = (&self.grid[at], self.figure.size, self.easel.light.sun);
-        let height = || {
-            let seen = centre(at).extend(pixel.z.into()) - self.easel.view_from_local.translation;
-            seen.dot(self.easel.view_from_local.matrix3.z_axis) / self.figure.height
+    /// `key` is the direction of the key light, and `away` how much a normal's x turns it from the sun.
+    #[inline]
+    fn tone(&self, at: IVec2, pixel: &Pixel, key: Vec3, away: f32) -> i8 {
+        let (size, view) = (self.figure.size, &self.easel.view_from_local);
+        let is_high = || {
+            let seen = centre(at).extend(pixel.z.into()) - view.translation;
+            seen.dot(view.matrix3.z_axis) > LEG_LIGHT_ABOVE * self.figure.height
         };
         match pixel.part {
             Part::Antler if pixel.far => return SHADE,
             // Where a far hip shows over the back, it is part of the back.
-            _ if pixel.far
-                && (pixel.origin == Origin::Stroke
-                    || pixel.normal.y < 0.45
-                    || height() < LEG_LIGHT_ABOVE) =>
-            {
+            _ if pixel.far && (pixel.origin == Origin::Stroke || pixel.normal.y < 0.3 || !is_high()) => {
                 return DEEP;
             }
             _ if size < MODELLED_FROM || !pixel.traced() => return FLAT,
             _ => {}
         }
-        let key = pixel.normal.dot((sun + Vec3::new(0.0, 1.0, 0.2)).normalize_or(Vec3::Y));
-        let lit = key > LIGHT_OVER && (size >= LIGHT_FROM || self.easel.stage.camera.elevation >= LOW_CAMERA);
-        let (shade, lit) = match pixel.part {
+        let facing = pixel.normal.dot(key);
+        let least =
+            if size >= PLANES_FROM && pixel.part == Part::Limb { PLANE_LIGHT_OVER } else { LIGHT_OVER };
+        let lit = facing > least && (size >= LIGHT_FROM || self.easel.stage.camera.elevation >= LOW_CAMERA);
+        let shade = match pixel.part {
             // Limbs are flat all the way down, so that shoulder and thigh cut through the belly's shade.
             Part::Limb | Part::Tail => {
-                let away = -pixel.normal.x
-                    * Vec2::new(sun.x, sun.y).normalize_or_zero().x.signum()
-                    * sun.x.abs().sqrt().max(0.75);
-                (
-                    away + 0.55 * (-pixel.normal.y).max(0.0) > LIMB_SHADE_OVER,
-                    lit && (pixel.part == Part::Tail || height() > LEG_LIGHT_ABOVE),
-                )
+                pixel.normal.x * away + 0.55 * (-pixel.normal.y).max(0.0) > LIMB_SHADE_OVER
             }
-            Part::Head => (key < HEAD_SHADE_UNDER, lit),
-            _ => (key < SHADE_UNDER, lit),
+            Part::Head => facing < HEAD_SHADE_UNDER,
+            _ => facing < SHADE_UNDER,
         };
-        if lit {
-            LIGHT
-        } else if shade {
-            SHADE
-        } else {
-            FLAT
-        }
+        if lit && (pixel.part != Part::Limb || is_high()) { LIGHT } else { FLAT - i8::from(shade) }
     }
 
-    /// Along diagonals that run down and back, a tufted part's lighter tone and its own colour run on.
+    /// Along diagonals that run down and back, a tufted part's lighter tone and its own colour run on. Rows are
+    /// taken from the bottom, so that each pixel draws on ones that are still as they were.
     fn tufts(&mut self) {
-        let (before, tufted) = (self.grid.clone(), &self.species.paint.tufts);
-        let back = if self.figure.heading.cos() < 0.0 { 1 } else { -1 };
-        for &at in self.pixels.iter().filter(|&&at| before[at].is_mass() && before[at].part != Part::Head) {
+        let (tufted, back) =
+            (&self.species.paint.tufts, if self.figure.heading.cos() < 0.0 { 1 } else { -1 });
+        for &(at, n) in self.pixels.iter().rev() {
+            let own = self.grid.cells[n];
             let run = TUFTS[(at.x * back - at.y).rem_euclid(TUFTS.len() as i32) as usize];
-            let own = before[at];
-            let sources = (1..=run).map(|n| before.get(at - ivec2(back, 1) * n)).take_while(Pixel::is_mass);
-            for source in sources.filter(|source| tufted[usize::from(source.tube)]) {
-                if source.material != own.material && !tufted[usize::from(own.tube)]
-                    || source.material == own.material && source.tone > self.grid[at].tone
-                {
-                    (self.grid[at].material, self.grid[at].tone) = (source.material, source.tone);
-                }
+            let sources =
+                (1..=run).map(|n| self.grid.get(at - ivec2(back, 1) * n)).take_while(Pixel::is_mass);
+            let runs_on = |source: &Pixel| match source.material == own.material {
+                true => source.tone > own.tone,
+                false => !tufted[usize::from(own.tube)],
+            };
+            let source = sources.filter(|source| tufted[usize::from(source.tube)]).find(runs_on);
+            if let Some(source) = source.filter(|_| own.is_mass() && own.part != Part::Head) {
+                self.grid.cells[n] = Pixel { material: source.material, tone: source.tone, ..own };
             }
         }
     }
 
     /// A tone with no like side neighbour and under two like corners joins its neighbours.
     fn join_specks(&mut self) {
-        for n in 0..self.pixels.len() {
-            let (at, grid) = (self.pixels[n], &self.grid);
-            let like = |steps: [IVec2; 4], tone: i8| {
-                steps
-                    .iter()
-                    .map(|&step| grid.get(at + step))
-                    .filter(|other| other.on() && other.tone == tone)
-                    .count()
+        for &(_, n) in &self.pixels {
+            let like = |near: [&Pixel; 4], tone: i8| {
+                near.iter().filter(|other| other.on() & (other.tone == tone)).count()
             };
-            if grid[at].traced()
-                && !grid[at].far
-                && like(SIDES, grid[at].tone) == 0
-                && like(CORNERS, grid[at].tone) < 2
-            {
-                self.grid[at].tone =
-                    [LIGHT, SHADE, FLAT].into_iter().max_by_key(|&tone| like(SIDES, tone)).unwrap_or(FLAT);
+            let (own, sides) = (&self.grid.cells[n], self.sides(n));
+            if like(sides, own.tone) == 0 && own.traced() && !own.far && like(self.corners(n), own.tone) < 2 {
+                self.grid.cells[n].tone =
+                    [LIGHT, SHADE, FLAT].into_iter().max_by_key(|&tone| like(sides, tone)).unwrap_or(FLAT);
             }
         }
     }
 
-    /// A lit top row and a dark bottom row, and shade where one part passes in front of another.
-    fn rows(&mut self) {
-        let (size, before) = (self.figure.size, self.grid.map(|pixel| pixel.tone));
-        let step_in_depth = (0.075 * self.figure.height + 0.6) as f32;
-        let chin = self
-            .easel
-            .view(
-                self.figure
-                    .local_from_own
-                    .transform_point3(self.figure.skeleton.joints[self.species.head.joint].at),
-            )
-            .y;
-        for &at in &self.pixels {
-            let own = self.grid[at];
-            if !own.traced() || own.tone == DEEP {
+    pub fn cast_shadow(&mut self) {
+        for &(_, n) in &self.pixels {
+            let pixel = &mut self.grid.cells[n];
+            if pixel.shaded {
+                pixel.tone = if pixel.tone > SHADE { SHADE } else { DEEP };
+            }
+        }
+    }
+
+    /// A pixel with no side neighbour of its own colour takes the commonest one there. A stroke may run on a
+    /// diagonal, so for it a corner will do.
+    pub fn join_lone_pixels(&mut self) {
+        let colour = |pixel: &Pixel| (pixel.on(), pixel.material, pixel.tone + pixel.shift);
+        for &(_, n) in self.pixels.iter().filter(|_| self.figure.size >= TIDY_FROM) {
+            let like = |near: [&Pixel; 4], pixel: &Pixel| {
+                near.iter().filter(|other| colour(other) == colour(pixel)).count()
+            };
+            let (own, sides) = (&self.grid.cells[n], self.sides(n));
+            if like(sides, own) > 0 || !own.traced() && like(self.corners(n), own) > 0 {
                 continue;
             }
-            let beside = [UP, LEFT, RIGHT].map(|side| self.grid.get(at + side));
-            let apart = |other: &Pixel| {
-                other.tube != own.tube
-                    && (other.part != own.part || own.part == Part::Limb)
-                    && other.part != Part::Antler
-            };
-            let overhung =
-                beside.iter().any(|other| other.traced() && apart(other) && other.z - own.z > step_in_depth);
-            let collar = own.part != Part::Head
-                && f64::from(at.y) > chin
-                && beside.iter().any(|other| other.traced() && other.part == Part::Head && other.z > own.z);
-            let rowed = own.part != Part::Limb;
-            self.grid[at].tone = if !beside[0].on() && (rowed || self.is_on_back(at)) {
-                LIGHT
-            } else if overhung && size >= CREASES_FROM {
-                (before[at] - 1).min(SHADE)
-            } else if rowed && !self.on(at + DOWN) || collar && size >= COLLAR_FROM {
-                SHADE
-            } else if size >= PLANES_FROM && self.is_plane_edge(at) {
-                before[at] - 1
-            } else {
-                before[at]
-            };
-        }
-    }
-
-    /// Whether a limb's pixel lies along the line of the back.
-    fn is_on_back(&self, at: IVec2) -> bool {
-        let span = &self.figure.spans[usize::from(self.grid[at].span)];
-        span.number == 0 && self.grid[at].normal.y > 0.6
-    }
-
-    /// The body beside the lower half of a shoulder or a haunch: a line there sets the plane off from the flank.
-    fn is_plane_edge(&self, at: IVec2) -> bool {
-        let own = self.grid[at];
-        let plane =
-            |other: Pixel| other.traced() && other.part == Part::Limb && !other.far && other.normal.y < 0.3;
-        own.part == Part::Body
-            && own.tone == FLAT
-            && (plane(self.grid.get(at + LEFT)) || plane(self.grid.get(at + RIGHT)))
-    }
-
-    /// Against the light, the edges toward the sun shine.
-    fn rim(&mut self) {
-        let sun = self.easel.light.sun;
-        let side = if sun.x.abs() > 0.25 { RIGHT * self.easel.sun_side() } else { UP };
-        let open = Grid::from_fn(self.grid.rect, |at| !self.grid[at].on());
-        for &at in &self.pixels {
-            let pixel = &mut self.grid[at];
-            if pixel.traced()
-                && pixel.tone > DEEP
-                && (open.get(at + UP) || open.get(at + side) && !open.get(at - side) && pixel.normal.y > -0.3)
-            {
-                pixel.tone = RIM;
+            // The end of a stroke keeps its own material: it may be all there is of a paw or a tail's tip.
+            let fit = |other: &&Pixel| other.on() && (own.traced() || other.material == own.material);
+            let commonest = sides
+                .into_iter()
+                .filter(fit)
+                .max_by_key(|other| like(sides, other) + like(self.corners(n), other));
+            let commonest = commonest.or(self.corners(n).into_iter().find(fit));
+            if let Some(&Pixel { material, tone, shift, .. }) = commonest {
+                let pixel = &mut self.grid.cells[n];
+                (pixel.material, pixel.tone, pixel.shift) = (material, tone, shift);
             }
         }
     }

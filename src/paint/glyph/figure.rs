@@ -1,9 +1,10 @@
 //! A small figure is drawn by placing pixels from its posed rig. Traced, it would be a smudge.
 
 use super::stamp::upright_z;
-use super::{figure_side, figure_views};
-use crate::grid::{Rect, round};
+use super::{figure_above, figure_side, figure_views};
+use crate::grid::round;
 use crate::model::Figure;
+use crate::paint::figure::{Run, bridges};
 use crate::paint::sprite::{Dot, Easel, Mark, Sprite};
 use crate::scene;
 use crate::species::{Facing, Glyph, Letter, Part, Pose, Species, Station, Tube};
@@ -74,10 +75,15 @@ impl<'a> Drawing<'a> {
 
     /// Draws a line from the nearest pixel so far to any part that stands apart.
     fn join_up(&mut self) {
-        let Some(&(first, _)) = self.pixels.first() else { return };
-        let mut open = crate::grid::Grid::new(Rect::holding(self.pixels.iter().map(|pixel| pixel.0)));
-        self.pixels.iter().for_each(|pixel| open[pixel.0] = true);
-        for (at, beside) in crate::paint::figure::bridges(open, first) {
+        let mut runs: Vec<Run> =
+            self.pixels.iter().map(|(at, _)| Run { y: at.y, start: at.x, end: at.x + 1 }).collect();
+        runs.sort_unstable();
+        runs.dedup_by(|next, run| {
+            let joins = next.y == run.y && next.start <= run.end;
+            run.end = if joins { next.end } else { run.end };
+            joins
+        });
+        for (at, beside) in bridges(&runs) {
             let letter =
                 self.pixels.iter().find(|pixel| pixel.0 == beside).map_or(self.rules.body, |pixel| pixel.1);
             self.under(at, letter);
@@ -123,7 +129,7 @@ pub fn paint(easel: &Easel, figure: &Figure, spec: &scene::Figure) -> Sprite {
     } else {
         match facing {
             _ if figure.size < DOT_UNDER => figure_views::dot(&mut drawing),
-            _ if elevation >= ABOVE => figure_views::from_above(&mut drawing),
+            _ if elevation >= ABOVE => figure_above::draw(&mut drawing),
             Facing::Front | Facing::Back => figure_views::head_on(&mut drawing, facing),
             Facing::Left | Facing::Right => figure_side::draw(&mut drawing),
         }

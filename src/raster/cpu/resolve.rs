@@ -20,7 +20,7 @@ pub fn resolve<S: Simd>(
         let hits = &hits[tile as usize];
         let samples = Bits::load_array(simd, hits.cover) & ALL_SAMPLES;
         cover |= samples;
-        let z = (Real::load_array(simd, hits.z) * DEPTH_UNITS as f32).round_ties_even().to_int::<i32x16<S>>();
+        let z = (Real::load_array(simd, hits.z) * DEPTH_UNITS as f32 + 0.5).floor().to_int::<i32x16<S>>();
         let depth = i32x16::splat(simd, anchor as i32) - z;
         let wins = samples.count_ones().simd_ge(CLAIM) & depth.simd_lt(nearest);
         nearest = wins.select(depth, nearest);

@@ -1,2 +1,0 @@
-//! Races Embree.
-fn main() {}

@@ -1,0 +1,25 @@
+//! A scene's figures as plain chains of spheres.
+
+use crate::scene::{Kind, Scene};
+use glam::{DAffine3, DQuat, DVec3};
+
+impl Scene {
+    /// Each figure, posed, as the `chains` of a raw tube: points of x, y, z and radius in metres. Every part is
+    /// round, and nothing is adjusted for the camera or the figure's size in pixels.
+    pub fn figure_chains(&self) -> Vec<Vec<Vec<[f64; 4]>>> {
+        let px_per_m = super::framing::camera(self).px_per_m;
+        let chains = |object: &crate::scene::Object| {
+            let Kind::Figure(figure) = &object.kind else { return None };
+            let (species, height) =
+                (&figure.breed.species, figure.height * object.scale(px_per_m) / px_per_m);
+            let heading = DQuat::from_rotation_z(object.heading.to_radians());
+            let place = DAffine3::from_scale_rotation_translation(DVec3::splat(height), heading, object.at);
+            let rig = figure.skeleton().dress(species, &place, |tube| tube.prop.is_none());
+            let chain = |stations: &[crate::species::Station]| {
+                stations.iter().map(|s| s.centre.extend(s.radius).to_array()).collect()
+            };
+            Some(rig.tubes.iter().map(|(_, stations)| chain(&rig.stations[stations.clone()])).collect())
+        };
+        self.objects.iter().filter_map(chains).collect()
+    }
+}

@@ -1,0 +1,146 @@
+//! A figure's pixels while they are painted.
+//!
+//! The rules look at neighbours some dozens of times a pixel, so a pixel is known by its place in one array:
+//! its neighbours are at ±1 and ±`row`, and an empty border keeps every such look inside.
+
+use super::FLAT;
+use crate::grid::{Grid, Rect};
+use crate::model::Figure;
+use crate::paint::sprite::Easel;
+use crate::species::{Part, Species};
+use glam::{IVec2, Vec3, ivec2};
+
+/// No rule looks farther than this from a pixel without stopping at an empty one.
+const BORDER: i32 = 2;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Origin {
+    #[default]
+    Empty,
+    Traced,
+    Stroke,
+    /// A stamp's pixel, whose `tone` is a step as it stands.
+    Mark,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Pixel {
+    pub normal: Vec3,
+    pub z: f32,
+    pub span: u16,
+    pub tube: u8,
+    pub part: Part,
+    pub origin: Origin,
+    pub far: bool,
+    pub shaded: bool,
+    pub material: u8,
+    pub tone: i8,
+    /// Steps that a patch adds.
+    pub shift: i8,
+}
+
+impl Pixel {
+    pub fn on(&self) -> bool {
+        self.origin != Origin::Empty
+    }
+
+    pub fn traced(&self) -> bool {
+        self.origin == Origin::Traced
+    }
+
+    /// Body, neck or head.
+    pub fn is_mass(&self) -> bool {
+        self.traced() && matches!(self.part, Part::Body | Part::Neck | Part::Head)
+    }
+}
+
+pub struct Canvas<'a> {
+    pub easel: &'a Easel<'a>,
+    pub figure: &'a Figure,
+    pub species: &'a Species,
+    pub grid: Grid<Pixel>,
+    /// The step from a pixel to the one below it.
+    pub row: usize,
+    /// Holds every pixel that is on.
+    pub bounds: Rect,
+    /// For each span, its pixel before that has a place or a tone.
+    pub blanks: Vec<Pixel>,
+    /// Once the silhouette is settled, the pixels that are on and their places in the array, in row order.
+    pub pixels: Vec<(IVec2, usize)>,
+}
+
+impl<'a> Canvas<'a> {
+    /// As the rasterizer left it.
+    pub fn traced(easel: &'a Easel, figure: &'a Figure, species: &'a Species) -> Self {
+        let blank = |(index, span): (u16, &crate::model::Span)| {
+            let tube = &species.tubes[span.tube];
+            Pixel {
+                span: index,
+                tube: span.tube as u8,
+                part: tube.part,
+                origin: Origin::Traced,
+                far: span.far,
+                material: tube.materials[span.number.min(tube.materials.len() - 1)] as u8,
+                tone: FLAT,
+                ..Pixel::default()
+            }
+        };
+        let rect = easel.piece.window.grow(BORDER);
+        let mut canvas = Self {
+            easel,
+            figure,
+            species,
+            grid: Grid::new(rect),
+            row: rect.size().x as usize,
+            bounds: Rect::new(rect.max, rect.min),
+            blanks: (0..).zip(&figure.spans).map(blank).collect(),
+            pixels: Vec::new(),
+        };
+        easel.hits(|at, hit| {
+            canvas.set(
+                at,
+                Pixel {
+                    normal: hit.normal,
+                    z: hit.z,
+                    shaded: hit.shaded,
+                    ..canvas.blanks[hit.shape as usize]
+                },
+            );
+        });
+        canvas
+    }
+
+    /// Does nothing outside the piece's window.
+    #[inline]
+    pub fn set(&mut self, at: IVec2, pixel: Pixel) {
+        if self.easel.piece.window.contains(at) {
+            self.grid[at] = pixel;
+            self.bounds = Rect::new(self.bounds.min.min(at), self.bounds.max.max(at + 1));
+        }
+    }
+
+    pub fn on(&self, at: IVec2) -> bool {
+        self.grid.rect.contains(at) && self.grid[at].on()
+    }
+
+    /// Above, left, right and below.
+    #[inline]
+    pub fn sides(&self, n: usize) -> [&Pixel; 4] {
+        let cells = &self.grid.cells;
+        [&cells[n - self.row], &cells[n - 1], &cells[n + 1], &cells[n + self.row]]
+    }
+
+    #[inline]
+    pub fn corners(&self, n: usize) -> [&Pixel; 4] {
+        let (cells, above, below) = (&self.grid.cells, n - self.row, n + self.row);
+        [&cells[above - 1], &cells[above + 1], &cells[below - 1], &cells[below + 1]]
+    }
+
+    /// The rows of `bounds`, from the top.
+    pub fn rows(&self) -> impl Iterator<Item = &[Pixel]> {
+        let Rect { min, max } = self.bounds;
+        (min.y..max.y).map(move |y| {
+            &self.grid.cells[self.grid.rect.offset(ivec2(min.x, y))..][..(max.x - min.x) as usize]
+        })
+    }
+}
