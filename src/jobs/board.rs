@@ -23,6 +23,8 @@ const FONT: [(&str, &[u16]); 3] = [
 ];
 const UNKNOWN: u16 = 0o61202;
 const LINE: i32 = 8;
+/// The paper that shows between two rows, in pixels.
+const RULE: i32 = 1;
 
 /// What stands in one place of the table.
 pub enum Cell {
@@ -55,7 +57,7 @@ pub fn lay_out(title: &str, rows: &[Vec<Cell>]) -> Picture {
         .map(|n| rows.iter().filter_map(|row| Some(row.get(n)?.size().x)).max().unwrap_or(0))
         .collect();
     let heights: Vec<i32> =
-        rows.iter().map(|row| row.iter().map(|cell| cell.size().y).max().unwrap_or(0)).collect();
+        rows.iter().map(|row| row.iter().map(|cell| cell.size().y).max().unwrap_or(0) + RULE).collect();
     let title = Cell::Text(title.to_owned());
     let size =
         ivec2(widths.iter().sum::<i32>().max(title.size().x), title.size().y + heights.iter().sum::<i32>());

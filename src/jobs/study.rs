@@ -5,9 +5,15 @@ use crate::error::{Error, Result};
 use crate::grid::Rect;
 use crate::model::{Painter, Stage};
 use crate::render::{Extras, Options, Picture, Renderer};
-use crate::scene::{Kind, Overrides, Scene};
+use crate::scene::{Kind, Overrides, Scene, Texture};
 use glam::{DVec2, IVec2, ivec2};
 use serde::Serialize;
+use std::collections::HashSet;
+
+/// The ground is drawn at this many pixels to a metre, whatever the subject's size.
+const GROUND_SCALE: f64 = 24.0;
+/// A cell grows to hold its shadow until it is about this many pixels wide.
+const LONGEST_SHADOW: i32 = 1024;
 
 /// Which sheet to draw.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,29 +91,52 @@ struct Shot<'a> {
 
 impl Shot<'_> {
     /// The picture on a canvas that is `window` round the anchor, and which of its pixels are the subject's.
-    fn take(&self, renderer: &mut Renderer, window: Rect) -> Result<(Picture, Vec<u32>)> {
+    /// The subject stands `along` pixels to the right of the origin, so that a row's ground runs on unbroken.
+    fn take(&self, renderer: &mut Renderer, window: Rect, along: i32) -> Result<(Picture, Vec<u32>)> {
         let mut scene = self.scene.clone();
-        (scene.size, scene.camera.elevation) = (window.size(), self.elevation);
+        (scene.size, scene.camera.elevation, scene.camera.px_per_m) =
+            (window.size(), self.elevation, Some(GROUND_SCALE));
         let object = &mut scene.objects[0];
-        (object.heading, object.size_px) = (self.heading, Some(self.size));
-        scene.camera.px_per_m = Some(object.scale(1.0));
+        (object.heading, object.size_px, object.at.x) =
+            (self.heading, Some(self.size), f64::from(along) / GROUND_SCALE);
         if let Kind::Figure(figure) = &mut object.kind {
             figure.phase = self.phase;
         }
-        let middle: DVec2 = window.min.as_dvec2().midpoint(window.max.as_dvec2());
+        let middle = window.min.as_dvec2().midpoint(window.max.as_dvec2()) + DVec2::X * f64::from(along);
         scene.camera.target = Some(Stage::new(&scene, self.painter)?.camera.world_step(middle));
         let mut objects = vec![0; window.area()];
         let extras = Extras { resolved: None, objects: Some(&mut objects) };
         Ok((renderer.frame(&Stage::new(&scene, self.painter)?, extras)?.0, objects))
     }
 
-    /// The subject's pixels round its anchor.
-    fn mask(&self, renderer: &mut Renderer) -> Result<Vec<IVec2>> {
+    /// Round the anchor, the pixels that the subject cannot leave.
+    fn reach(&self) -> Rect {
         let object = &self.scene.objects[0];
-        let window =
-            Rect::default().grow((object.reach() * self.size / object.measure()).min(2000.0) as i32 + 8);
-        let (_, objects) = self.take(renderer, window)?;
-        Ok(window.pixels().zip(objects).filter(|(_, id)| *id != 0).map(|(at, _)| at).collect())
+        Rect::default().grow((object.reach() * self.size / object.measure()).min(2000.0) as i32 + 8)
+    }
+
+    /// The subject's pixels round its anchor.
+    fn mask(&self, renderer: &mut Renderer) -> Result<HashSet<IVec2>> {
+        let (_, objects) = self.take(renderer, self.reach(), 0)?;
+        Ok(self.reach().pixels().zip(objects).filter(|(_, id)| *id != 0).map(|(at, _)| at).collect())
+    }
+
+    /// The box round the subject and its shadow. On untextured ground, that is all that differs from the corner
+    /// on the sun's side, which is the lower left.
+    fn bounds(&self, renderer: &mut Renderer) -> Result<Rect> {
+        let mut scene = self.scene.clone();
+        scene.ground.texture = Texture::Plain;
+        let mut window = self.reach();
+        loop {
+            let inks = Shot { scene: &scene, ..*self }.take(renderer, window, 0)?.0.inks;
+            let bare = inks[window.offset(window.min.with_y(window.max.y - 1))];
+            let bounds =
+                Rect::holding(window.pixels().zip(inks).filter(|(_, ink)| *ink != bare).map(|(at, _)| at));
+            if bounds.grow(1).union(window) == window || window.size().x > LONGEST_SHADOW {
+                return Ok(bounds);
+            }
+            window = window.union(bounds.grow(bounds.size().max_element()));
+        }
     }
 }
 
@@ -252,11 +281,11 @@ impl Study {
         // Each column is as wide as its widest subject, and each row as high as its highest.
         let columns = shots[0].len();
         let (mut across, mut down) = (
-            vec![Rect::new(ivec2(-6, 0), ivec2(7, 1)); columns],
-            vec![Rect::of_pixel(IVec2::ZERO); shots.len()],
+            vec![Rect::new(ivec2(-7, 0), ivec2(8, 1)); columns],
+            vec![Rect::new(ivec2(0, -6), ivec2(1, 3)); shots.len()],
         );
         for (row, column) in (0..shots.len()).flat_map(|row| (0..columns).map(move |column| (row, column))) {
-            let bounds = Rect::holding(shots[row][column].mask(renderer)?).grow(3);
+            let bounds = shots[row][column].bounds(renderer)?.grow(3);
             (across[column], down[row]) = (across[column].union(bounds), down[row].union(bounds));
         }
         let text = |label: &str, cells: Vec<String>| {
@@ -266,10 +295,11 @@ impl Study {
         for ((label, shots), down) in labels.into_iter().zip(&shots).zip(down) {
             let window =
                 |across: &Rect| Rect::new(across.min.with_y(down.min.y), across.max.with_y(down.max.y));
-            let pictures = shots
-                .iter()
-                .zip(&across)
-                .map(|(shot, across)| Ok(Cell::Picture(shot.take(renderer, window(across))?.0)));
+            let mut left = 0;
+            let pictures = shots.iter().zip(&across).map(|(shot, across)| {
+                left += across.size().x;
+                Ok(Cell::Picture(shot.take(renderer, window(across), left - across.max.x)?.0))
+            });
             rows.push([Ok(Cell::Text(label))].into_iter().chain(pictures).collect::<Result<_>>()?);
         }
         let mut agreements = Vec::new();
@@ -302,7 +332,7 @@ fn agreement<'a>(shots: impl Iterator<Item = Shot<'a>>, renderer: &mut Renderer)
         for phase in (0..phases).map(|n| f64::from(n) / 8.0) {
             let traced = Shot { phase, painter: Painter::Traced, ..shot }.mask(renderer)?;
             let glyph = Shot { phase, painter: Painter::Glyph, ..shot }.mask(renderer)?;
-            let both = glyph.iter().filter(|at| traced.contains(at)).count();
+            let both = glyph.intersection(&traced).count();
             sums.overlap += both as f64 / (traced.len() + glyph.len() - both).max(1) as f64;
             sums.area_ratio += glyph.len() as f64 / traced.len().max(1) as f64;
             (sums.size_px, count) = (shot.size, count + 1.0);

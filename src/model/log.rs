@@ -11,6 +11,10 @@ const STATIONS: usize = 7;
 /// Stubs thinner than this radius, and rootlets on a log of less than this mean radius, read as antennae.
 const LEAST_STUB: f64 = 0.6;
 const LEAST_ROOTED: f64 = 3.0;
+/// A root wad props the butt up by this share of its radius.
+const ROOT_PROP: f64 = 0.5;
+/// No root is thinner than this radius in pixels, or it would break up.
+const LEAST_ROOT: f64 = 0.7;
 /// Lumps of less than this many pixels are left out.
 const LEAST_LUMP: f64 = 0.7;
 /// A glyph thinner than this casts no shadow: its dark row is enough.
@@ -33,6 +37,8 @@ pub struct Limb {
     pub ends: [Ball; 2],
     /// A stub ends in a cut. A root runs on, or ends in a point.
     pub cut: Option<Cut>,
+    /// The spans of one stub or root share this.
+    pub branch: u8,
 }
 
 impl Log {
@@ -58,6 +64,12 @@ impl Log {
         let lowest = axis.iter().map(|ball| ball.centre.z - ball.radius).fold(f64::MAX, f64::min);
         let turn = DQuat::from_rotation_z((object.heading - camera.azimuth).to_radians())
             * DQuat::from_rotation_y(-spec.pitch.to_radians());
+        if spec.ends[0] == End::Roots && traced {
+            let prop = ROOT_PROP * axis[0].radius;
+            (0..)
+                .zip(axis.iter_mut().rev())
+                .for_each(|(n, ball)| ball.centre.z += prop * f64::from(n) / (STATIONS - 1) as f64);
+        }
         let pivot = DVec3::Z * spec.radius(0.5) * scale;
         axis.iter_mut()
             .for_each(|ball| ball.centre = pivot + turn * (ball.centre - DVec3::Z * lowest - pivot));
@@ -126,39 +138,53 @@ impl Log {
             );
             if tip.radius >= LEAST_STUB {
                 let ends = [Ball::new(base.centre, 0.5 * base.radius), tip];
-                self.limbs.push(Limb { ends, cut: Some(Cut::through(tip.centre, direction)) });
+                self.limbs.push(Limb { ends, cut: Some(Cut::through(tip.centre, direction)), branch: n });
             }
         }
     }
 
-    /// Buttresses that flare from the butt, each running on into a crooked rootlet.
+    /// Buttresses that flare from the butt. Each runs on into a crooked rootlet, long and short by turns, and on
+    /// a large log the long ones fork.
     fn add_roots(&mut self, seed: Seed) {
-        const ROOTS: i32 = 7;
         let (Ball { centre, radius }, out) = (self.axis[0], self.end_cut(0).normal);
+        let (count, rootlets) = (if radius < 4.5 { 6 } else { 8 }, self.at(0.5).radius >= LEAST_ROOTED);
         let (x, y) = out.any_orthonormal_pair();
-        let spoke = |angle: f64| x * angle.cos() + y * angle.sin();
-        for n in 0..ROOTS {
+        for n in 0..count {
             let own = seed.at(n);
             let angle =
-                TAU * (seed.unit() + (f64::from(n) + 0.3 * own.of("around").signed()) / f64::from(ROOTS));
-            let ball = |ahead: f64, angle: f64, aside: f64, size: f64| {
-                Ball::new(centre + (out * ahead + spoke(angle) * aside) * radius, size * radius)
+                TAU * (seed.unit() + (f64::from(n) + 0.2 * own.of("around").signed()) / f64::from(count));
+            // In the butt's radii: along the axis, turned round it, out from it, and the root's own radius.
+            let ball = |ahead: f64, turn: f64, aside: f64, size: f64| {
+                let spoke = x * (angle + turn).cos() + y * (angle + turn).sin();
+                Ball::new(centre + (out * ahead + spoke * aside) * radius, (size * radius).max(LEAST_ROOT))
             };
-            let (reach, bend) = (own.of("reach").between(0.8, 1.2), 0.45 * own.of("bend").signed());
-            let mut chain = vec![
-                ball(-1.1, angle, 0.35, 0.55),
-                ball(0.0, angle, 0.8, 0.5),
-                ball(0.45, angle, 1.45 * reach, 0.3),
-            ];
-            if self.at(0.5).radius >= LEAST_ROOTED {
-                chain.push(ball(
-                    own.of("back").between(0.4, 1.2),
-                    angle + bend,
-                    2.3 * reach,
-                    (0.12_f64).max(0.62 / radius),
-                ));
+            let reach = own.of("reach").between(0.9, 1.1) * if n % 2 == 0 { 1.0 } else { 0.8 };
+            let (bend, sweep) = (0.22 * own.of("bend").signed().signum(), own.of("sweep").between(0.2, 1.0));
+            let knee = ball(0.55, bend / 2.0, 1.75 * reach, 0.27);
+            let mut chains = vec![vec![
+                ball(-1.7, 0.0, 0.45, 0.45),
+                ball(-0.4, 0.0, 0.7, 0.48),
+                ball(0.2, 0.0, 1.1, 0.4),
+                knee,
+            ]];
+            if rootlets {
+                chains[0].push(ball(0.55 + 0.4 * sweep, -bend / 2.0, 2.45 * reach, 0.17));
+                chains[0].push(ball(0.55 + 1.4 * sweep, bend / 2.0, 3.0 * reach, 0.08));
             }
-            self.limbs.extend(chain.windows(2).map(|pair| Limb { ends: [pair[0], pair[1]], cut: None }));
+            if radius >= 2.0 * LEAST_ROOTED && n % 2 == 0 {
+                let fork = Ball::new(knee.centre, 0.18 * radius);
+                chains.push(vec![
+                    fork,
+                    ball(1.2 - sweep, 1.8 * bend, 2.2 * reach, 0.12),
+                    ball(1.4 - 1.6 * sweep, 2.0 * bend, 2.7 * reach, 0.07),
+                ]);
+            }
+            let spans = chains.iter().flat_map(|chain| chain.windows(2));
+            self.limbs.extend(spans.map(|pair| Limb {
+                ends: [pair[0], pair[1]],
+                cut: None,
+                branch: u8::MAX - n,
+            }));
         }
     }
 

@@ -10,7 +10,7 @@ use glam::IVec2;
 use rayon::prelude::*;
 
 /// Rows to a task.
-const STRIP: i32 = 16;
+pub(super) const STRIP: i32 = 16;
 
 /// What the rules for meeting objects need to know of each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

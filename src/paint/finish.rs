@@ -1,12 +1,13 @@
 //! Lays a band over the ground: clean shadows, and the rules for where two objects meet.
 
-use super::band::{Band, Cover, Sort};
+use super::band::{Band, Cover, STRIP, Sort};
 use super::ground::Ground;
 use super::sprite::Mark;
-use crate::grid::{CORNERS, SIDES, around};
+use crate::grid::{CORNERS, Rect, SIDES, around};
 use crate::model::Stage;
 use crate::palette::{Ink, Materials, Scale};
-use glam::{IVec2, ivec2};
+use crate::scene::Scene;
+use glam::IVec2;
 use rayon::prelude::*;
 
 /// Two objects that meet with less than this between their lightnesses would merge.
@@ -15,46 +16,68 @@ const LEAST_CONTRAST: f32 = 10.0;
 impl Band {
     /// Writes the band's rows of the picture, and of the ids painted there if they are wanted.
     pub fn finish(&self, stage: &Stage, inks: &mut [Ink], ids: Option<&mut [u32]>) {
-        let (scene, width) = (stage.scene, self.rect.size().x as usize);
-        let (ground, ground_inks) =
-            (Ground::new(stage), scene.materials.inks(scene.ground.material, Scale::GROUND));
-        let id_rows: Vec<Option<&mut [u32]>> = match ids {
-            Some(ids) => ids.chunks_mut(width).map(Some).collect(),
-            None => std::iter::repeat_with(|| None).take(inks.len() / width).collect(),
-        };
-        let scratch = || (vec![0_u8; width], Vec::new());
-        inks.par_chunks_mut(width).zip(id_rows).enumerate().for_each_init(
-            scratch,
-            |(steps, noise), (row, (inks, mut ids))| {
-                let start = self.rect.min + IVec2::Y * row as i32;
-                ground.row(start, steps, noise);
-                inks.iter_mut().zip(&*steps).for_each(|(ink, &step)| *ink = ground_inks[usize::from(step)]);
-                let states = &self.states.cells[self.states.rect.offset(start) - 1..][..width + 2];
-                for (x, three) in states.windows(3).enumerate() {
-                    // Bare ground changes only with something to its left or right, or with an outline above or below.
-                    if three.iter().all(|state| state.is_bare()) && scene.outline.is_none() {
-                        continue;
-                    }
-                    let at = start + ivec2(x as i32, 0);
-                    let shown = match &scene.outline {
-                        Some(outline) => self.outlined(at, outline, &scene.materials),
-                        None => self.shown(at, &scene.materials),
-                    };
-                    inks[x] = shown.map_or_else(
-                        || ground_inks[usize::from(self.ground_step(at, steps[x], scene.ground.solid))],
-                        |cover| cover.ink,
-                    );
-                    if let (Some(ids), Some(cover)) = (&mut ids, shown) {
-                        ids[x] = cover.id;
-                    }
+        let (ground, length) = (Ground::new(stage), (self.rect.size().x * STRIP) as usize);
+        let mut ids = ids.map(|ids| ids.chunks_mut(length));
+        let strips: Vec<_> =
+            inks.chunks_mut(length).map(|inks| (inks, ids.as_mut().and_then(Iterator::next))).collect();
+        strips.into_par_iter().enumerate().for_each(|(number, (inks, ids))| {
+            let top = self.rect.min.y + number as i32 * STRIP;
+            let strip =
+                Rect::new(self.rect.min.with_y(top), self.rect.max.with_y(top + STRIP)).intersect(self.rect);
+            self.finish_strip(stage.scene, strip, &ground.steps(strip), inks, ids);
+        });
+    }
+
+    fn finish_strip(
+        &self,
+        scene: &Scene,
+        strip: Rect,
+        steps: &[u8],
+        inks: &mut [Ink],
+        mut ids: Option<&mut [u32]>,
+    ) {
+        let ground = scene.materials.inks(scene.ground.material, Scale::GROUND);
+        inks.iter_mut().zip(steps).for_each(|(ink, &step)| *ink = ground[usize::from(step)]);
+        for start in (strip.min.y..strip.max.y).map(|y| strip.min.with_y(y)) {
+            let states =
+                &self.states.cells[self.states.rect.offset(start) - 1..][..strip.size().x as usize + 2];
+            for (x, three) in (start.x..).zip(states.windows(3)) {
+                // Bare ground changes only with something to its left or right, or with an outline above or below.
+                if three.iter().all(|state| state.is_bare()) && scene.outline.is_none() {
+                    continue;
                 }
-            },
-        );
+                let (at, offset) = (start.with_x(x), strip.offset(start.with_x(x)));
+                let shown = match &scene.outline {
+                    Some(outline) => self.outlined(at, outline, &scene.materials),
+                    None => self.shown(at, &scene.materials),
+                };
+                match shown {
+                    Some(cover) => {
+                        inks[offset] = cover.ink;
+                        ids.iter_mut().for_each(|ids| ids[offset] = cover.id);
+                    }
+                    None if scene.ground.solid => {
+                        inks[offset] = ground[usize::from(self.ground_step(at, steps[offset]))]
+                    }
+                    None => {}
+                }
+            }
+        }
     }
 
     /// The object at a pixel, set off from any nearer one that it would merge with.
+    #[inline]
     pub(super) fn shown(&self, at: IVec2, materials: &Materials) -> Option<Cover> {
         let own = *self.cover(at)?;
+        let meets = |side: &IVec2| self.cover(at + side).is_some_and(|other| other.id != own.id);
+        if own.sort == Sort::Dot || SIDES.iter().any(meets) {
+            self.set_off(at, own, materials)
+        } else {
+            Some(own)
+        }
+    }
+
+    fn set_off(&self, at: IVec2, own: Cover, materials: &Materials) -> Option<Cover> {
         let others = |steps: [IVec2; 4]| {
             steps
                 .into_iter()
@@ -94,23 +117,22 @@ impl Band {
     }
 
     /// What the ground's step becomes under shadows and marks.
-    fn ground_step(&self, at: IVec2, step: u8, solid: bool) -> u8 {
+    fn ground_step(&self, at: IVec2, step: u8) -> u8 {
         let (state, shadowed) = (self.states[at], (step - 2).min(4));
         let sides = || SIDES.map(|side| self.states[at + side]).into_iter();
         let dark_sides = || sides().filter(|side| side.is_dark()).count();
         // A shadow needs two dark sides, and light with three beside a shadow joins it.
-        let cast = match state.is_cast_on() {
+        let cast = || match state.is_cast_on() {
             true => dark_sides() >= 2,
             false => dark_sides() >= 3 && sides().any(|side| side.is_dark() && !side.is_covered()),
         };
         match state.mark() {
-            _ if !solid => step,
             Some(Mark::Contact) => 0,
             Some(Mark::SoftContact) => 1,
             _ if self.is_pocket(at) => 1,
             Some(Mark::Deep) => 2,
             Some(Mark::Shadow) => shadowed,
-            _ if cast => shadowed,
+            _ if cast() => shadowed,
             Some(Mark::Faint) => step - 1,
             None => step,
         }

@@ -1,53 +1,97 @@
 //! A stone's outline: the convex hull of its pixel centres, which gives runs that rise and fall evenly.
 
-use crate::grid::{Grid, SIDES, around};
+use crate::grid::{Grid, Rect, SIDES, around};
 use glam::{IVec2, ivec2};
+use std::ops::Range;
 
 /// Wear never leaves a stone with fewer pixels than this.
 const LEAST_PIXELS: usize = 8;
 
-/// Sets every pixel whose centre lies in the hull of those that are set.
-fn fill(mask: &mut Grid<bool>) {
-    let (rect, width) = (mask.rect, mask.rect.size().x.max(1) as usize);
-    // Each side's hull as a chain from top to bottom. The right side is mirrored, so both are left sides.
-    let mut chains = [Vec::<IVec2>::new(), Vec::new()];
-    for (y, row) in (rect.min.y..).zip(mask.cells.chunks(width)) {
-        let (Some(first), Some(last)) = (row.iter().position(|&set| set), row.iter().rposition(|&set| set))
-        else {
-            continue;
+/// A convex set of pixels, as the columns of each row.
+#[derive(Clone, PartialEq)]
+pub struct Hull {
+    top: i32,
+    rows: Vec<Range<i32>>,
+}
+
+impl Hull {
+    /// The hull of the pixels that are set, with its corners worn and no nub left on it.
+    pub fn worn<T>(grid: &Grid<T>, is_set: impl Fn(&T) -> bool) -> Self {
+        let (corner, width) = (grid.rect.min, grid.rect.size().x.max(1) as usize);
+        let columns = |row: &[T]| {
+            let first = row.iter().position(&is_set)?;
+            Some(corner.x + first as i32..corner.x + row.iter().rposition(&is_set)? as i32 + 1)
         };
-        for (chain, x) in chains.iter_mut().zip([rect.min.x + first as i32, -rect.min.x - last as i32]) {
-            while chain.last_chunk().is_some_and(|&[a, b]| (b - a).perp_dot(ivec2(x, y) - a) >= 0) {
-                chain.pop();
+        let rows = grid.cells.chunks(width).map(|row| columns(row).unwrap_or_default()).collect();
+        let mut hull = Self { top: corner.y, rows }.filled();
+        hull.wear(around(), 4);
+        // Taking one nub off can leave another. A needle would wear away altogether, hence the limit.
+        for _ in 0..3 {
+            if !hull.wear(SIDES.into_iter(), 2) {
+                break;
             }
-            chain.push(ivec2(x, y));
         }
+        hull
     }
-    let (Some(top), Some(bottom)) = (chains[0].first(), chains[0].last()) else { return };
-    for y in top.y..=bottom.y {
-        let [left, right] =
-            chains.each_ref().map(|chain| match chain.windows(2).find(|edge| edge[1].y >= y) {
-                Some(&[a, b]) => a.x - ((a.x - b.x) * (y - a.y)).div_euclid(b.y - a.y),
-                _ => chain[0].x,
-            });
-        (left..=-right).for_each(|x| mask[ivec2(x, y)] = true);
-    }
-}
 
-/// Clears, all at once, the pixels with fewer than `least` of these neighbours.
-fn wear(mask: &mut Grid<bool>, steps: impl Iterator<Item = IVec2> + Clone, least: usize) {
-    let exposed =
-        |pixel: &IVec2| steps.clone().filter(|&step| mask.get(pixel + step)).take(least).count() < least;
-    let worn: Vec<IVec2> = mask.rect.pixels().filter(|&pixel| mask[pixel]).filter(exposed).collect();
-    if mask.cells.iter().filter(|&&set| set).count() >= LEAST_PIXELS + worn.len() {
-        worn.into_iter().for_each(|pixel| mask[pixel] = false);
+    /// In row order.
+    pub fn pixels(&self) -> impl Iterator<Item = IVec2> {
+        (self.top..).zip(&self.rows).flat_map(|(y, row)| row.clone().map(move |x| ivec2(x, y)))
     }
-}
 
-/// The hull, with its corners worn and no nub left on it.
-pub fn outline(mask: &mut Grid<bool>) {
-    fill(mask);
-    wear(mask, around(), 4);
-    wear(mask, SIDES.into_iter(), 2);
-    fill(mask);
+    pub fn bounds(&self) -> Rect {
+        let rows = (self.top..).zip(&self.rows);
+        rows.map(|(y, row)| Rect::new(ivec2(row.start, y), ivec2(row.end, y + 1)))
+            .fold(Rect::default(), Rect::union)
+    }
+
+    pub fn area(&self) -> usize {
+        self.rows.iter().map(Range::len).sum()
+    }
+
+    fn contains(&self, at: IVec2) -> bool {
+        self.rows.get((at.y - self.top) as usize).is_some_and(|row| row.contains(&at.x))
+    }
+
+    /// Adds every pixel whose centre lies in the hull of those that are there.
+    fn filled(mut self) -> Self {
+        // Each side is a chain from top to bottom. The right side is mirrored, so both are left sides.
+        let mut chains = [(); 2].map(|()| Vec::<IVec2>::with_capacity(self.rows.len()));
+        for (y, row) in (self.top..).zip(&self.rows).filter(|(_, row)| !row.is_empty()) {
+            for (chain, x) in chains.iter_mut().zip([row.start, 1 - row.end]) {
+                while chain.last_chunk().is_some_and(|&[a, b]| (b - a).perp_dot(ivec2(x, y) - a) >= 0) {
+                    chain.pop();
+                }
+                chain.push(ivec2(x, y));
+            }
+        }
+        for (side, chain) in chains.iter().enumerate() {
+            for (&a, &b) in chain.iter().zip(chain.iter().skip(1)) {
+                for y in a.y + 1..b.y {
+                    let x = a.x - ((a.x - b.x) * (y - a.y)).div_euclid(b.y - a.y);
+                    let row = &mut self.rows[(y - self.top) as usize];
+                    if side == 0 { row.start = x } else { row.end = 1 - x }
+                }
+            }
+        }
+        self
+    }
+
+    /// Drops, all at once, the pixels with fewer than `least` of these neighbours, and says if there were any.
+    fn wear(&mut self, steps: impl Iterator<Item = IVec2> + Clone, least: usize) -> bool {
+        let kept = |(y, row): (i32, &Range<i32>)| {
+            let stays =
+                |&x: &i32| steps.clone().filter(|&step| self.contains(ivec2(x, y) + step)).count() >= least;
+            row.clone()
+                .find(stays)
+                .zip(row.clone().rfind(stays))
+                .map_or(0..0, |(first, last)| first..last + 1)
+        };
+        let worn = Self { top: self.top, rows: (self.top..).zip(&self.rows).map(kept).collect() };
+        let wears = (LEAST_PIXELS..self.area()).contains(&worn.area());
+        if wears {
+            *self = worn.filled();
+        }
+        wears
+    }
 }

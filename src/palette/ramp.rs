@@ -4,7 +4,7 @@ use super::colour::{Rgb, chroma, mix, parse_hex, value};
 use super::hour::Hour;
 use crate::error::Result;
 use crate::input::{Bounds, Node, Table};
-use glam::Vec2;
+use glam::{DVec2, Vec2};
 
 /// A step is one digit in a text dump.
 pub const MOST_STEPS: usize = 10;
@@ -21,8 +21,8 @@ pub struct Ramp {
 
 #[derive(Clone, Debug, PartialEq)]
 enum Colours {
-    /// Mixed from the material's own chroma and the hour's light.
-    Mixed(Vec2),
+    /// Mixed from the hour's light and the material's own chroma, in the sun and in shadow.
+    Mixed { lit: Vec2, shadow: Vec2 },
     /// As written; if `tint`, in the morning only, and other hours shift them.
     Listed { steps: Vec<Rgb>, tint: bool },
 }
@@ -42,7 +42,7 @@ fn steps_of(node: &Node) -> Result<&[Node]> {
 }
 
 impl Ramp {
-    pub const KEYS: &str = "steps values overcast chroma first_lit tint";
+    pub const KEYS: &str = "steps values overcast chroma shadow_chroma first_lit tint";
 
     /// Reads a list of colours. The lit steps start at `first_lit`, or else two fifths of the way up.
     pub fn listed(node: &Node, first_lit: Option<u8>, tint: bool) -> Result<Self> {
@@ -73,13 +73,15 @@ impl Ramp {
             let sound = values.len() == count && values.is_sorted();
             if sound { Ok(values) } else { Err(node.expected(format!("{count} values, darkest first"))) }
         };
-        let own =
-            table.read("chroma", |node| node.numbers::<2>("[a, b]", Bounds(-0.5, 0.5)))?.unwrap_or_default();
+        let chroma = |key: &str| {
+            table.read(key, |node| Ok(DVec2::from(node.numbers("[a, b]", Bounds(-0.5, 0.5))?).as_vec2()))
+        };
+        let lit = chroma("chroma")?.unwrap_or_default();
         Ok(Self {
             values: values(table.need("values")?)?,
             clouded: values(table.get("overcast").unwrap_or(table.need("values")?))?,
             first_lit: first_lit.unwrap_or(count as u8 / 2),
-            colours: Colours::Mixed(glam::DVec2::from(own).as_vec2()),
+            colours: Colours::Mixed { lit, shadow: chroma("shadow_chroma")?.unwrap_or(lit) },
         })
     }
 
@@ -102,9 +104,8 @@ impl Ramp {
             values.iter().map(|&v| if v <= from { v * to / from } else { lighter(v) }).collect()
         };
         let mut ramp = Self { values: moved(&self.values), clouded: moved(&self.clouded), ..self.clone() };
-        ramp.colours = Colours::Mixed(
-            chroma(colour) / saturation(value(colour).max(4.0)) - ramp.lean(main, &Hour::MORNING),
-        );
+        let own = chroma(colour) / saturation(value(colour).max(4.0)) - ramp.lean(main, &Hour::MORNING);
+        ramp.colours = Colours::Mixed { lit: own, shadow: own };
         ramp
     }
 
@@ -116,7 +117,8 @@ impl Ramp {
     pub fn colours(&self, hour: &Hour) -> Vec<Rgb> {
         let values = if hour.overcast { &self.clouded } else { &self.values };
         let colour = |(step, &value): (usize, &f32)| match &self.colours {
-            Colours::Mixed(own) => {
+            Colours::Mixed { lit, shadow } => {
+                let own = if step < usize::from(self.first_lit) { shadow } else { lit };
                 let value = value * hour.brightness();
                 mix(value, (*own + self.lean(step, hour)) * saturation(value))
             }

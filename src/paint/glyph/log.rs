@@ -8,12 +8,16 @@ use crate::palette::Scale;
 use crate::scene::{self, End};
 use glam::DVec3;
 
+/// A broken end gains a row in this many pixels.
+const SPLINTER: f64 = 1.6;
+
 pub fn paint(easel: &Easel, log: &Log, spec: &scene::Log) -> Sprite {
     let inks = easel.materials.inks(spec.material, Scale::WOOD);
     let mut sprite = Sprite::new(easel.piece.window);
     // Seen end-on it is as long as its end is round.
     let bulge = f64::from(easel.facing(log.end_cut(0).normal).z.abs()) * log.size / 2.0;
     let runs = Runs::new(easel, log, 0.6 * bulge);
+    let chord = easel.view(log.at(0.0).centre).truncate().distance(easel.view(log.at(1.0).centre).truncate());
     let probes = easel.body.probes.len();
     let shaded = |along: f64| easel.shaded(((along * probes as f64) as usize).min(probes - 1));
     for run in &runs.runs {
@@ -23,13 +27,18 @@ pub fn paint(easel: &Easel, log: &Log, spec: &scene::Log) -> Sprite {
         }
         let (dull, z) =
             (easel.light.overcast || shaded(run.along), (easel.view(ball.centre).z + ball.radius) as f32);
-        for inset in 0..run.len() {
+        // A broken end runs out to a point on the lit side.
+        let to_break =
+            (0..2).filter(|&end| spec.ends[end] == End::Broken).map(|end| (run.along - end as f64).abs());
+        let rows = to_break.map(|share| 1 + (share * chord / SPLINTER) as i32).fold(run.len(), i32::min);
+        for inset in 0..rows {
             sprite.put(
                 runs.pixel(run, inset),
                 Dot { ink: inks[usize::from(classes::thin_step(run.len(), inset, dull))], z },
             );
         }
-        let contact = classes::contact(run.len()).filter(|_| touches_ground(easel, log, run.along));
+        let contact = classes::contact(run.len())
+            .filter(|_| rows == run.len() && touches_ground(easel, log, run.along));
         sprite.marks.extend(contact.map(|mark| (runs.pixel(run, run.len()), mark)));
     }
 
@@ -42,13 +51,21 @@ pub fn paint(easel: &Easel, log: &Log, spec: &scene::Log) -> Sprite {
             .into_iter()
             .flatten()
             .min_by(|a, b| from_end(a.along).total_cmp(&from_end(b.along)));
-        let facing = easel.facing(log.end_cut(end).normal).dot(easel.light.sun) > 0.1;
+        let Some(run) = outer else { continue };
+        let normal = easel.facing(log.end_cut(end).normal);
         // Where the log runs out of this piece, that run lies outside the sprite.
-        if let Some(at) = outer
-            .map(|run| runs.pixel(run, (run.len() - 1) / 2))
-            .filter(|&at| facing && sprite.dots.get(at).ink.is_some())
-        {
-            sprite.dots[at].ink = inks[7];
+        let mut paint = |inset: i32, step: usize| {
+            let dot = sprite.dots.get(runs.pixel(run, inset));
+            if dot.ink.is_some() {
+                sprite.dots[runs.pixel(run, inset)] = Dot { ink: inks[step], ..dot };
+            }
+        };
+        // Up the screen, only the pale width of its near end tells a log from a post.
+        if runs.is_upright() && normal.z > 0.0 && run.len() >= 3 {
+            (0..run.len()).for_each(|inset| paint(inset, if inset + 1 < run.len() { 6 } else { 5 }));
+        }
+        if normal.dot(easel.light.sun) > 0.1 {
+            paint((run.len() - 1) / 2, 7);
         }
     }
     sprite

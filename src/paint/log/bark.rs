@@ -16,13 +16,14 @@ pub struct Bark {
     size: f64,
     slope: f64,
     steep: bool,
+    upright: bool,
     /// How far the rings round the trunk bow on screen, in pixels along the runs.
     bow: f64,
 }
 
 impl Bark {
     pub fn new(seed: Seed, size: f64, runs: &Runs, bow: f64) -> Self {
-        Self { seed, size, slope: runs.slope, steep: runs.steep, bow }
+        Self { seed, size, slope: runs.slope, steep: runs.steep, upright: runs.is_upright(), bow }
     }
 
     /// The step of a trunk's pixel once it is marked.
@@ -58,12 +59,17 @@ impl Bark {
 
     /// Cracks that curve round the trunk. Their bow shows that a log up the screen is lying, not standing.
     fn ring(&self, step: u8, inset: i32, length: i32, place: i32) -> Option<u8> {
-        let aside = f64::from(2 * inset + 1) / f64::from(length) - 1.0;
-        let bowed = place + (self.bow * (1.0 - aside * aside).sqrt() * 0.8).round() as i32;
-        let (seed, period, into) = self.stretch("rings", 1.5, bowed);
-        let reaches = (aside - seed.at(0).signed() * 0.45).abs() < 0.62;
-        let shows = self.steep && self.slope < 0.45 && self.bow.abs() > 1.0 && length >= 5 && reaches;
-        (shows && into == seed.at(1).below(period as usize / 2) as i32)
+        if !self.upright || self.bow.abs() < 1.5 || length < 6 {
+            return None;
+        }
+        let bowed = |inset: i32| {
+            let aside = f64::from(2 * inset + 1) / f64::from(length) - 1.0;
+            (self.bow * (1.0 - aside * aside)).round() as i32
+        };
+        let (seed, period, into) = self.stretch("rings", 1.7, place + bowed(inset));
+        // Each stops short on one side, or they would be the joints of a cane.
+        let reaches = if seed.at(0).unit() < 0.5 { 4 * inset < 3 * length } else { 5 * inset >= length };
+        (reaches && into == seed.at(1).below(period as usize / 3) as i32)
             .then_some([0, 1, 1, 2, 2, 4, 4, 5][usize::from(step)])
     }
 
@@ -72,16 +78,22 @@ impl Bark {
         let long = (f64::from(period) / 3.0 * seed.at(0).between(1.0, 2.0)) as i32;
         let into = into - seed.at(1).below((period - long) as usize) as i32;
         let tip = into < 2 || into >= long - 2;
-        let shows =
-            self.size >= SPLITS_FROM && length >= 5 && inset == (length + 1) / 3 && (0..long).contains(&into);
+        let shows = self.size >= SPLITS_FROM
+            && !self.upright
+            && length >= 5
+            && inset == (length + 1) / 3
+            && (0..long).contains(&into);
         shows.then_some(if step >= 5 && (tip || self.size < DEEP_SPLITS_FROM) { 4 } else { 2 })
     }
 
     /// Dashes on every other row. On a slant, close short dashes twist into rope, so there they are long and
     /// few, and keep to the lit classes.
     fn grain(&self, step: u8, inset: i32, length: i32, place: i32) -> Option<u8> {
-        let slanted = self.slope > 0.2;
-        if self.size < GRAIN_FROM || inset % if slanted { 3 } else { 2 } != 1 || length < 6 {
+        let slanted = self.slope > 0.2 || self.upright;
+        if self.size < GRAIN_FROM * if self.upright { 2.0 } else { 1.0 }
+            || inset % if slanted { 3 } else { 2 } != 1
+            || length < 6
+        {
             return None;
         }
         let (seed, period, into) =

@@ -1,6 +1,7 @@
 //! Decides which pixels of a traced log are trunk, end face or limb.
 
 use super::runs::{Run, Runs};
+use super::splinters::{Splinters, Tear};
 use crate::grid::{Grid, around, centre, pixel_at, round};
 use crate::model::Log;
 use crate::paint::line::line;
@@ -9,6 +10,9 @@ use crate::paint::tidy::holes;
 use crate::raster::Hit;
 use crate::scene::End;
 use glam::{DVec2, DVec3, IVec2, Vec3, Vec3Swizzles};
+
+/// The sine of the greatest tilt on screen that an end loses.
+const SQUARE: f64 = 0.2;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Part {
@@ -24,11 +28,17 @@ pub enum Part {
     Face {
         end: usize,
         radius: f32,
-        strip: i32,
+    },
+    /// Torn wood at a broken end, `inset` pixels into a run of `length`.
+    Torn {
+        inset: i32,
+        length: i32,
+        tear: Tear,
     },
     Limb {
         normal: Vec3,
         cut: bool,
+        branch: u8,
     },
     /// A gap that limbs close in.
     Hollow,
@@ -53,13 +63,16 @@ pub struct EndView {
 impl EndView {
     pub fn new(easel: &Easel, log: &Log, runs: &Runs, end: usize) -> Self {
         let (ball, other) = (log.at(end as f64), log.at(1.0 - end as f64));
-        let normal = if runs.straight {
+        // Up the screen, sag would tip the far end edge-on and square it off like the top of a post.
+        let normal = if runs.straight || runs.is_upright() {
             (ball.centre - other.centre).normalize_or(DVec3::X)
         } else {
             log.end_cut(end).normal
         };
         let seen = easel.view_from_local.transform_vector3(normal);
         let (centre, outward) = (easel.view(ball.centre).xy(), seen.xy().normalize_or_zero());
+        // An end that is nearly square to the pixels is drawn square, or its edge would have one jog in it.
+        let outward = if outward.abs().min_element() < SQUARE { outward.round() } else { outward };
         Self {
             centre,
             outward,
@@ -91,6 +104,7 @@ impl Form<'_> {
                 Some(limb) => Part::Limb {
                     normal: hit.normal,
                     cut: limb.cut.is_some_and(|cut| self.lies_on(cut.normal, &hit)),
+                    branch: limb.branch,
                 },
                 None if self.runs.followable => continue,
                 None => self.end_on(at, &hit),
@@ -112,13 +126,11 @@ impl Form<'_> {
         self.easel.facing(plane).dot(hit.normal) > 0.995
     }
 
-    /// A broken end is strips two pixels wide, long and short by turns.
-    fn splinter(&self, end: usize, strip: i32) -> f64 {
-        let seed = self.easel.object.seed.of("splinters").at(end as i64);
-        let (least, most) =
-            if (i64::from(strip) + seed.below(2) as i64) % 2 == 0 { (0.0, 0.45) } else { (0.7, 1.4) };
-        let room = (self.ends[0].centre.distance(self.ends[1].centre) / 5.0).min(self.ends[end].radius + 0.5);
-        if self.kinds[end] == End::Broken { room * seed.at(strip).between(least, most) } else { 0.0 }
+    fn splinters(&self, end: usize) -> Splinters {
+        let (view, chord) = (&self.ends[end], self.ends[0].centre.distance(self.ends[1].centre));
+        let foreshortened = f64::from(view.normal.truncate().length());
+        let long = ((2.4 * view.radius + 2.0) * foreshortened).min(chord / 3.0);
+        Splinters::new(self.easel.object.seed.of("splinters").at(end as i64), long, view.radius)
     }
 
     /// The ends are ellipses fitted to the runs, not the traced ones, so that they meet the edges cleanly.
@@ -138,8 +150,16 @@ impl Form<'_> {
             for (end, view) in
                 self.ends.iter().enumerate().filter(|(end, _)| (run.along - *end as f64).abs() <= 0.75)
             {
-                let strip = (inset + length % 2) / 2;
-                let out = (centre(at) - view.centre).dot(view.outward) + self.splinter(end, strip);
+                let out = (centre(at) - view.centre).dot(view.outward);
+                if self.kinds[end] == End::Broken {
+                    let face = if view.normal.z > 0.0 { 2.0 * view.bulge * round_here } else { 0.0 };
+                    match self.splinters(end).tear(inset, length, out - view.bulge * round_here, face) {
+                        Tear::Gone => continue 'pixels,
+                        Tear::Sound => {}
+                        tear => part = Part::Torn { inset, length, tear },
+                    }
+                    continue;
+                }
                 if out > view.bulge * round_here + 1e-6 {
                     continue 'pixels;
                 }
@@ -150,7 +170,7 @@ impl Form<'_> {
                     1.0 - 2.0 * view.bulge
                 };
                 if view.normal.z > -0.08 && out > -deep + 1e-6 {
-                    part = Part::Face { end, radius: aside.hypot(out / view.bulge.max(0.5)) as f32, strip };
+                    part = Part::Face { end, radius: aside.hypot(out / view.bulge.max(0.5)) as f32 };
                 }
             }
             let hit = traced.get(at).filter(|hit| (hit.shape as usize) < self.log.axis.len() - 1);
@@ -168,7 +188,7 @@ impl Form<'_> {
         if let Some(end) = (0..2).find(|&end| self.lies_on(self.log.end_cut(end).normal, hit)) {
             let ball = self.log.at(end as f64);
             let radius = point.distance(self.easel.view(ball.centre)) / ball.radius.max(0.1);
-            return Part::Face { end, radius: radius as f32, strip: at.x.div_euclid(2) };
+            return Part::Face { end, radius: radius as f32 };
         }
         let lit = if self.runs.steep { hit.normal.x * self.easel.sun_side() as f32 } else { hit.normal.y };
         let length = round(self.log.size).max(1);
@@ -187,7 +207,11 @@ impl Form<'_> {
                     let z = (self.easel.view(ball.centre).z + ball.radius) as f32;
                     grid.set(
                         at,
-                        Pixel { part: Part::Limb { normal: self.easel.light.up, cut: false }, z, shaded },
+                        Pixel {
+                            part: Part::Limb { normal: self.easel.light.up, cut: false, branch: limb.branch },
+                            z,
+                            shaded,
+                        },
                     );
                 }
                 shaded = grid.get(at).shaded;

@@ -4,6 +4,7 @@ mod bark;
 pub mod classes;
 mod form;
 pub mod runs;
+mod splinters;
 
 use super::sprite::{Dot, Easel, Mark, Sprite};
 use super::tidy::join_lone_pixels;
@@ -15,6 +16,7 @@ use bark::Bark;
 use form::{EndView, Form, Part, Pixel};
 use glam::{IVec2, Vec3};
 use runs::Runs;
+use splinters::Tear;
 
 /// From this size the boundaries between classes wander along the log, by this many pixels.
 const WANDER_FROM: f64 = 12.0;
@@ -34,7 +36,7 @@ struct Painter<'a> {
 }
 
 pub fn paint(easel: &Easel, log: &Log, spec: &scene::Log) -> Sprite {
-    let runs = Runs::new(easel, log, log.size / 2.0 + 1.0);
+    let runs = Runs::new(easel, log, 0.75 * log.size + 2.0);
     let form = Form {
         easel,
         log,
@@ -54,9 +56,9 @@ pub fn paint(easel: &Easel, log: &Log, spec: &scene::Log) -> Sprite {
     let across = Vec3::new(-axis.y, axis.x, 0.0).normalize_or(Vec3::X);
     let lit_side = across * if runs.steep { across.x * easel.sun_side() as f32 } else { across.y }.signum();
     let front = Vec3::Z.reject_from_normalized(axis).normalize_or(Vec3::Y);
-    let fullest = classes::fullest_light(
-        easel.light.sun.dot(lit_side).atan2(easel.light.sun.dot(front)).to_degrees().into(),
-    );
+    let sun_angle = easel.light.sun.dot(lit_side).atan2(easel.light.sun.dot(front)).to_degrees();
+    // Lit from one side, a log up the screen is a post. Lying down, it has the light along its back.
+    let fullest = classes::fullest_light(if runs.is_upright() { 0.0 } else { sun_angle.into() });
     let bark = Bark::new(easel.object.seed.of("bark"), log.size, &runs, near.bulge * near.outward.y.signum());
     let painter = Painter { form, grid, bark, fullest };
 
@@ -89,8 +91,22 @@ impl Painter<'_> {
                 return Some(classes::thin_step(length, inset, shaded || overcast));
             }
             Part::Trunk { inset, length, place } => self.trunk(inset, length, place),
-            Part::Face { end, radius, strip } => self.face(at, end, radius, strip),
-            Part::Limb { normal, cut } => self.limb(at, normal, cut),
+            Part::Face { end, radius } => self.face(at, end, radius),
+            Part::Torn { inset, length, tear } => match (tear, 3 * inset < 2 * length) {
+                (Tear::Pale, true) => 7,
+                (Tear::Dull, true) | (Tear::Pale, false) => 5,
+                (Tear::Crack, true) => 2,
+                (Tear::Crack, false) => 1,
+                _ => 4,
+            },
+            Part::Limb { normal, cut: true, .. } => {
+                if normal.dot(self.form.easel.light.sun) > 0.1 {
+                    7
+                } else {
+                    4
+                }
+            }
+            Part::Limb { normal, branch, .. } => self.limb(at, normal, branch),
         };
         Some(match step {
             // The halftone and all below it face too far from the sun to keep any light.
@@ -107,10 +123,15 @@ impl Painter<'_> {
         let wander = |class: usize| {
             if wanders { WANDER * seed.at(class as i64).wave(f64::from(place) / size) } else { 0.0 }
         };
-        self.bark.mark(classes::step(length, inset, self.fullest, wander), inset, length, place)
+        let plain = classes::step(length, inset, self.fullest, wander);
+        match self.bark.mark(plain, inset, length, place) {
+            // Under cloud both lit classes are step 5, and their grain would be lost.
+            marked @ (5 | 6) if plain >= 5 && marked != plain && self.form.easel.light.overcast => 4,
+            marked => marked,
+        }
     }
 
-    fn face(&self, at: IVec2, end: usize, radius: f32, strip: i32) -> u8 {
+    fn face(&self, at: IVec2, end: usize, radius: f32) -> u8 {
         let view = &self.form.ends[end];
         let lit = view.normal.dot(self.form.easel.light.sun) > 0.1;
         let radius_at = |at: IVec2| match self.part(at) {
@@ -136,34 +157,44 @@ impl Painter<'_> {
             End::Sawn if bottom => low,
             End::Sawn if marked => ring,
             End::Sawn => plain,
-            End::Broken if strip % 2 == 0 && !bottom => plain,
+            // Seen end-on, splinters are upright streaks.
+            End::Broken
+                if (at.x.div_euclid(2) + (at.y + 2 * at.x.div_euclid(2)).div_euclid(5)) % 2 == 0
+                    && !bottom =>
+            {
+                plain
+            }
             End::Broken => low,
             // Soil, in the heart of a root wad.
             End::Roots => 1 + u8::from(radius > 0.6),
         }
     }
 
-    fn limb(&self, at: IVec2, normal: Vec3, cut: bool) -> u8 {
+    /// A limb is a small trunk. It is set off by a dark edge below and away from the sun, and by a cleft where
+    /// another passes in front of it.
+    fn limb(&self, at: IVec2, normal: Vec3, branch: u8) -> u8 {
         let easel = self.form.easel;
-        let (sun, away) = (normal.dot(easel.light.sun), RIGHT * -easel.sun_side());
-        let is_limb = |at: IVec2| matches!(self.part(at), Part::Limb { .. });
-        let behind = |side: IVec2| !is_limb(at + side) || self.grid[at].z - self.grid.get(at + side).z > 3.0;
-        match sun {
-            _ if cut => {
-                if sun > 0.1 {
-                    7
-                } else {
+        let (z, away) = (self.grid[at].z, RIGHT * -easel.sun_side());
+        let branch_at = |side: IVec2| match self.part(at + side) {
+            Part::Limb { branch, .. } => Some(branch),
+            _ => None,
+        };
+        let over = |side: IVec2| self.part(at + side) == Part::Empty || z - self.grid[at + side].z > 2.0;
+        let is_edge = |side: IVec2| over(side) && branch_at(-side) == Some(branch);
+        let is_cleft = |side: IVec2| branch_at(-side).is_some_and(|other| other != branch) && !over(-side);
+        match normal.dot(easel.light.sun) {
+            _ if is_cleft(DOWN) || is_cleft(away) => 2,
+            sun if is_edge(DOWN) || is_edge(away) => {
+                if sun > 0.6 {
                     4
+                } else {
+                    2
                 }
             }
-            _ if behind(away) && is_limb(at - away)
-                || self.part(at + DOWN) == Part::Empty && is_limb(at + UP) =>
-            {
-                2
-            }
-            ..-0.25 => 3,
-            ..0.1 => 4,
-            ..0.5 => 5,
+            ..-0.3 => 3,
+            ..0.1 => 2,
+            ..0.45 => 4,
+            ..0.75 => 5,
             _ => 6,
         }
     }
@@ -178,10 +209,6 @@ impl Painter<'_> {
                     .filter(|_| is_trunk(run.len() - 1))
                     .map(|mark| (runs.pixel(run, run.len()), mark)),
             );
-            // Shade on the sunny side too beds a steep log down. With light ground there it is a post.
-            if runs.steep && runs.slope < 0.45 && !classes::is_thin(run.len()) && is_trunk(0) {
-                marks.push((runs.pixel(run, -1), Mark::Shadow));
-            }
         }
         // Under an end, the contact lies only along flat runs.
         let lowest =

@@ -11,6 +11,8 @@ use glam::{DVec2, DVec3, IVec2, Vec3Swizzles, ivec2};
 const SLIM: f64 = 0.9;
 const TRUE_FROM: f64 = 4.5;
 const THICKEST_GLYPH: i32 = 4;
+/// The greatest slope from the vertical of an upright log.
+const UPRIGHT: f64 = 0.45;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Run {
@@ -104,6 +106,11 @@ impl Runs {
             followable: advances && chord.length() >= log.size,
             runs,
         }
+    }
+
+    /// Whether it runs so nearly up the screen that it could be taken for a post.
+    pub fn is_upright(&self) -> bool {
+        self.steep && self.slope < UPRIGHT
     }
 
     /// The pixel `inset` into a run from its lit side.
