@@ -162,6 +162,9 @@ impl Study {
     fn scene(&self, keys: &[(&str, &str)]) -> Result<Scene> {
         let line = |key: &str, value: &str| format!("{key} = {}\n", toml::Value::from(value));
         let subject = self.subject.trim().to_lowercase();
+        if self.variant.is_some() && matches!(subject.as_str(), "stone" | "log") {
+            return Err(Error::input(format!("only a species has variants, and a {subject} has none")));
+        }
         let (ground, sun, entry) = match subject.as_str() {
             "stone" => ("gravel", "", "[[stone]]\n".to_owned()),
             "log" => ("gravel", "", "[[log]]\nlength = 2.6\nstubs = 1\n".to_owned()),

@@ -147,7 +147,7 @@ impl Log {
     /// a large log the long ones fork.
     fn add_roots(&mut self, seed: Seed) {
         let (Ball { centre, radius }, out) = (self.axis[0], self.end_cut(0).normal);
-        let (count, rootlets) = (if radius < 4.5 { 6 } else { 8 }, self.at(0.5).radius >= LEAST_ROOTED);
+        let (count, rootlets) = (if radius < 7.0 { 6 } else { 8 }, self.at(0.5).radius >= LEAST_ROOTED);
         let (x, y) = out.any_orthonormal_pair();
         for n in 0..count {
             let own = seed.at(n);
@@ -160,23 +160,23 @@ impl Log {
             };
             let reach = own.of("reach").between(0.9, 1.1) * if n % 2 == 0 { 1.0 } else { 0.8 };
             let (bend, sweep) = (0.22 * own.of("bend").signed().signum(), own.of("sweep").between(0.2, 1.0));
-            let knee = ball(0.55, bend / 2.0, 1.75 * reach, 0.27);
+            let knee = ball(0.95, bend / 2.0, 1.7 * reach, 0.28);
             let mut chains = vec![vec![
                 ball(-1.7, 0.0, 0.45, 0.45),
                 ball(-0.4, 0.0, 0.7, 0.48),
-                ball(0.2, 0.0, 1.1, 0.4),
+                ball(0.35, 0.0, 1.1, 0.4),
                 knee,
             ]];
             if rootlets {
-                chains[0].push(ball(0.55 + 0.4 * sweep, -bend / 2.0, 2.45 * reach, 0.17));
-                chains[0].push(ball(0.55 + 1.4 * sweep, bend / 2.0, 3.0 * reach, 0.08));
+                chains[0].push(ball(1.2 + 0.6 * sweep, -bend / 2.0, 2.3 * reach, 0.18));
+                chains[0].push(ball(1.5 + 1.5 * sweep, bend / 2.0, 2.8 * reach, 0.08));
             }
-            if radius >= 2.0 * LEAST_ROOTED && n % 2 == 0 {
+            if radius >= 3.0 * LEAST_ROOTED && n % 2 == 0 {
                 let fork = Ball::new(knee.centre, 0.18 * radius);
                 chains.push(vec![
                     fork,
-                    ball(1.2 - sweep, 1.8 * bend, 2.2 * reach, 0.12),
-                    ball(1.4 - 1.6 * sweep, 2.0 * bend, 2.7 * reach, 0.07),
+                    ball(1.9 - sweep, 1.8 * bend, 2.2 * reach, 0.12),
+                    ball(2.6 - 2.0 * sweep, 2.0 * bend, 2.7 * reach, 0.07),
                 ]);
             }
             let spans = chains.iter().flat_map(|chain| chain.windows(2));

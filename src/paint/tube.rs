@@ -3,6 +3,7 @@
 use super::line::stroke;
 use super::sprite::{Dot, Easel, Sprite};
 use super::tidy::{band, join_lone_pixels};
+use crate::grid::SIDES;
 use crate::model::Tube;
 use crate::palette::{MaterialId, Scale};
 use crate::raster::Ball;
@@ -37,11 +38,14 @@ pub fn paint(easel: &Easel, tube: &Tube, material: MaterialId) -> Sprite {
         |dot| dot.ink.is_some().then_some(dot.ink),
         |dot, other| dot.ink = other.ink,
     );
+    let plain = sprite.dots.map(|dot| dot.ink);
     for (at, (hit, tone)) in traced.rect.pixels().filter_map(|at| Some((at, traced[at]?))) {
-        if tube.spans[hit.shape as usize].iter().all(|end| end.radius >= DITHERED)
-            && sprite.dots[at].ink == flat(tone)
-        {
-            sprite.dots[at].ink = inks[usize::from(band(tone, at))];
+        let banded = inks[usize::from(band(tone, at))];
+        // Along a cone the tone hardly changes, so a whole side would be dithered but for this.
+        let at_seam = || SIDES.iter().any(|&side| plain.get(at + side) == banded);
+        let broad = tube.spans[hit.shape as usize].iter().all(|end| end.radius >= DITHERED);
+        if broad && plain[at] == flat(tone) && at_seam() {
+            sprite.dots[at].ink = banded;
         }
     }
     let to_local = easel.view_from_local.inverse();

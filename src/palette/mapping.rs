@@ -3,26 +3,33 @@
 
 use super::colour::{Rgb, lab};
 use super::ramp::Ramp;
-use glam::Vec3;
+use glam::{Vec3, Vec3Swizzles};
 
 /// The least rise in OKLab lightness from the last shadow step to the first lit one: about 5 L*.
 const JUMP: f32 = 0.045;
-/// Hue matters more than lightness, which the order of the steps already looks after.
-const WEIGHTS: Vec3 = Vec3::new(1.0, 1.7, 1.7);
+/// What differences of lightness, chroma and hue count for. Small palettes are vivid, so a stronger colour of the
+/// right hue is a better match than a dull one of the wrong hue.
+const WEIGHTS: Vec3 = Vec3::new(1.0, 1.4, 2.4);
 /// The cost of a change between two steps that differs from the ramp's own.
 const KINK: f32 = 0.35;
 /// The cost of the ground's own colour on a lit surface.
-const CAMOUFLAGE: f32 = 0.012;
+const CAMOUFLAGE: f32 = 0.035;
 /// Dearer than any colour, so a rule is broken only if the palette leaves no other way.
 const BROKEN: f32 = 1000.0;
 /// Each step chooses among this many of its nearest colours, and the palette's darkest and lightest.
 const CANDIDATES: usize = 48;
 
+/// The cost of one OKLab colour in place of another.
+fn apart(a: Vec3, b: Vec3) -> f32 {
+    let chroma = a.yz().length() - b.yz().length();
+    let hue = (a.yz().distance_squared(b.yz()) - chroma * chroma).max(0.0).sqrt();
+    (Vec3::new(a.x - b.x, chroma, hue) * WEIGHTS).length_squared()
+}
+
 /// For each of `own`, an index into `palette`.
 pub fn map_ramp(own: &[Rgb], ramp: &Ramp, palette: &[Rgb], ground: &[usize], is_ground: bool) -> Vec<usize> {
     let labs: Vec<Vec3> = palette.iter().map(|&colour| lab(colour)).collect();
     let own: Vec<Vec3> = own.iter().map(|&colour| lab(colour)).collect();
-    let apart = |difference: Vec3| (difference * WEIGHTS).length_squared();
     let by_lightness = |a: &usize, b: &usize| labs[*a].x.total_cmp(&labs[*b].x);
     let first_lit = usize::from(ramp.first_lit);
 
@@ -30,7 +37,7 @@ pub fn map_ramp(own: &[Rgb], ramp: &Ramp, palette: &[Rgb], ground: &[usize], is_
     let mut paths: Vec<(f32, Vec<usize>)> = vec![(0.0, Vec::new())];
     for (step, &wanted) in own.iter().enumerate() {
         let mut candidates: Vec<usize> = (0..labs.len()).collect();
-        candidates.sort_by(|&a, &b| apart(labs[a] - wanted).total_cmp(&apart(labs[b] - wanted)));
+        candidates.sort_by(|&a, &b| apart(labs[a], wanted).total_cmp(&apart(labs[b], wanted)));
         candidates.truncate(CANDIDATES);
         candidates.extend(
             (0..labs.len()).min_by(by_lightness).into_iter().chain((0..labs.len()).max_by(by_lightness)),
@@ -41,12 +48,13 @@ pub fn map_ramp(own: &[Rgb], ramp: &Ramp, palette: &[Rgb], ground: &[usize], is_
             let least = if step == first_lit { JUMP } else { 0.0 };
             // The ground's two field steps must stay close, even if that makes them one.
             let stiffness = if is_ground && step == first_lit + 1 { 20.0 } else { KINK };
-            stiffness * apart(change - (wanted - own[step - 1]))
+            stiffness * ((change - (wanted - own[step - 1])) * Vec3::new(1.0, 1.7, 1.7)).length_squared()
                 + if change.x < least { BROKEN * (1.0 + least - change.x) } else { 0.0 }
         };
         let cheapest = |&to: &usize| {
-            let hidden = if step > first_lit && ground.contains(&to) { CAMOUFLAGE } else { 0.0 };
-            let here = (apart(labs[to] - wanted) + hidden) * if main { 3.0 } else { 1.0 };
+            let hidden =
+                if step >= usize::from(ramp.main_step()) && ground.contains(&to) { CAMOUFLAGE } else { 0.0 };
+            let here = (apart(labs[to], wanted) + hidden) * if main { 3.0 } else { 1.0 };
             let ways = paths
                 .iter()
                 .map(|(cost, path)| (cost + here + path.last().map_or(0.0, |&from| link(from, to)), path));

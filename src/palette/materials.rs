@@ -61,6 +61,14 @@ impl Definition {
         if let Some(second) = ways.nth(1) {
             return Err(second.error("give only one of `color`, `steps` and `values`"));
         }
+        for (keys, ways) in
+            [("overcast chroma shadow_chroma", "values"), ("tint", "steps"), ("first_lit", "steps values")]
+        {
+            let idle = keys.split(' ').find_map(|key| Some((key, table.get(key)?)));
+            if let Some((key, node)) = idle.filter(|_| ways.split(' ').all(|way| table.get(way).is_none())) {
+                return Err(node.error(format!("`{key}` goes with `{}`", ways.replace(' ', "` or `"))));
+            }
+        }
         let indices = |pin: &Node| {
             pin.list()?.iter().map(|index| Ok(index.whole(0, 65_535)? as usize)).collect::<Result<_>>()
         };

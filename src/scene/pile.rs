@@ -2,9 +2,12 @@
 
 use super::spacing::Footing;
 use super::{Kind, Object};
+use glam::{DVec2, dvec2};
 
 /// Things nestle: they sink this far into the depth that they would need if they were round.
 const NESTLE: f64 = 0.9;
+/// The least share of its length between the two points that a log rests on.
+const LEAST_STANCE: f64 = 0.15;
 
 /// Raises `object`, and tilts it if it is a log, until it rests on the ground or on some of `under`.
 pub fn settle<'a>(object: &mut Object, px_per_m: f64, under: impl IntoIterator<Item = &'a Footing>) {
@@ -34,13 +37,21 @@ pub fn settle<'a>(object: &mut Object, px_per_m: f64, under: impl IntoIterator<I
         object.at.z += rises.into_iter().fold(0.0, f64::max);
         return;
     };
-    // A log rests on the two points, one each side of its middle, that hold the middle highest.
-    let lines = (0..=last / 2).flat_map(|a| (last / 2 + 1..=last).map(move |b| (a, b))).map(|(a, b)| {
-        let slope = (rises[b] - rises[a]) / (share(b) - share(a));
-        (rises[a] + slope * (0.5 - share(a)), slope)
-    });
-    let (rise, slope) =
-        lines.max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1))).unwrap_or_default();
+    // A log rests on two points that leave no other above it, and of those on the pair that holds its middle
+    // lowest. Points close together are one support, on which it would not balance.
+    let mut rests: Vec<DVec2> = Vec::new();
+    for point in rises.iter().enumerate().map(|(n, &rise)| dvec2(share(n), rise)) {
+        while rests.last_chunk().is_some_and(|&[a, b]| (b - a).perp_dot(point - a) >= 0.0) {
+            rests.pop();
+        }
+        rests.push(point);
+    }
+    let lie = |pair: &[DVec2]| {
+        let slope = (pair[1].y - pair[0].y) / (pair[1].x - pair[0].x);
+        (pair[1].x - pair[0].x < LEAST_STANCE, pair[0].y + slope * (0.5 - pair[0].x), slope)
+    };
+    let (_, rise, slope) =
+        rests.windows(2).map(lie).min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).unwrap_or_default();
     object.at.z += rise;
     log.pitch += slope.atan2(own.ends[0].distance(own.ends[1])).to_degrees();
 }

@@ -1,1 +1,159 @@
+//! Users' materials, and palette files in and out.
 
+use crate::support::*;
+use dotform::{Backend, Painter, Scene};
+use std::collections::{BTreeMap, BTreeSet};
+
+const SCENE: &str = "
+canvas.size = [200, 120]\ncamera.px_per_m = 24\nground.material = 'gravel'
+[[log]]\nat = [0, -2.5]\nheading = 10
+[[figure]]\nspecies = 'bear'\nat = [-2, 2]\nsize_px = 40
+[[scatter]]\nkind = 'stone'\ncount = 24\nlength = [0.6, 1.2]\narea = [-4, -3, 4, 3]
+material = ['granite', 'greywacke', 'basalt', 'sandstone']";
+
+/// Four greys, and then ramps of four in evenly spaced hues, as a list of hex colours.
+fn palette(count: usize) -> String {
+    let colour = |n: usize| {
+        let (hue, level) = ((n / 4) as f64 / (count / 4 - 1) as f64, [25.0, 80.0, 145.0, 210.0][n % 4]);
+        let channel = |turn: f64| {
+            level
+                + if n < 4 {
+                    0.0
+                } else {
+                    (level / 2.0_f64).min(44.0) * (std::f64::consts::TAU * (hue - turn)).cos()
+                }
+        };
+        [0.9, 0.25, 0.6].map(|turn| format!("{:02x}", channel(turn) as u8)).concat() + "\n"
+    };
+    (0..count).map(colour).collect()
+}
+
+fn load(folder: &Folder, name: &str) -> Drawn {
+    Drawn::new(&Scene::load(folder.path(name)).unwrap(), Backend::Cpu, Painter::Auto)
+}
+
+/// The colour of each material and step that shows.
+fn colours(drawn: &Drawn) -> BTreeMap<(&str, u8), [u8; 3]> {
+    let rgba = drawn.picture.rgba();
+    drawn
+        .pixels()
+        .map(|pixel| (drawn.paint(pixel), rgba[4 * drawn.index(pixel)..][..3].try_into().unwrap()))
+        .collect()
+}
+
+#[test]
+fn with_16_or_32_colours_only_those_show_and_light_parts_from_shadow() {
+    for (count, hour) in [(16, "morning"), (32, "morning"), (16, "golden"), (32, "overcast")] {
+        let own = format!("sun.hour = '{hour}'\n{SCENE}");
+        let folder =
+            Folder::with(&[("p.hex", &palette(count)), ("s.toml", &format!("palette = 'p.hex'\n{own}"))]);
+        let drawn = load(&folder, "s.toml");
+        assert_eq!(drawn.buffers.step, draw(&own).buffers.step);
+        let colours = colours(&drawn);
+        assert!(
+            colours.values().all(|[r, g, b]| palette(count).contains(&format!("{r:02x}{g:02x}{b:02x}\n")))
+        );
+        for (name, first_lit) in
+            [("gravel", 5), ("wood", 4), ("granite", 4), ("greywacke", 4), ("basalt", 4), ("sandstone", 4)]
+        {
+            let side = |lit: bool| {
+                colours
+                    .iter()
+                    .filter(move |((own, step), _)| *own == name && (*step >= first_lit) == lit)
+                    .map(|(_, rgb)| lightness(rgb))
+            };
+            let (shadow, light) =
+                (side(false).reduce(f64::max).unwrap(), side(true).reduce(f64::min).unwrap());
+            assert!(light > shadow + 4.0, "{name} in {count} colours: {shadow} and {light}");
+        }
+        assert_ne!(colours[&("granite", 6)], colours[&("gravel", 5)]);
+    }
+}
+
+#[test]
+fn a_palette_written_in_any_format_reads_back_and_serves_as_one() {
+    let folder = Folder::with(&[("s.toml", SCENE)]);
+    let own = Scene::load(folder.path("s.toml")).unwrap().palette().to_vec();
+    for format in ["gpl", "pal", "hex", "txt", "png"] {
+        folder.ok(&format!("palette s.toml -o p.{format}"));
+        folder.write("t.toml", format!("palette = 'p.{format}'"));
+        let read = Scene::load(folder.path("t.toml")).unwrap().palette().to_vec();
+        // A picture cannot say that it holds a colour twice.
+        assert!(
+            read == own || format == "png" && BTreeSet::from_iter(&read) == BTreeSet::from_iter(&own),
+            "{format}"
+        );
+    }
+    assert_eq!(folder.run("palette s.toml -o p.doc").code, 2);
+}
+
+#[test]
+fn an_enlarged_strip_of_swatches_is_a_palette() {
+    let folder = Folder::with(&[("s.toml", "")]);
+    let mut encoder = png::Encoder::new(std::fs::File::create(folder.path("p.png")).unwrap(), 6, 2);
+    encoder.set_color(png::ColorType::Rgba);
+    let row = [[250, 9, 9, 255], [0, 0, 0, 0], [1, 2, 3, 255]].map(|swatch| swatch.repeat(2)).concat();
+    encoder.write_header().unwrap().write_image_data(&row.repeat(2)).unwrap();
+    folder.ok("palette s.toml --palette p.png -o out.hex");
+    assert_eq!(folder.read("out.hex"), b"fa0909\n010203\n");
+}
+
+#[test]
+fn a_pinned_ramp_takes_the_colours_that_it_names() {
+    let text = "palette = 'p.hex'\nmaterials.granite.pin = [0, 0, 0, 0, 1, 1, 2, 2, 2]\n[[stone]]";
+    let folder = Folder::with(&[("p.hex", "102030\naa0000\n00bb00\n999999\n"), ("s.toml", text)]);
+    let drawn = load(&folder, "s.toml");
+    let colours = colours(&drawn);
+    assert_eq!([3, 5, 7].map(|step| colours[&("granite", step)]), [[16, 32, 48], [170, 0, 0], [0, 187, 0]]);
+}
+
+#[test]
+fn a_material_is_made_or_recoloured_from_one_colour_or_a_list() {
+    let stone = |materials: &str, name: &str| {
+        draw(&format!("materials = {{ {materials} }}\n[[stone]]\nmaterial = '{name}'"))
+    };
+    let granite = stone("", "granite");
+    for name in ["granite", "jade"] {
+        let drawn = stone(&format!("{name} = '#4a9070'"), name);
+        assert_eq!(drawn.buffers.step, granite.buffers.step);
+        assert!(
+            colours(&drawn)[&(name, 6)]
+                .iter()
+                .zip([0x4a, 0x90, 0x70])
+                .all(|(got, want)| got.abs_diff(want) <= 1)
+        );
+    }
+    let listed = stone("chalk = ['#333', '#999', '#eee']", "chalk");
+    let shown: Vec<[u8; 3]> =
+        colours(&listed).into_iter().filter(|((name, _), _)| *name == "chalk").map(|(_, rgb)| rgb).collect();
+    assert_eq!(shown, [[0x33; 3], [0x99; 3], [0xee; 3]]);
+}
+
+#[test]
+fn a_bad_palette_or_material_is_refused_with_its_file_and_line() {
+    let folder = Folder::with(&[
+        ("notes.txt", "102030\nmilk, eggs\n"),
+        ("empty.hex", ""),
+        ("p.hex", "102030\nffffff"),
+    ]);
+    folder.write("cut.png", b"\x89PNG\r\n\x1a\n\0\0");
+    folder.write("noise.pal", (0..=255).collect::<Vec<u8>>());
+    for (line, palette, place, cause) in [
+        ("", "notes.txt", "notes.txt:2:", "no palette"),
+        ("", "empty.hex", "empty.hex:1:", "no colours"),
+        ("", "noise.pal", "noise.pal:1:", "no palette"),
+        ("", "cut.png", "cut.png", "as a palette"),
+        ("", "gone.gpl", "gone.gpl", "cannot read"),
+        ("grass.pin = [0, 1]", "p.hex", "s.toml:2:", "each of the 9 steps"),
+        ("grass.pin = [0, 0, 0, 0, 0, 1, 1, 1, 2]", "p.hex", "s.toml:2:", "from 0 to 1"),
+        ("grass = 'green'", "p.hex", "s.toml:2:", "a colour such as"),
+        ("grass = ['#fff', '#000']", "p.hex", "s.toml:2:", "darkest first"),
+        ("grass = { color = '#484', steps = ['#000'] }", "p.hex", "s.toml:2:", "only one of"),
+        ("grass = { color = '#484', first_lit = 2 }", "p.hex", "s.toml:2:", "goes with `steps` or `values`"),
+        ("grass = { steps = ['#484'], chroma = [0, 0] }", "p.hex", "s.toml:2:", "goes with `values`"),
+    ] {
+        folder.write("s.toml", format!("[materials]\n{line}"));
+        let ran = folder.run(&format!("render s.toml --palette {palette} -o out.png"));
+        assert!(ran.code == 2 && ran.err.contains(place) && ran.err.contains(cause), "{}", ran.err);
+    }
+}

@@ -1,7 +1,7 @@
 //! The marks that arrive on a trunk with size. Each keeps its place in the run, so it steps with the outline,
 //! and stays off a run's first and last pixel.
 
-use super::runs::Runs;
+use super::runs::{Run, Runs};
 use crate::random::Seed;
 
 const SPLITS_FROM: f64 = 4.0;
@@ -9,21 +9,32 @@ const GRAIN_FROM: f64 = 7.0;
 const KNOTS_FROM: f64 = 9.0;
 /// Splits are full dark only from this size.
 const DEEP_SPLITS_FROM: f64 = 9.0;
-const KNOT: [&[u8; 4]; 3] = [b".44.", b"4124", b".77."];
+/// The least that a ring must bow, in diameters.
+const LEAST_BOW: f64 = 0.2;
+/// A knot is too small to step with the outline, so it is stamped upright, with its heart at (1, 1).
+pub const KNOT: [&[u8; 4]; 3] = [b".44.", b"4124", b".77."];
 
 pub struct Bark {
     seed: Seed,
     size: f64,
     slope: f64,
     steep: bool,
-    upright: bool,
+    /// Whether it runs up the screen with its rings bowed enough to show. Straight ones would be a cane's joints.
+    ringed: bool,
     /// How far the rings round the trunk bow on screen, in pixels along the runs.
     bow: f64,
 }
 
 impl Bark {
     pub fn new(seed: Seed, size: f64, runs: &Runs, bow: f64) -> Self {
-        Self { seed, size, slope: runs.slope, steep: runs.steep, upright: runs.is_upright(), bow }
+        Self {
+            seed,
+            size,
+            slope: runs.slope,
+            steep: runs.steep,
+            ringed: runs.is_upright() && bow.abs() >= LEAST_BOW * size,
+            bow,
+        }
     }
 
     /// The step of a trunk's pixel once it is marked.
@@ -31,8 +42,7 @@ impl Bark {
         if inset == 0 || inset == length - 1 {
             return step;
         }
-        let knot = self.knot(inset, length, place);
-        knot.or_else(|| self.ring(step, inset, length, place))
+        self.ring(step, inset, length, place)
             .or_else(|| self.split(step, inset, length, place))
             .or_else(|| self.grain(step, inset, length, place))
             .unwrap_or(step)
@@ -47,19 +57,17 @@ impl Bark {
         (seed.at(place.div_euclid(period)), period, place.rem_euclid(period))
     }
 
-    fn knot(&self, inset: i32, length: i32, place: i32) -> Option<u8> {
-        let (seed, period, into) = self.stretch("knots", 4.0, place);
-        let (row, column) = (
-            inset - 1 - seed.at(0).below((length / 4) as usize) as i32,
-            into - seed.at(1).below(period as usize - 3) as i32,
-        );
-        let digit = *KNOT.get(usize::try_from(row).ok()?)?.get(usize::try_from(column).ok()?)?;
-        (self.size >= KNOTS_FROM && length >= 7 && digit != b'.').then(|| digit - b'0')
+    /// The inset of the knot whose heart is in this run, if there is one.
+    pub fn knot(&self, run: &Run) -> Option<i32> {
+        let (seed, period, into) = self.stretch("knots", 4.0, run.place);
+        let shows =
+            self.size >= KNOTS_FROM && run.len() >= 7 && into == seed.at(1).below(period as usize - 3) as i32;
+        shows.then(|| 2 + seed.at(0).below((run.len() / 3) as usize) as i32)
     }
 
     /// Cracks that curve round the trunk. Their bow shows that a log up the screen is lying, not standing.
     fn ring(&self, step: u8, inset: i32, length: i32, place: i32) -> Option<u8> {
-        if !self.upright || self.bow.abs() < 1.5 || length < 6 {
+        if !self.ringed || length < 6 {
             return None;
         }
         let bowed = |inset: i32| {
@@ -67,7 +75,7 @@ impl Bark {
             (self.bow * (1.0 - aside * aside)).round() as i32
         };
         let (seed, period, into) = self.stretch("rings", 1.7, place + bowed(inset));
-        // Each stops short on one side, or they would be the joints of a cane.
+        // Each stops short on one side.
         let reaches = if seed.at(0).unit() < 0.5 { 4 * inset < 3 * length } else { 5 * inset >= length };
         (reaches && into == seed.at(1).below(period as usize / 3) as i32)
             .then_some([0, 1, 1, 2, 2, 4, 4, 5][usize::from(step)])
@@ -79,7 +87,7 @@ impl Bark {
         let into = into - seed.at(1).below((period - long) as usize) as i32;
         let tip = into < 2 || into >= long - 2;
         let shows = self.size >= SPLITS_FROM
-            && !self.upright
+            && !self.ringed
             && length >= 5
             && inset == (length + 1) / 3
             && (0..long).contains(&into);
@@ -89,9 +97,9 @@ impl Bark {
     /// Dashes on every other row. On a slant, close short dashes twist into rope, so there they are long and
     /// few, and keep to the lit classes.
     fn grain(&self, step: u8, inset: i32, length: i32, place: i32) -> Option<u8> {
-        let slanted = self.slope > 0.2 || self.upright;
-        if self.size < GRAIN_FROM * if self.upright { 2.0 } else { 1.0 }
-            || inset % if slanted { 3 } else { 2 } != 1
+        let slanted = self.slope > 0.2 || self.ringed;
+        if self.size < GRAIN_FROM * if self.ringed { 2.0 } else { 1.0 }
+            || inset % if slanted { 4 } else { 2 } != 1
             || length < 6
         {
             return None;
@@ -102,7 +110,7 @@ impl Bark {
         let long = seed.at(0).between(if slanted { 0.6 * longest } else { 3.0 }, longest) as i32;
         let shows = (0..long)
             .contains(&(into - seed.at(1).below((period - long - 1).max(1) as usize) as i32))
-            && seed.at(2).unit() < 0.75;
+            && seed.at(2).unit() < if slanted { 0.55 } else { 0.75 };
         shows.then_some(match step {
             6 => 5,
             5 => 6,

@@ -57,6 +57,18 @@ mod tests {
     use super::*;
 
     #[test]
+    fn classes_part_at_their_angles_round_the_axis() {
+        // On a run this long, rounding and widening hardly move the three lower boundaries.
+        let (length, fullest) = (1000, 30.0);
+        let angle =
+            |inset: i32| (1.0 - f64::from(2 * inset) / f64::from(length)).asin().to_degrees() - fullest;
+        let start =
+            |class: u8| (0..length).find(|&inset| step(length, inset, fullest, |_| 0.0) == class).unwrap();
+        let starts = [2 * start(6), start(4), start(2), start(3)].map(|inset| angle(inset).round());
+        assert_eq!(starts, [4.0, -13.0, -42.0, -69.0]);
+    }
+
+    #[test]
     fn every_run_from_five_pixels_has_the_five_classes_in_order() {
         for (length, sun) in
             (5..40).flat_map(|length| (-90..270).step_by(15).map(move |sun| (length, f64::from(sun))))

@@ -71,14 +71,15 @@ impl EndView {
         };
         let seen = easel.view_from_local.transform_vector3(normal);
         let (centre, outward) = (easel.view(ball.centre).xy(), seen.xy().normalize_or_zero());
+        let bulge = ball.radius * seen.z.abs();
         // An end that is nearly square to the pixels is drawn square, or its edge would have one jog in it.
-        let outward = if outward.abs().min_element() < SQUARE { outward.round() } else { outward };
+        let square = outward.abs().min_element().max(2.0 * runs.slope) < SQUARE;
         Self {
             centre,
-            outward,
+            outward: if square { outward.round() } else { outward },
             normal: easel.facing(normal),
             radius: ball.radius,
-            bulge: ball.radius * seen.z.abs(),
+            bulge: if square && bulge < 1.0 { 0.0 } else { bulge },
         }
     }
 }
@@ -169,7 +170,7 @@ impl Form<'_> {
                 } else {
                     1.0 - 2.0 * view.bulge
                 };
-                if view.normal.z > -0.08 && out > -deep + 1e-6 {
+                if (view.normal.z > -0.08 || view.bulge == 0.0) && out > -deep + 1e-6 {
                     part = Part::Face { end, radius: aside.hypot(out / view.bulge.max(0.5)) as f32 };
                 }
             }

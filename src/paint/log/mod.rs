@@ -8,13 +8,13 @@ mod splinters;
 
 use super::sprite::{Dot, Easel, Mark, Sprite};
 use super::tidy::join_lone_pixels;
-use crate::grid::{DOWN, Grid, LEFT, RIGHT, SIDES, UP};
+use crate::grid::{DOWN, Grid, LEFT, RIGHT, Rect, SIDES, UP, around};
 use crate::model::Log;
 use crate::palette::Scale;
 use crate::scene::{self, End};
-use bark::Bark;
+use bark::{Bark, KNOT};
 use form::{EndView, Form, Part, Pixel};
-use glam::{IVec2, Vec3};
+use glam::{IVec2, Vec3, ivec2};
 use runs::Runs;
 use splinters::Tear;
 
@@ -63,12 +63,15 @@ pub fn paint(easel: &Easel, log: &Log, spec: &scene::Log) -> Sprite {
     let painter = Painter { form, grid, bark, fullest };
 
     let inks = easel.materials.inks(spec.material, Scale::WOOD);
+    let mut steps = Grid::from_fn(painter.grid.rect, |at| painter.step(at));
+    painter.knots(&mut steps);
+    painter.tidy_limbs(&mut steps);
     let dot = |at: IVec2| {
-        painter
-            .step(at)
-            .map_or_else(Dot::default, |step| Dot { ink: inks[usize::from(step)], z: painter.grid[at].z })
+        let dot =
+            |step: u8| Dot { ink: inks[usize::from(painter.in_light(at, step))], z: painter.grid[at].z };
+        steps[at].map_or_else(Dot::default, dot)
     };
-    Sprite { dots: Grid::from_fn(painter.grid.rect, dot), marks: painter.contact() }
+    Sprite { dots: Grid::from_fn(steps.rect, dot), marks: painter.contact() }
 }
 
 /// Whether the log is on the ground a share of the way along it, near enough to be drawn touching it.
@@ -82,38 +85,74 @@ impl Painter<'_> {
         self.grid.get(at).part
     }
 
+    /// The step in full sun.
     fn step(&self, at: IVec2) -> Option<u8> {
-        let (Pixel { part, shaded, .. }, overcast) = (self.grid[at], self.form.easel.light.overcast);
-        let step = match part {
+        Some(match self.grid[at].part {
             Part::Empty => return None,
             Part::Hollow => 1,
             Part::Trunk { inset, length, .. } if classes::is_thin(length) => {
-                return Some(classes::thin_step(length, inset, shaded || overcast));
+                classes::thin_step(length, inset, false)
             }
             Part::Trunk { inset, length, place } => self.trunk(inset, length, place),
             Part::Face { end, radius } => self.face(at, end, radius),
+            // The lower third of a break is turned from the light.
             Part::Torn { inset, length, tear } => match (tear, 3 * inset < 2 * length) {
                 (Tear::Pale, true) => 7,
-                (Tear::Dull, true) | (Tear::Pale, false) => 5,
-                (Tear::Crack, true) => 2,
+                (Tear::Dull, true) => 5,
+                (Tear::Pale, false) => 4,
                 (Tear::Crack, false) => 1,
-                _ => 4,
+                _ => 2,
             },
-            Part::Limb { normal, cut: true, .. } => {
-                if normal.dot(self.form.easel.light.sun) > 0.1 {
-                    7
-                } else {
-                    4
-                }
-            }
+            Part::Limb { normal, cut: true, .. } if normal.dot(self.form.easel.light.sun) > 0.1 => 7,
+            Part::Limb { cut: true, .. } => 4,
             Part::Limb { normal, branch, .. } => self.limb(at, normal, branch),
-        };
-        Some(match step {
+        })
+    }
+
+    /// What a step becomes in another object's shadow, or under cloud.
+    fn in_light(&self, at: IVec2, step: u8) -> u8 {
+        let (Pixel { part, shaded, .. }, overcast) = (self.grid[at], self.form.easel.light.overcast);
+        match (part, step) {
+            (Part::Trunk { inset, length, .. }, _) if classes::is_thin(length) => {
+                classes::thin_step(length, inset, shaded || overcast)
+            }
             // The halftone and all below it face too far from the sun to keep any light.
             _ if shaded => 1 + u8::from(step > 4),
-            6.. if overcast => step - 1,
+            (_, 6..) if overcast => step - 1,
             _ => step,
-        })
+        }
+    }
+
+    fn knots(&self, steps: &mut Grid<Option<u8>>) {
+        let runs = self.form.runs;
+        let is_inside = |at: IVec2| matches!(self.part(at), Part::Trunk { inset, length, .. } if (1..length - 1).contains(&inset));
+        for heart in runs.runs.iter().filter_map(|run| Some(runs.pixel(run, self.bark.knot(run)?))) {
+            let digits = Rect::new(heart - 1, heart + ivec2(3, 2)).pixels().zip(KNOT.into_iter().flatten());
+            let pixels = digits.filter(|(_, digit)| **digit != b'.');
+            if pixels.clone().all(|(at, _)| is_inside(at)) {
+                pixels.for_each(|(at, digit)| steps[at] = Some(digit - b'0'));
+            }
+        }
+    }
+
+    /// On a slant the trunk's classes and marks touch only at corners, so they are left alone. A limb's pixel
+    /// with none of its step round it is a speck.
+    fn tidy_limbs(&self, steps: &mut Grid<Option<u8>>) {
+        let is_speck = |&at: &IVec2| {
+            matches!(self.grid[at].part, Part::Limb { cut: false, .. } | Part::Hollow)
+                && around().all(|side| steps.get(at + side) != steps[at])
+        };
+        let commonest = |at: IVec2| {
+            let near = around().filter_map(|side| steps.get(at + side));
+            (
+                at,
+                near.clone()
+                    .max_by_key(|&step| near.clone().filter(|&other| other == step).count())
+                    .or(steps[at]),
+            )
+        };
+        let changes: Vec<_> = steps.rect.pixels().filter(is_speck).map(commonest).collect();
+        changes.into_iter().for_each(|(at, step)| steps[at] = step);
     }
 
     fn trunk(&self, inset: i32, length: i32, place: i32) -> u8 {
@@ -192,9 +231,9 @@ impl Painter<'_> {
                 }
             }
             ..-0.3 => 3,
-            ..0.1 => 2,
-            ..0.45 => 4,
-            ..0.75 => 5,
+            ..0.0 => 2,
+            ..0.4 => 4,
+            ..0.7 => 5,
             _ => 6,
         }
     }

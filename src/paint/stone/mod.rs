@@ -58,7 +58,8 @@ pub fn paint(easel: &Easel, stone: &Stone, material: MaterialId) -> Sprite {
     }
     canvas.shadow_side();
     canvas.flatten();
-    canvas.top_and_bottom();
+    canvas.top_edge();
+    canvas.foot();
     canvas.tidy();
     if stone.size >= MODELLED {
         canvas.creases();
@@ -195,21 +196,30 @@ impl<'a> Canvas<'a> {
         );
     }
 
-    /// Takes any sliver of shadow off the top of each column, and darkens its foot.
-    fn top_and_bottom(&mut self) {
-        let (darkest, sliver) = if self.size >= MODELLED { (1, SLIVER) } else { (2, 1) };
+    /// Takes any sliver of shadow off the top of each column.
+    fn top_edge(&mut self) {
+        let sliver = if self.size >= MODELLED { SLIVER } else { 1 };
         for &at in &self.pixels {
-            let Pixel { sun, step, .. } = self.grid[at];
-            if step < 4 && !self.on(at + UP) {
+            if self.grid[at].step < 4 && !self.on(at + UP) {
                 let lit = (1..=sliver).find(|&rows| self.grid.get(at + rows * DOWN).step >= 4);
                 (0..lit.unwrap_or(0)).for_each(|row| self.grid[at + row * DOWN].step = 5);
-            } else if !self.on(at + DOWN) && self.on(at + UP) {
-                self.grid[at].step = match sun {
-                    0.65.. => 4,
-                    _ if sun <= self.terminator() => darkest,
-                    _ => 3,
-                };
             }
+        }
+    }
+
+    /// Darkens the bottom of each column. A level run takes one step, or the clean-up would let light drip
+    /// through it.
+    fn foot(&mut self) {
+        let is_foot = |&at: &IVec2| !self.on(at + DOWN) && self.on(at + UP);
+        let feet: Vec<IVec2> = self.pixels.iter().copied().filter(is_foot).collect();
+        let darkest = if self.size >= MODELLED { 1 } else { 2 };
+        for run in feet.chunk_by(|&a, &b| a + RIGHT == b) {
+            let step = match self.grid[run[run.len() / 2]].sun {
+                0.65.. => 4,
+                sun if sun <= self.terminator() => darkest,
+                _ => 3,
+            };
+            run.iter().for_each(|&at| self.grid[at].step = step);
         }
     }
 
