@@ -3,7 +3,7 @@
 use super::band::{Band, Cover, STRIP, Sort};
 use super::ground::Ground;
 use super::sprite::Mark;
-use crate::grid::{CORNERS, Rect, SIDES, around};
+use crate::grid::{CORNERS, Rect, SIDES};
 use crate::model::Stage;
 use crate::palette::{Ink, Materials, Scale};
 use crate::scene::Scene;
@@ -12,6 +12,8 @@ use rayon::prelude::*;
 
 /// Two objects that meet with less than this between their lightnesses would merge.
 const LEAST_CONTRAST: f32 = 10.0;
+/// The steps that a stone drops in a pocket between two others.
+const POCKET: u8 = 4;
 
 impl Band {
     /// Writes the band's rows of the picture, and of the ids painted there if they are wanted.
@@ -95,17 +97,16 @@ impl Band {
             // Dots never touch, and a glyph has too few steps to spare: the ground shows between them instead.
             Sort::Dot if nearer(SIDES).chain(nearer(CORNERS)).any(|other| other.sort == Sort::Dot) => None,
             Sort::Glyph if nearer(SIDES).any(|other| other.sort == Sort::Glyph) => None,
-            // In a heap a dark line round each stone is an outline. They part by one step, and by a dark
-            // pocket wherever three meet.
+            // In a heap a dark line round each stone is an outline. They part by value, staying in the light
+            // if they are lit, and by a pocket wherever three meet.
             Sort::Stone if nearer(SIDES).any(|other| other.sort == Sort::Stone) => {
                 let first = nearer(SIDES).next().map(|other| other.id);
-                if around()
-                    .filter_map(|step| self.cover(at + step))
-                    .any(|other| other.id != own.id && Some(other.id) != first && own.is_behind(other))
-                {
-                    return Some(Cover { ink: own.ink.with_step(step.min(1)), ..own });
-                }
-                lowered(u8::from(nearer(SIDES).any(alike)))
+                let pocket = nearer(SIDES).chain(nearer(CORNERS)).any(|other| Some(other.id) != first);
+                lowered(match nearer(SIDES).any(alike) {
+                    _ if pocket => POCKET,
+                    true => 1 + u8::from(step >= 6),
+                    false => 0,
+                })
             }
             // A dark coat has no two steps to drop, so it goes down to its last.
             Sort::Figure if step <= 2 && nearer(SIDES).any(alike) => {

@@ -5,7 +5,7 @@ use super::{Kind, Object};
 use glam::{DVec2, dvec2};
 
 /// Things nestle: they sink this far into the depth that they would need if they were round.
-const NESTLE: f64 = 0.9;
+const NESTLE: f64 = 0.95;
 /// The least share of its length between the two points that a log rests on.
 const LEAST_STANCE: f64 = 0.15;
 

@@ -21,7 +21,7 @@ impl Footing {
             Kind::Stone(stone) => {
                 let axes = stone.semi_axes();
                 let half = (axes.x - axes.y).max(0.0);
-                ([-half, half], axes.y, [stone.rise(); 2], [0.85 * axes.z; 2])
+                ([-half, half], axes.y, [stone.rise(); 2], [0.95 * axes.z; 2])
             }
             Kind::Log(log) => {
                 let (rise, run) = log.pitch.to_radians().sin_cos();

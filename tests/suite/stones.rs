@@ -172,7 +172,7 @@ fn dither_comes_from_24_px_and_only_in_short_seams() {
     };
     let shares = [23.0, 32.0, 48.0, 96.0].map(chequered);
     println!("chequered pixels at 23, 32, 48 and 96 px: {shares:.1?} %");
-    assert!(shares[0] < 0.1 && shares[1..].iter().all(|share| (0.1..2.5).contains(share)));
+    assert!(shares[0] < 0.1 && shares[1..].iter().all(|&share| share > shares[0] && share < 1.5));
 }
 
 #[test]
@@ -193,7 +193,7 @@ fn a_stone_keeps_its_paint_while_another_passes_in_front() {
         let (before, mut hidden) = (draw(&alone), 0);
         for x in (-size..size).step_by(size as usize / 4) {
             let after =
-                draw(&format!("{alone}[[stone]]\nlength = {}\nat = [{x}, {}]", size * 2 / 3, -size * 3 / 4));
+                draw(&format!("{alone}[[stone]]\nlength = {}\nat = [{x}, {}]", size * 2 / 3, -size / 2));
             let (seen, passer) = (after.mask(1), after.mask(2));
             hidden += before.mask(1).len() - seen.len();
             assert_eq!(seen, &before.mask(1) - &passer);
@@ -228,7 +228,7 @@ fn in_a_heap_stones_part_by_pockets_and_value_and_not_by_outlines() {
     // Of two stones that meet, the one higher on screen is nearly always the farther.
     let meets = |&(x, y): &Pixel| y < 129 && id((x, y)) != 0 && ![0, id((x, y))].contains(&id((x, y + 1)));
     let borders: Vec<u8> = drawn.pixels().filter(meets).map(|pixel| drawn.paint(pixel).1).collect();
-    let pockets = borders.iter().filter(|&&step| step <= 1).count();
+    let pockets = borders.iter().filter(|&&step| step <= 2).count();
     assert!(borders.len() > 300, "the stones lie on one another");
     assert!(pockets > 15 && 4 * pockets < borders.len(), "{pockets} of {}", borders.len());
 }

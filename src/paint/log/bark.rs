@@ -60,8 +60,10 @@ impl Bark {
     /// The inset of the knot whose heart is in this run, if there is one.
     pub fn knot(&self, run: &Run) -> Option<i32> {
         let (seed, period, into) = self.stretch("knots", 4.0, run.place);
-        let shows =
-            self.size >= KNOTS_FROM && run.len() >= 7 && into == seed.at(1).below(period as usize - 3) as i32;
+        let shows = self.size >= KNOTS_FROM
+            && !self.ringed
+            && run.len() >= 7
+            && into == seed.at(1).below(period as usize - 3) as i32;
         shows.then(|| 2 + seed.at(0).below((run.len() / 3) as usize) as i32)
     }
 

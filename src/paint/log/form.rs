@@ -2,11 +2,11 @@
 
 use super::runs::{Run, Runs};
 use super::splinters::{Splinters, Tear};
-use crate::grid::{Grid, around, centre, pixel_at, round};
+use crate::grid::{Grid, SIDES, around, centre, pixel_at, round};
 use crate::model::Log;
 use crate::paint::line::line;
 use crate::paint::sprite::Easel;
-use crate::paint::tidy::holes;
+use crate::paint::tidy::{flood, holes};
 use crate::raster::Hit;
 use crate::scene::End;
 use glam::{DVec2, DVec3, IVec2, Vec3, Vec3Swizzles};
@@ -113,6 +113,7 @@ impl Form<'_> {
             grid[at] = Pixel { part, z: hit.z, shaded: hit.shaded };
         }
         self.rejoin_limbs(&mut grid);
+        trim(&mut grid);
         for at in holes(grid.map(|pixel| pixel.part == Part::Empty)) {
             let beside = around()
                 .map(|step| grid.get(at + step))
@@ -218,5 +219,28 @@ impl Form<'_> {
                 shaded = grid.get(at).shaded;
             }
         }
+    }
+}
+
+/// Takes off any nub that an end leaves on the trunk, and any splinter that has come adrift.
+fn trim(grid: &mut Grid<Pixel>) {
+    let (rect, is_on) = (grid.rect, |at: IVec2| grid.get(at).part != Part::Empty);
+    let is_nub = |&at: &IVec2| {
+        matches!(grid[at].part, Part::Trunk { length: 5.., .. } | Part::Face { .. })
+            && SIDES.iter().filter(|&&side| is_on(at + side)).count() < 2
+            && around().filter(|&side| is_on(at + side)).count() > 1
+    };
+    let nubs: Vec<IVec2> = rect.pixels().filter(is_nub).collect();
+    nubs.into_iter().for_each(|at| grid[at] = Pixel::default());
+
+    let mut adrift = grid.map(|pixel| matches!(pixel.part, Part::Torn { .. }));
+    // At the edge of a piece, a splinter may be held from outside.
+    let is_held = |&at: &IVec2| {
+        !rect.grow(-1).contains(at)
+            || around().any(|side| !matches!(grid[at + side].part, Part::Empty | Part::Torn { .. }))
+    };
+    let held: Vec<IVec2> = rect.pixels().filter(|&at| adrift[at]).filter(is_held).collect();
+    if !flood(&mut adrift, held, around()).is_empty() {
+        rect.pixels().filter(|&at| adrift[at]).for_each(|at| grid[at] = Pixel::default());
     }
 }

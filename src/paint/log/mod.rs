@@ -191,7 +191,8 @@ impl Painter<'_> {
                 (false, _) => radius < 0.7 && is_pith(),
             };
         let bottom = self.part(at + DOWN) == Part::Empty && radius_at(at + UP) < f32::MAX;
-        let [plain, ring, low] = if lit { [7, 5, 5] } else { [4, 3, 2] };
+        // A bottom row of the ring's own step would run into it.
+        let [plain, ring, low] = if lit { [7, 5, 5 + u8::from(ringed)] } else { [4, 3, 2] };
         match self.form.kinds[end] {
             End::Sawn if bottom => low,
             End::Sawn if marked => ring,

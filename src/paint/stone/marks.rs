@@ -41,6 +41,9 @@ impl Canvas<'_> {
             chains = chains.into_iter().max_by_key(Vec::len).into_iter().collect();
         }
         chains.iter().flatten().for_each(|&at| self.grid[at].step = 8);
+        if !chains.is_empty() {
+            self.tidy();
+        }
     }
 
     /// Dithers short stretches of the line where two tones meet on a curve. No plane is dithered.

@@ -18,8 +18,14 @@ const MODELLED: f64 = 14.0;
 const TEXTURED: f64 = 24.0;
 /// From this size a face is broad enough for a crack.
 const CRACKED: f64 = 56.0;
+/// On a stone that is not modelled, the shadow side starts between these values of N·L, so as to cover this
+/// percentage of it.
+const TERMINATOR: [f32; 2] = [0.1, 0.36];
+const LEAST_DARK: usize = 22;
 /// How much facing upward counts beside facing the sun, so that the top plane is the lightest.
 const SKY_WEIGHT: f32 = 1.3;
+/// A plane often holds a percentile itself, and must not lie on the very edge between two steps.
+const OFF_PLANE: f32 = 0.03;
 /// On a curved face the tone strays by up to this much, so that its bands do not look turned on a lathe.
 const MOTTLE: f32 = 0.2;
 /// The crescent is this share of the stone's smaller side.
@@ -45,6 +51,8 @@ struct Pixel {
 struct Canvas<'a> {
     easel: &'a Easel<'a>,
     size: f64,
+    /// The N·L at which the shadow side starts.
+    terminator: f32,
     grid: Grid<Pixel>,
     /// The pixels that are on, in row order.
     pixels: Vec<IVec2>,
@@ -52,6 +60,9 @@ struct Canvas<'a> {
 
 pub fn paint(easel: &Easel, stone: &Stone, material: MaterialId) -> Sprite {
     let mut canvas = Canvas::new(easel, stone.size);
+    if stone.size < MODELLED {
+        canvas.widen_shadow_side();
+    }
     canvas.lit_face();
     if stone.size >= MODELLED {
         canvas.crescent();
@@ -107,7 +118,7 @@ impl<'a> Canvas<'a> {
             let rank = sun + SKY_WEIGHT * normal.dot(light.up);
             grid[at] = Pixel { on: true, shaded, z, normal, sun, rank, ..Pixel::default() };
         }
-        Self { easel, size, grid, pixels }
+        Self { easel, size, terminator: 0.0, grid, pixels }
     }
 
     #[inline]
@@ -121,15 +132,21 @@ impl<'a> Canvas<'a> {
         (level(LEFT) || level(RIGHT)) && (level(UP) || level(DOWN))
     }
 
-    /// The N·L at which the shadow side starts.
-    fn terminator(&self) -> f32 {
-        if self.size >= MODELLED { 0.0 } else { 0.1 }
+    /// A small stone is flat, and is solid only if enough of it is dark, beside the light and not under it.
+    fn widen_shadow_side(&mut self) {
+        let mut suns: Vec<f32> = self.pixels.iter().map(|&at| self.grid[at].sun).collect();
+        let darkest = suns.len() * LEAST_DARK / 100;
+        self.terminator = match darkest > 0 && !self.easel.light.overcast {
+            true => (*suns.select_nth_unstable_by(darkest, f32::total_cmp).1 + OFF_PLANE)
+                .clamp(TERMINATOR[0], TERMINATOR[1]),
+            false => TERMINATOR[0],
+        };
     }
 
     /// Stretches the ranks of the lit pixels over steps 5 to 7, so that every stone has all three.
     fn lit_face(&mut self) {
         let mut ranks = Vec::with_capacity(self.pixels.len());
-        ranks.extend(self.grid.cells.iter().filter(|p| p.on && p.sun > self.terminator()).map(|p| p.rank));
+        ranks.extend(self.grid.cells.iter().filter(|p| p.on && p.sun > self.terminator).map(|p| p.rank));
         let count = ranks.len();
         let (low, high) = if self.easel.piece.whole && count > 0 {
             let (_, &mut high, _) = ranks.select_nth_unstable_by(count * 3 / 5, f32::total_cmp);
@@ -140,8 +157,8 @@ impl<'a> Canvas<'a> {
         let (grain, stretch) = (self.easel.object.seed.of("grain"), (high - low).max(0.2).recip());
         for &at in &self.pixels {
             let Pixel { sun, rank, .. } = self.grid[at];
-            // A plane often holds the percentile itself, and must not lie on the very edge between two steps.
-            let mut tone = if sun < 0.22 { 5.0 } else { (6.53 + (rank - high) * stretch).clamp(5.0, 7.0) };
+            let mut tone =
+                if sun < 0.22 { 5.0 } else { (6.5 + OFF_PLANE + (rank - high) * stretch).clamp(5.0, 7.0) };
             if self.size >= TEXTURED && (tone.fract() - 0.5).abs() < MOTTLE && !self.is_planar(at) {
                 let (x, y) = (f64::from(at.x) / (0.2 * self.size), f64::from(at.y) / (0.13 * self.size));
                 tone += MOTTLE * grain.field(x, y) as f32;
@@ -174,7 +191,7 @@ impl<'a> Canvas<'a> {
 
     /// The core of the shadow lies next to the light. On a small stone it is one flat step.
     fn shadow_side(&mut self) {
-        let terminator = self.terminator();
+        let terminator = self.terminator;
         let is_dark = |pixel: &Pixel| pixel.on && pixel.sun <= terminator;
         let mostly = 3 * self.grid.cells.iter().filter(|pixel| is_dark(pixel)).count() > self.pixels.len();
         for pixel in self.grid.cells.iter_mut().filter(|pixel| is_dark(pixel)) {
@@ -188,10 +205,11 @@ impl<'a> Canvas<'a> {
         self.grid.cells.iter_mut().for_each(|pixel| pixel.step = (pixel.tone + 0.5) as u8);
     }
 
+    /// Creases are deliberate, and exempt.
     fn tidy(&mut self) {
         join_lone_pixels(
             &mut self.grid,
-            |pixel| pixel.on.then_some(pixel.step),
+            |pixel| (pixel.on && pixel.step != 8).then_some(pixel.step),
             |pixel, other| pixel.step = other.step,
         );
     }
@@ -216,7 +234,7 @@ impl<'a> Canvas<'a> {
         for run in feet.chunk_by(|&a, &b| a + RIGHT == b) {
             let step = match self.grid[run[run.len() / 2]].sun {
                 0.65.. => 4,
-                sun if sun <= self.terminator() => darkest,
+                sun if sun <= self.terminator => darkest,
                 _ => 3,
             };
             run.iter().for_each(|&at| self.grid[at].step = step);
