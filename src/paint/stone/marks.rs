@@ -8,6 +8,8 @@ use glam::{IVec2, dvec2, ivec2};
 
 /// The cosine of the least angle between two planes that makes a crease: 16°.
 const CREASE: f32 = 0.961;
+/// An edge is worn a pixel wider for each this many of the stone's size, so its planes lie farther apart.
+const WORN_PIXEL: f64 = 40.0;
 /// A shorter crease is a speck.
 const LEAST_CREASE: usize = 4;
 /// From this size seams reach two pixels to each side, and not one.
@@ -25,9 +27,14 @@ impl Canvas<'_> {
 
     /// The worn edge between two lit planes catches the most light. A small stone has room for one such edge.
     pub(super) fn creases(&mut self) {
+        let reach = 1 + (self.size / WORN_PIXEL) as i32;
         let peaks = |at: IVec2, side: IVec2| {
             let (own, a, b) = (&self.grid[at], &self.grid[at - side], &self.grid[at + side]);
-            own.rank > a.rank && own.rank >= b.rank && a.normal.dot(b.normal) < CREASE
+            let plane = |way: i32| self.grid.get(at + way * reach * side).normal;
+            let is_sharp = || {
+                self.on(at - reach * side) && self.on(at + reach * side) && plane(-1).dot(plane(1)) < CREASE
+            };
+            own.rank > a.rank && own.rank >= b.rank && is_sharp()
         };
         let on_ridge = |&at: &IVec2| {
             self.grid[at].step == 7 && self.is_inner(at) && (peaks(at, DOWN) || peaks(at, RIGHT))
