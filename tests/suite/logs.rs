@@ -64,7 +64,7 @@ fn no_log_has_a_hole_or_a_gap_in_any_heading() {
 
 #[test]
 fn a_glyph_has_its_steps_and_contact_in_sun_in_shadow_and_under_cloud() {
-    let table: [(f64, &[u8], &[u8], Option<u8>); 4] = [
+    let table: [(f64, &[u8], &[u8], _); 4] = [
         (1.2, &[6], &[3], Some(1)),
         (2.2, &[6, 1], &[3, 1], None),
         (3.3, &[6, 4, 1], &[3, 2, 1], None),
