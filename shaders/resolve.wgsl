@@ -13,7 +13,7 @@ fn resolve(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
         let samples = hits[tile].cover[lane] & ALL_SAMPLES;
         cover |= samples;
         if countOneBits(samples) >= CLAIM {
-            let depth = i32(lists[stack.first + 2u * n + 1u]) - i32(round(hits[tile].z[lane] * DEPTH_UNITS));
+            let depth = i32(lists[stack.first + 2u * n + 1u]) - i32(floor(hits[tile].z[lane] * DEPTH_UNITS + 0.5));
             if depth < nearest {
                 nearest = depth;
                 owner = tile + 1u;

@@ -41,7 +41,7 @@ fn trace(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
                 let point = pixel + sample_offset(best);
                 let surface = cone_surface(cone, ray_at(cone.basis, point));
                 let here = view_z(cone.basis, point, surface.z);
-                if (cover & best) == 0u || here > z {
+                if (cover & best) == 0u || here > z + TIE {
                     z = here;
                     normal = pack_normal(view_normal(cone.basis, surface.normal));
                     tag = cone.tag;

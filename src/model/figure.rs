@@ -1,7 +1,7 @@
 //! A posed figure as cones, with its head cheated toward a view that reads.
 
 use super::Camera;
-use super::relief::{Relief, ramp};
+use super::relief::{self, Relief, ramp};
 use crate::grid::round;
 use crate::raster::{Ball, Cone, Shape};
 use crate::scene::{self, Object};
@@ -18,6 +18,8 @@ const JOINTED_FROM: f64 = 15.0;
 const FAR_LEGS_FROM: f64 = 10.0;
 /// Head-on, a low head is raised until its ears clear the back, from not at all to fully between these sizes.
 const HEAD_RISES: (f64, f64) = (34.0, 16.0);
+/// Head-on, a tail swings aside by this share of its length, out from behind the body.
+const TAIL_ASIDE: f64 = 0.6;
 /// The share of its foot's stride that each station of a leg has.
 const STRIDE_SHARES: [f64; 5] = [0.25, 0.6, 1.0, 1.0, 1.0];
 /// From this size the body and tail gain a station in each span.
@@ -146,17 +148,24 @@ impl Figure {
 
     /// Gives the relief to all but the head, which moves as one. A foot keeps its true stride, or it would slide.
     fn bend(&mut self, species: &Species) {
-        let to_own = self.local_from_own.inverse();
+        let (to_own, across) = (self.local_from_own.inverse(), self.heading.cos());
+        let aside = DVec3::X
+            * TAIL_ASIDE
+            * ramp(across.abs(), relief::HEAD_ON)
+            * if across > 1e-9 { -1.0 } else { 1.0 };
         for (tube, stations) in
             self.rig.tubes.iter().map(|(tube, stations)| (&species.tubes[*tube], stations.clone()))
         {
+            let root = self.rig.stations[stations.start].centre;
             for (n, station) in self.rig.stations[stations].iter_mut().enumerate() {
                 let stride = tube.leg.map_or(0.0, |leg| self.skeleton.steps[leg].stride * STRIDE_SHARES[n]);
                 let on_head =
                     |&(joint, ..): &(usize, DVec3, f64)| species.hangs_from(joint, species.head.joint);
+                let swing =
+                    if tube.part == Part::Tail { aside * station.centre.distance(root) } else { DVec3::ZERO };
                 if !tube.stations.get(n).is_some_and(on_head) {
-                    station.centre +=
-                        self.relief.offset(to_own.transform_point3(station.centre) - DVec3::X * stride);
+                    station.centre += swing
+                        + self.relief.offset(to_own.transform_point3(station.centre) - DVec3::X * stride);
                 }
             }
         }
@@ -226,7 +235,13 @@ impl Figure {
                     self.rig.stations.push(middle_station(&self.rig.stations[stations.clone()], number));
                 }
             }
-            if count == 1 {
+            if !shaded && tube.part != Part::Prop {
+                chain.splice(
+                    ..0,
+                    self.nearest_before(species, index, stations.start).map(|station| (station, 0)),
+                );
+            }
+            if chain.len() == 1 {
                 chain.push(chain[0]);
             }
             let slender = shaded && matches!(tube.part, Part::Limb | Part::Tail | Part::Antler | Part::Prop);
@@ -237,6 +252,22 @@ impl Figure {
                 self.spans.push(Span { tube: index, stations, number: pair[0].1, far, stroke });
             }
         }
+    }
+
+    /// Lines have no flesh to join them, so in a plain style a tube starts from the nearest station of those
+    /// before it.
+    fn nearest_before(&self, species: &Species, tube: usize, first: usize) -> Option<usize> {
+        let bears = |other: usize| {
+            other < tube && species.tubes[other].leg.is_none() && species.tubes[other].prop.is_none()
+        };
+        let gap = |n: &usize| self.rig.stations[*n].rest.distance(self.rig.stations[first].rest);
+        let stations = self
+            .rig
+            .tubes
+            .iter()
+            .filter(|(other, _)| bears(*other))
+            .flat_map(|(_, stations)| stations.clone());
+        stations.min_by(|a, b| gap(a).total_cmp(&gap(b)))
     }
 
     /// A glyph asks at its back. A traced figure asks once for each stroke, in order.

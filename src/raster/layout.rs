@@ -54,6 +54,9 @@ pub const NORMAL_UNIT: f32 = 511.0;
 pub const FAR: f32 = 1e30;
 /// Half the step of the differences that give a stone's normal, in its unit axes.
 pub const NUDGE: f32 = 0.002;
+/// A later cone must be this many pixels nearer to win. Two that share a ball would otherwise be told apart by
+/// rounding, which differs from one GPU to the next.
+pub const TIE: f32 = 1.0 / 1024.0;
 /// Workgroups to a row of a dispatch: a dimension holds only 65,535.
 pub const GROUPS_WIDE: u32 = 1024;
 
@@ -87,6 +90,7 @@ pub fn wgsl_constants() -> String {
         ("FAR", FAR),
         ("FOLD", FOLD as f32),
         ("NUDGE", NUDGE),
+        ("TIE", TIE),
         ("DEPTH_UNITS", DEPTH_UNITS as f32),
         ("LEAST_RADIUS", LEAST_RADIUS as f32),
     ];

@@ -259,6 +259,8 @@ pub struct Head {
     pub turn_within: f64,
     /// On a small figure it turns this far into profile, or to full face if negative.
     pub profile: f64,
+    /// Under this size, seen from the front or the back, it is covered by the glyph's stamp.
+    pub stamped_under: f64,
 }
 
 #[derive(Clone, Debug)]

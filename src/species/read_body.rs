@@ -202,7 +202,7 @@ pub fn dress(file: &Table, joints: &[Joint], materials: &[(String, Ramp)]) -> Re
 }
 
 pub fn head(file: &Table, joints: &[Joint]) -> Result<Head> {
-    let table = file.section("head", "joint growth turn turn_within profile")?;
+    let table = file.section("head", "joint growth turn turn_within profile stamped_under")?;
     let angle = |key: &str, least: f64, default: f64| {
         Ok(table.number(key, Bounds(least, 180.0), default)?.to_radians())
     };
@@ -216,6 +216,7 @@ pub fn head(file: &Table, joints: &[Joint]) -> Result<Head> {
         growth: table.number("growth", Bounds(0.0, 2.0), 0.2)?,
         turn: angle("turn", 0.0, 20.0)?,
         turn_within: angle("turn_within", 1.0, 70.0)?,
+        stamped_under: table.number("stamped_under", Bounds::PIXELS, 0.0)?,
         profile: angle("profile", -180.0, 50.0)?,
     })
 }

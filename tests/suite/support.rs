@@ -163,3 +163,69 @@ impl Ran {
         serde_json::from_str(&self.out).unwrap()
     }
 }
+
+/// One figure alone on a plain ground.
+#[derive(Clone, Copy, Debug)]
+pub struct Pose<'a> {
+    pub species: &'a str,
+    pub pose: &'a str,
+    pub size: f64,
+    pub heading: f64,
+    pub elevation: f64,
+    pub phase: f64,
+    pub painter: Painter,
+    /// More lines of the figure's entry.
+    pub keys: &'a str,
+}
+
+/// A figure's pixels from its anchor, with y down: the material's own name, such as `coat`, and the step.
+pub type Sprite = std::collections::BTreeMap<Pixel, (String, u8)>;
+
+impl<'a> Pose<'a> {
+    pub fn walking(species: &'a str, size: f64) -> Self {
+        Self {
+            species,
+            pose: "walk",
+            size,
+            heading: 0.0,
+            elevation: 8.0,
+            phase: 0.65,
+            painter: Painter::Auto,
+            keys: "",
+        }
+    }
+
+    /// The anchor is the middle of the canvas. `settings` are lines at the top of the scene.
+    pub fn draw(&self, settings: &str) -> Drawn {
+        let Self { species, pose, size, heading, elevation, phase, painter, keys } = self;
+        let side = 2 * (1.7 * size) as i32 + 12;
+        let text = format!(
+            "canvas.size = [{side}, {side}]\ncamera = {{ elevation = {elevation}, px_per_m = 20 }}\n{settings}\n[[figure]]\n\
+             species = {species:?}\npose = '{pose}'\nsize_px = {size}\nheading = {heading}\nphase = {phase}\nvary = 0\n{keys}"
+        );
+        Drawn::new(&scene(&text), Backend::Cpu, *painter)
+    }
+
+    pub fn sprite(&self) -> Sprite {
+        let drawn = self.draw("ground.material = 'plain'");
+        let middle = drawn.buffers.size.0 as i32 / 2;
+        let pixel = |(x, y): Pixel| {
+            let (material, step) = drawn.paint((x, y));
+            ((x - middle, y - middle), (material.split('.').nth(1).unwrap_or(material).to_owned(), step))
+        };
+        drawn.mask(1).into_iter().map(pixel).collect()
+    }
+
+    pub fn mask(&self) -> Mask {
+        self.sprite().into_keys().collect()
+    }
+}
+
+/// Each species' poses.
+pub const POSES: [(&str, &str); 5] = [
+    ("bear", "stand walk pace run graze rear sit lie climb carry"),
+    ("cougar", "stand walk stalk run crouch sit lie"),
+    ("elk", "stand walk trot gallop graze alert lie"),
+    ("cat", "idle walk run sit sleep jump"),
+    ("person", "stand walk run sit swing"),
+];

@@ -4,7 +4,7 @@
 
 use super::FLAT;
 use super::canvas::{Canvas, Origin, Pixel};
-use crate::grid::{DOWN, Rect, round};
+use crate::grid::{DOWN, Rect, UP, pixel_at, round};
 use crate::species::{Letter, Mark, MarkKind, Part};
 use crate::stamp::Stamp;
 use glam::{DVec3, IVec2, ivec2};
@@ -53,9 +53,14 @@ impl Canvas<'_> {
     pub fn marks(&mut self, eyes_shut: bool) {
         let middle = self.head_point(DVec3::ZERO);
         let head = Head { middle, forward: (self.head_point(DVec3::X) - middle).normalize_or_zero() };
-        let mut taken: Vec<IVec2> = Vec::new();
+        let (mut taken, full) = (Vec::new(), head.forward.x.abs() < FULL_FACE);
+        let face = self.species.glyph.heads[if head.forward.z > 0.0 { 1 } else { 2 }].at(self.figure.size);
+        let stamped =
+            full && self.figure.size < self.species.head.stamped_under && head.forward.z.abs() > 0.5;
+        if let Some(face) = face.filter(|_| stamped) {
+            return self.stamp_face(face, &head);
+        }
         for mark in &self.species.marks {
-            let full = head.forward.x.abs() < FULL_FACE;
             let [usual, front, shut] =
                 [&mark.stamps, &mark.front, &mark.shut].map(|ladder| ladder.at(self.figure.size));
             let Some(stamp) =
@@ -68,7 +73,23 @@ impl Canvas<'_> {
                 MarkKind::Ear | MarkKind::Crest => {
                     placed.iter().for_each(|ear| self.seat(ear, mark.kind, &head))
                 }
-                MarkKind::Nose | MarkKind::Eye => self.fit(&placed, mark.kind, full, &mut taken),
+                MarkKind::Nose | MarkKind::Eye => self.fit(&placed, mark.kind, &mut taken),
+            }
+        }
+    }
+
+    /// Head-on, a small head is too few pixels to place marks on, so it is drawn whole.
+    fn stamp_face(&mut self, face: &Stamp<Letter>, head: &Head) {
+        let (art, middle) =
+            (Rect::holding(face.pixels.iter().map(|pixel| pixel.0)), pixel_at(head.middle.truncate()));
+        // It is drawn toward the body's middle, which the skull's snapping may have left.
+        let x = head.middle.x.midpoint(self.easel.view(DVec3::ZERO).x);
+        let anchor = ivec2(round(x - f64::from(art.size().x) / 2.0) - art.min.x, middle.y);
+        let shaded = self.grid.get(middle).shaded;
+        for &(at, letter) in &face.pixels {
+            let old = self.grid.get(anchor + at);
+            if head.forward.z > 0.0 || !old.on() || old.part == Part::Head {
+                self.draw(anchor + at, letter, head.middle.z as f32, shaded);
             }
         }
     }
@@ -94,7 +115,8 @@ impl Canvas<'_> {
             // Of a pair, the one on the screen's left is as it was typed, and the other is its mirror image.
             let by_side = paired && (full || mark.kind == MarkKind::Ear && head.forward.x.abs() < PROFILE);
             let mirror = if by_side { point.x > between.x } else { head.forward.x < -1e-6 };
-            let row = if paired && full { between.y } else { point.y };
+            let level = full || mark.kind == MarkKind::Eye && (point.y - between.y).abs() < 0.5;
+            let row = if paired && level { between.y } else { point.y };
             // Each side is rounded away from the middle, so that a pair is symmetric and so is a mirrored head.
             let left = if mirror {
                 -round(-point.x - f64::from(size.x) / 2.0 + 1e-6) - size.x
@@ -159,8 +181,14 @@ impl Canvas<'_> {
             touching.count() as f64 >= EAR_SEATED * base.count() as f64
         };
         let inward = if kind == MarkKind::Ear { ear.inward } else { 0 };
-        let Some(by) = (0..8).map(|n| ivec2(inward * (n / 2), (n + 1) / 2)).find(seated) else { return };
-        let shaded = self.grid.get(crate::grid::pixel_at(head.middle.truncate())).shaded;
+        let found = (0..8).map(|n| ivec2(inward * (n / 2), (n + 1) / 2)).find(seated);
+        // A crest is too telling to leave out, even if a lowered head gives it nothing to stand on.
+        let Some(by) = found.or((kind == MarkKind::Crest).then_some(IVec2::ZERO)) else { return };
+        // One that is sunk just inside the crown would not show.
+        let on_head = |at: IVec2| self.grid.get(at).traced() && self.grid.get(at).part == Part::Head;
+        let sunk = ear.shifted(by).all(on_head) && ear.shifted(by + UP).any(|at| !self.on(at));
+        let by = if sunk { by + UP } else { by };
+        let shaded = self.grid.get(pixel_at(head.middle.truncate())).shaded;
         let flat = self.species.paint.deep + FLAT;
         let outside = ear.pixels[0].1;
         for &(at, letter) in &ear.pixels {
@@ -182,7 +210,7 @@ impl Canvas<'_> {
     }
 
     /// Puts a nose or eyes wholly on the head and clear of one another, or leaves them out.
-    fn fit(&mut self, placed: &[Placed], kind: MarkKind, full: bool, taken: &mut Vec<IVec2>) {
+    fn fit(&mut self, placed: &[Placed], kind: MarkKind, taken: &mut Vec<IVec2>) {
         let mut shared = None;
         for mark in placed.iter().rev() {
             let on_head = |at: IVec2| {
@@ -201,13 +229,13 @@ impl Canvas<'_> {
             let fits = |&(x, y): &(i32, i32)| {
                 mark.shifted(ivec2(x * mark.inward, y)).all(|at| on_head(at) && inner(at) && clear(at))
             };
-            // Seen from the front, the second of a pair moves as the first did.
+            // The second of a pair moves up or down as the first did.
             let Some((x, y)) =
                 NUDGES.into_iter().filter(|nudge| shared.is_none_or(|(_, y)| nudge.1 == y)).find(fits)
             else {
                 continue;
             };
-            shared = full.then_some((x, y));
+            shared = Some((x, y));
             for &(at, letter) in &mark.pixels {
                 let at = at + ivec2(x * mark.inward, y);
                 self.draw(at, letter, mark.z, self.grid.get(at).shaded);

@@ -113,7 +113,9 @@ pub fn cast_shadow(easel: &Easel, figure: &Figure, spec: &scene::Figure) -> Grid
     };
     let lead: i32 = cast().map(|(run, pooled)| (run.end - run.start) * if pooled { 1 } else { -1 }).sum();
     samples.cells.fill(0);
-    for (run, _) in cast().filter(|&(_, pooled)| pooled || lead < 0 || !easel.piece.whole) {
+    for (run, _) in
+        cast().filter(|&(_, pooled)| pooled || f64::from(lead) < -2.0 * figure.size || !easel.piece.whole)
+    {
         samples.cells[rect.offset(ivec2(run.start, run.y))..][..(run.end - run.start) as usize]
             .fill(u16::MAX);
     }

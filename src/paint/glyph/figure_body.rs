@@ -84,7 +84,7 @@ impl Body {
     /// The columns that the torso spans.
     fn span(&self, torso: &[Station], least: i32) -> Range<i32> {
         let ends = |side: f64| {
-            torso.iter().map(move |s| self.place(s.centre).x + side * 0.9 * s.radius * self.scale.y)
+            torso.iter().map(move |s| self.place(s.centre).x + side * 0.955 * s.radius * self.scale.y)
         };
         let (rear, front) = (ends(-1.0).fold(f64::MAX, f64::min), ends(1.0).fold(f64::MIN, f64::max));
         let length = round(front - rear).max(least);
@@ -135,12 +135,13 @@ impl Body {
         let (hips, chest, up) = (torso[0], torso[torso.len() - 1], self.scale.y);
         let (from, to) = (self.place(hips.centre), self.place(chest.centre));
         let squash = drawing.tubes(Part::Body).next().map_or(1.0, |(tube, _)| tube.squash);
-        let broad = 1.0 + (squash - 1.0) * figure.heading.sin().abs();
+        // Turned, broad shoulders show, and the arms beside them.
+        let broad = 1.0 + (squash - 1.0) * (2.0 * figure.heading.sin().abs()).min(1.3);
         let width = round(2.0 * mean(torso, |s| s.radius) * broad * up + 0.1)
             .max(1 + i32::from(figure.size >= BROAD_FROM));
         let low = round(from.y - 0.9 * hips.radius * up).max(i32::from(hips.centre.z > 1.5 * hips.radius));
         let high = round(to.y + 0.6 * chest.radius * up).max(low + 1);
-        let (lean, first) = (round(to.x - from.x), round(from.x - f64::from(width) / 2.0));
+        let (lean, first) = (round(to.x - from.x), round(from.x - f64::from(width) / 2.0 - 1e-3));
         for x in first + lean.min(0)..first + width + lean.max(0) {
             let shift = |row: i32| round(f64::from(lean * (row - low)) / f64::from((high - low - 1).max(1)));
             let covers = |row: &i32| (0..width).contains(&(x - first - shift(*row)));

@@ -60,13 +60,14 @@ impl Side<'_, '_> {
                         }
                         (pixel(x, end.low - 1), pixel(x, 0))
                     }
-                    false => {
-                        (pixel(end.x, end.low - i32::from(end.low > 0)), pixel(end.x + lean, lift(end.low)))
-                    }
+                    false if end.low <= 1 => (pixel(end.x + lean, 0), pixel(end.x + lean, 0)),
+                    false => (pixel(end.x, end.low - 1), pixel(end.x + lean, lift(end.low))),
                 }
             }
             Bearing::Upright if biped || !fore => {
-                let (hips, rows) = self.body.base();
+                let (base, rows) = self.body.base();
+                // Two legs hang from two columns, however broad the shoulders.
+                let hips = if biped { (base.end() - 1).max(*base.start())..=*base.end() } else { base };
                 let reach =
                     step.foot.at.x * self.body.scale.x - f64::from(hips.start() + hips.end() + 1) / 2.0;
                 // Of a pair, the leg whose foot is ahead hangs from the front of the hips.

@@ -4,7 +4,7 @@ use super::cone::{cone_cover, cone_surface};
 use super::ray::*;
 use super::stone::{stone_cover, stone_surface};
 use crate::raster::bins::Bins;
-use crate::raster::layout::{ALL_SAMPLES, FAR, Hits, Kind, NORMAL_UNIT, SAMPLES, Tile};
+use crate::raster::layout::{ALL_SAMPLES, FAR, Hits, Kind, NORMAL_UNIT, SAMPLES, TIE, Tile};
 use fearless_simd::prelude::*;
 
 #[inline(always)]
@@ -47,7 +47,7 @@ pub fn trace<S: Simd>(simd: S, bins: &Bins, tile: &Tile, hits: &mut Hits) {
                 let point = sample_in(pixel, best);
                 let surface = cone_surface(cone, planes, ray_at(&cone.basis, point));
                 let here = view_z(&cone.basis, point, surface.z);
-                let wins = contends & ((cover & best).simd_eq(0) | here.simd_gt(z));
+                let wins = contends & ((cover & best).simd_eq(0) | here.simd_gt(z + TIE));
                 z = wins.select(here, z);
                 tag = wins.select(bits(simd, cone.tag), tag);
                 for (part, new) in normal.iter_mut().zip(view_normal(&cone.basis, surface.normal)) {
