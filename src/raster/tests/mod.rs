@@ -299,13 +299,11 @@ fn every_instruction_set_gives_the_same_bits() {
         let sunlight = Sunlight::new(&case.setting(), &case.bodies, usize::MAX);
         cpu::run_at(fearless_simd::Level::baseline(), &rasterizer.work, &sunlight, &mut plain);
         let claimed = |output: &Output| -> Vec<_> {
-            output
+            let lanes = output
                 .hits
                 .iter()
-                .flat_map(|hits| {
-                    (0..16).map(|lane| hits.hit(lane).map(|hit| (hit.z, hit.normal, hit.shaded)))
-                })
-                .collect()
+                .flat_map(|hits| (0..16).map(move |lane| (hits.cover[lane], hits.hit(lane))));
+            lanes.map(|(cover, hit)| (cover, (cover != 0).then_some((hit.z, hit.normal)))).collect()
         };
         assert!(claimed(&plain) == claimed(&rasterizer.output));
         assert!(plain.resolved == rasterizer.output.resolved);
