@@ -41,7 +41,10 @@ fn cone_entry(cone: RayCone, ray: vec2f, dz: f32) -> Entry {
 
 // Whether the ray meets the cone, after its cuts, anywhere in front of `behind`.
 fn cone_meets(cone: RayCone, ray: vec2f, behind: f32) -> bool {
-    let whole = Span(max(-cone_entry(cone, ray, -cone.dz).z, behind), cone_entry(cone, ray, cone.dz).z);
+    var whole = Span(behind, cone_entry(cone, ray, cone.dz).z);
+    if cone.cut_in_front != 0u {
+        whole.back = max(-cone_entry(cone, ray, -cone.dz).z, behind);
+    }
     let span = clip(whole, cone.first_plane, cone.planes, ray);
     return chord(cone, ray, deepest_ball(cone, ray)) > 0.0 && span.back <= span.front;
 }

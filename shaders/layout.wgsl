@@ -8,7 +8,7 @@ struct RayCone {
     t0: f32, t1: f32,
     a: f32, over_a: f32, over_side: f32,
     end_on: u32,
-    first_plane: u32, planes: u32,
+    first_plane: u32, planes: u32, cut_in_front: u32,
     tag: u32,
 }
 
@@ -16,8 +16,8 @@ struct RayStone {
     basis: Basis,
     axes: array<vec4f, 3>,
     lumps: array<vec4f, LUMPS>,
-    lopsided: vec2f, exponent: f32, bound: f32, wear: f32,
-    smooth_dome: u32, steps: u32, refinements: u32, bisections: u32,
+    lopsided: vec2f, exponent: f32, bound: f32, wear: f32, half_pixel: f32,
+    smooth_dome: u32, refinements: u32, narrowings: u32,
     first_plane: u32, planes: u32, facets: u32,
     tag: u32,
 }

@@ -11,8 +11,9 @@ fn in_shadow(body: u32, point: vec3f) -> bool {
     let place = floor((own.xy + between(vec3i(sun.corner, 0), origin).xy) * sun.over_side);
     if any(place < vec2f(0.0)) || any(place >= vec2f(sun.cells)) { return false; }
     let cell = u32(place.y) * u32(sun.cells.x) + u32(place.x);
-    let first = lists[cell] + turn.skip;
-    let end = min(lists[cell + 1u], first + turn.take);
+    if lists[2u * cell + 1u] == body { return false; }
+    let first = lists[2u * cell] + turn.skip;
+    let end = min(lists[2u * cell + 2u], first + turn.take);
     var shaded = false;
     for (var n = first; n < end && !shaded; n++) {
         if KIND == STONES {

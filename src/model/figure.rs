@@ -6,7 +6,7 @@ use crate::grid::round;
 use crate::raster::{Ball, Cone, Shape};
 use crate::scene::{self, Object};
 use crate::species::{Part, Rig, Skeleton, Species, Station, Tube};
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{DAffine3, DMat3, DQuat, DVec3};
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 /// The head grows evenly between these sizes.
@@ -35,7 +35,6 @@ pub struct Figure {
     pub height: f64,
     /// In radians, from the screen's right.
     pub heading: f64,
-    pub traced: bool,
     /// In the figure's own axes, in H.
     pub skeleton: Skeleton,
     pub local_from_own: DAffine3,
@@ -75,71 +74,68 @@ fn turn_between(from: f64, to: f64) -> f64 {
 }
 
 impl Figure {
-    pub(super) fn new(
+    fn undressed(object: &Object, spec: &scene::Figure, camera: &Camera) -> Self {
+        let (size, heading) =
+            (object.size(camera.px_per_m), (object.heading - camera.azimuth).rem_euclid(360.0).to_radians());
+        let height = size / spec.breed.species.size;
+        let local_from_own = DAffine3::from_mat3(DMat3::from_rotation_z(heading) * height);
+        let (relief, rig, spans) = Default::default();
+        Self { size, height, heading, skeleton: spec.skeleton(), local_from_own, relief, rig, spans }
+    }
+
+    /// Whether a tube is there at this size, and is carried if it is a prop.
+    fn wears(&self, spec: &scene::Figure, tube: &Tube) -> bool {
+        let (breed, pose) = (&spec.breed, &spec.breed.species.poses[spec.pose]);
+        let carried =
+            tube.prop.as_ref().is_none_or(|prop| pose.props.contains(prop) || breed.props.contains(prop));
+        carried && tube.sizes.hold(if breed.style.is_some() { self.size.max(SMALL) } else { self.size })
+    }
+
+    /// In its own axes. A glyph's legs are drawn from its feet, so they are not solved.
+    pub fn glyph(object: &Object, spec: &scene::Figure, camera: &Camera) -> Self {
+        let figure = Self::undressed(object, spec, camera);
+        let shows = |tube: &Tube| tube.leg.is_none() && figure.wears(spec, tube);
+        Self { rig: figure.skeleton.dress(&spec.breed.species, &DAffine3::IDENTITY, shows), ..figure }
+    }
+
+    pub(super) fn traced(
         object: &Object,
         spec: &scene::Figure,
         camera: &Camera,
-        traced: bool,
         shapes: &mut Vec<Shape>,
     ) -> Self {
-        let (breed, size) = (&spec.breed, object.size(camera.px_per_m));
-        let (species, heading) =
-            (&*breed.species, (object.heading - camera.azimuth).rem_euclid(360.0).to_radians());
-        let (pose, height) = (&species.poses[spec.pose], size / species.size);
-        let mut figure = Self {
-            size,
-            height,
-            heading,
-            traced,
-            skeleton: spec.skeleton(),
-            local_from_own: DAffine3::from_scale_rotation_translation(
-                DVec3::splat(height),
-                DQuat::from_rotation_z(heading),
-                DVec3::ZERO,
-            ),
-            relief: Relief::default(),
-            rig: Rig::default(),
-            spans: Vec::new(),
-        };
-        let shaded = traced && breed.style.is_none();
+        let (mut figure, species) = (Self::undressed(object, spec, camera), &*spec.breed.species);
+        let shaded = spec.breed.style.is_none();
         if shaded {
-            figure.relief = Relief::new(size, height, heading, camera.elevation);
+            figure.relief = Relief::new(figure.size, figure.height, figure.heading, camera.elevation);
             figure.cheat_head(species, camera);
         }
-        let shows = |tube: &Tube| {
-            let carried =
-                tube.prop.as_ref().is_none_or(|prop| pose.props.contains(prop) || breed.props.contains(prop));
-            // Side-on, a far antler would only thicken the near one.
-            let hidden = figure.is_far(tube)
-                && (size < tube.far_from
-                    || tube.leg.is_some() && species.legs.len() > 2 && size < FAR_LEGS_FROM
-                    || tube.part == Part::Antler && heading.cos().abs() > 0.95 && camera.elevation < 20.0);
-            carried
-                && tube.sizes.hold(if breed.style.is_some() { size.max(SMALL) } else { size })
-                && !(shaded && hidden)
-        };
-        figure.rig = figure.skeleton.dress(
-            species,
-            if traced { &figure.local_from_own } else { &DAffine3::IDENTITY },
-            shows,
-        );
+        let shows =
+            |tube: &Tube| figure.wears(spec, tube) && !(shaded && figure.is_left_out(species, tube, camera));
+        figure.rig = figure.skeleton.dress(species, &figure.local_from_own, shows);
         if shaded {
             figure.bend(species);
         }
-        if traced {
-            figure.cut_spans(species, shaded);
-            shapes.extend(figure.spans.iter().map(|span| {
-                let [a, b] = span.stations.map(|index| figure.rig.stations[index]);
-                let ends = [a, b].map(|station| Ball::new(station.centre, station.radius));
-                let cone = Cone {
-                    ends,
-                    across: (a.turn * DVec3::Y).normalize(),
-                    squash: species.tubes[span.tube].squash,
-                };
-                Shape { visible: !span.stroke, ..Shape::cone(cone) }
-            }));
-        }
+        figure.cut_spans(species, shaded);
+        shapes.extend(figure.spans.iter().map(|span| {
+            let [a, b] = span.stations.map(|index| &figure.rig.stations[index]);
+            let ends = [a, b].map(|station| Ball::new(station.centre, station.radius));
+            let cone = Cone {
+                ends,
+                across: (a.turn * DVec3::Y).normalize(),
+                squash: species.tubes[span.tube].squash,
+            };
+            Shape { visible: !span.stroke, ..Shape::cone(cone) }
+        }));
         figure
+    }
+
+    fn is_left_out(&self, species: &Species, tube: &Tube, camera: &Camera) -> bool {
+        let small_leg = tube.leg.is_some() && species.legs.len() > 2 && self.size < FAR_LEGS_FROM;
+        // Side-on, a far antler would only thicken the near one.
+        let doubled =
+            tube.part == Part::Antler && self.heading.cos().abs() > 0.95 && camera.elevation <= 25.0;
+        self.is_far(tube) && (self.size < tube.far_from || small_leg || doubled)
     }
 
     fn is_far(&self, tube: &Tube) -> bool {
@@ -270,16 +266,12 @@ impl Figure {
         stations.min_by(|a, b| gap(a).total_cmp(&gap(b)))
     }
 
-    /// A glyph asks at its back. A traced figure asks once for each stroke, in order.
+    /// It asks for the sun once for each stroke, in order.
     pub(super) fn probes(&self) -> Vec<DVec3> {
         let middle = |span: &Span| {
             self.rig.stations[span.stations[0]].centre.midpoint(self.rig.stations[span.stations[1]].centre)
         };
-        if self.traced {
-            self.spans.iter().filter(|span| span.stroke).map(middle).collect()
-        } else {
-            vec![DVec3::Z * 0.8 * self.height]
-        }
+        self.spans.iter().filter(|span| span.stroke).map(middle).collect()
     }
 }
 

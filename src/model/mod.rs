@@ -70,6 +70,9 @@ pub enum Subject {
     Stone(Stone),
     Log(Box<Log>),
     Figure(Box<Figure>),
+    /// A figure of this size that is not traced. It has no shapes, so its posing is left to its painter: a
+    /// million rigs are never held at once.
+    FigureGlyph(f64),
     Stamp,
 }
 
@@ -81,9 +84,10 @@ impl Subject {
             Kind::Tube(tube) => Self::Tube(Tube::new(object, tube, camera, &mut shapes)),
             Kind::Stone(stone) => Self::Stone(Stone::new(object, stone, camera, traced, &mut shapes)),
             Kind::Log(log) => Self::Log(Box::new(Log::new(object, log, camera, traced, &mut shapes))),
-            Kind::Figure(figure) => {
-                Self::Figure(Box::new(Figure::new(object, figure, camera, traced, &mut shapes)))
+            Kind::Figure(figure) if traced => {
+                Self::Figure(Box::new(Figure::traced(object, figure, camera, &mut shapes)))
             }
+            Kind::Figure(_) => Self::FigureGlyph(object.size(camera.px_per_m)),
             Kind::Stamp(_) => Self::Stamp,
         };
         (subject, shapes)
@@ -190,15 +194,15 @@ impl<'a> Stage<'a> {
             Subject::Tube(_) | Subject::Stamp => (0.0, Vec::new()),
             Subject::Stone(stone) => (if stone.traced { 0.0 } else { size }, stone.probes()),
             Subject::Log(log) => (size / 4.0, log.probes()),
-            Subject::Figure(figure) => (
-                if figure.traced { 0.0 } else { object.reach() * object.scale(camera.px_per_m) },
-                figure.probes(),
-            ),
+            Subject::Figure(figure) => (0.0, figure.probes()),
+            Subject::FigureGlyph(_) => {
+                (object.reach() * object.scale(camera.px_per_m), vec![DVec3::Z * size / 2.0])
+            }
         };
         let anchor = Rect::of_pixel(glam::IVec2::ZERO);
         let mut window = if shapes.is_empty() { anchor } else { bounds(&shapes, &view) };
         // A figure's pool of shadow and a plain style's shadow lie straight below, however far that is.
-        let pooled = matches!(&subject, Subject::Figure(_))
+        let pooled = matches!(object.kind, Kind::Figure(_))
             || matches!(&object.kind, Kind::Tube(tube) if tube.style.is_some());
         if let Some(ground) = frame.ground.filter(|&ground| pooled && ground > -MOST_REACH) {
             let flat = view
@@ -212,7 +216,7 @@ impl<'a> Stage<'a> {
                 .union(Rect::of_pixel(crate::grid::pixel_at(flat.translation.truncate())));
         }
         let window = window.grow((form + trimmings(object, size)).ceil() as i32);
-        let whole = matches!(subject, Subject::Stone(_) | Subject::Figure(_));
+        let whole = matches!(subject, Subject::Stone(_) | Subject::Figure(_) | Subject::FigureGlyph(_));
         (Body { id: index as u32 + 1, frame, shapes, probes, window, whole }, subject)
     }
 }

@@ -47,6 +47,12 @@ pub struct State(u32);
 
 impl State {
     const COVERED: u32 = 1 << 24;
+    /// A stone lies here, though something may lie over it.
+    const STONY: u32 = 1 << 25;
+
+    pub fn is_stony(self) -> bool {
+        self.0 & Self::STONY != 0
+    }
 
     pub fn is_bare(self) -> bool {
         self.0 == 0
@@ -57,12 +63,12 @@ impl State {
     }
 
     pub fn is_cast_on(self) -> bool {
-        (self.0 as u16).count_ones() >= CLAIM
+        self.0 as u16 == u16::MAX || self.0 as u16 != 0 && (self.0 as u16).count_ones() >= CLAIM
     }
 
     pub fn mark(self) -> Option<Mark> {
-        let marks = [Mark::Contact, Mark::SoftContact, Mark::Deep, Mark::Shadow, Mark::Faint];
-        marks.into_iter().find(|&mark| self.0 & Self::bit(mark) != 0)
+        const MARKS: [Mark; 5] = [Mark::Faint, Mark::Shadow, Mark::Deep, Mark::SoftContact, Mark::Contact];
+        (self.0 >> 17 & 31).checked_ilog2().map(|darkest| MARKS[darkest as usize])
     }
 
     /// Shadow or object, which is what a shadow's edge is judged against.
@@ -98,9 +104,9 @@ impl Layer {
             (Subject::Stamp, _) => Sort::Plain,
             (Subject::Stone(_), _) => Sort::Stone,
             (Subject::Tube(_) | Subject::Log(_), _) => Sort::Wood,
-            (Subject::Figure(figure), _) if figure.traced => Sort::Figure,
-            (Subject::Figure(figure), _) if figure.size < super::glyph::figure::DOT_UNDER => Sort::Dot,
-            (Subject::Figure(_), _) => Sort::Glyph,
+            (Subject::Figure(_), _) => Sort::Figure,
+            (Subject::FigureGlyph(size), _) if *size < super::glyph::figure::DOT_UNDER => Sort::Dot,
+            (Subject::FigureGlyph(_), _) => Sort::Glyph,
         };
         let used = match &look {
             Look::Object(sprite) => {
@@ -138,6 +144,7 @@ impl Layer {
                 }
             }
             Look::Object(sprite) => {
+                let covered = State::COVERED | if self.sort == Sort::Stone { State::STONY } else { 0 };
                 for &(at, mark) in sprite.marks.iter().filter(|mark| keep.contains(mark.0)) {
                     states[strip.offset(at)].0 |= State::bit(mark);
                 }
@@ -147,7 +154,7 @@ impl Layer {
                     {
                         let depth = self.frame.depth_at(dot.z);
                         if !states[at].is_covered() || depth < covers[at].depth {
-                            states[at].0 |= State::COVERED;
+                            states[at].0 |= covered;
                             covers[at] = Cover { depth, id: self.id, ink: dot.ink, sort: self.sort };
                         }
                     }
@@ -199,6 +206,13 @@ impl Band {
             let strip = Rect::new(region.min.with_y(top), region.max.with_y(top + STRIP)).intersect(region);
             layers.iter().for_each(|layer| layer.add_to(strip, states, covers));
         });
+    }
+
+    /// The places in the arrays of the pixels above, left of, right of and below the one at `n`.
+    #[inline]
+    pub(super) fn sides(&self, n: usize) -> [usize; 4] {
+        let row = (self.states.rect.max.x - self.states.rect.min.x) as usize;
+        [n - row, n - 1, n + 1, n + row]
     }
 
     /// The object at a pixel, as it was painted.

@@ -68,17 +68,18 @@ impl Band {
     }
 
     /// The object at a pixel, set off from any nearer one that it would merge with.
-    #[inline]
+    #[inline(always)]
     pub(super) fn shown(&self, at: IVec2, materials: &Materials) -> Option<Cover> {
-        let own = *self.cover(at)?;
-        let meets = |side: &IVec2| self.cover(at + side).is_some_and(|other| other.id != own.id);
-        if own.sort == Sort::Dot || SIDES.iter().any(meets) {
-            self.set_off(at, own, materials)
-        } else {
-            Some(own)
+        let (n, states, covers) = (self.states.rect.offset(at), &self.states.cells, &self.covers.cells);
+        let own = states[n].is_covered().then(|| covers[n])?;
+        let mut meets = own.sort == Sort::Dot;
+        for side in self.sides(n) {
+            meets |= states[side].is_covered() && covers[side].id != own.id;
         }
+        if meets { self.set_off(at, own, materials) } else { Some(own) }
     }
 
+    #[cold]
     fn set_off(&self, at: IVec2, own: Cover, materials: &Materials) -> Option<Cover> {
         let others = |steps: [IVec2; 4]| {
             steps
@@ -118,19 +119,21 @@ impl Band {
     }
 
     /// What the ground's step becomes under shadows and marks.
+    #[inline(always)]
     fn ground_step(&self, at: IVec2, step: u8) -> u8 {
-        let (state, shadowed) = (self.states[at], (step - 2).min(4));
-        let sides = || SIDES.map(|side| self.states[at + side]).into_iter();
-        let dark_sides = || sides().filter(|side| side.is_dark()).count();
+        let (n, states, shadowed) = (self.states.rect.offset(at), &self.states.cells, (step - 2).min(4));
+        let (state, [above, left, right, below]) = (states[n], self.sides(n));
         // A shadow needs two dark sides, and light with three beside a shadow joins it.
-        let cast = || match state.is_cast_on() {
-            true => dark_sides() >= 2,
-            false => dark_sides() >= 3 && sides().any(|side| side.is_dark() && !side.is_covered()),
+        let cast = || {
+            let sides = [states[above], states[left], states[right], states[below]];
+            let dark = sides.iter().filter(|side| side.is_dark()).count();
+            dark >= 2 && state.is_cast_on()
+                || dark >= 3 && sides.iter().any(|side| side.is_dark() && !side.is_covered())
         };
         match state.mark() {
             Some(Mark::Contact) => 0,
             Some(Mark::SoftContact) => 1,
-            _ if self.is_pocket(at) => 1,
+            _ if (states[left].is_stony() || states[left - 1].is_stony()) && self.is_pocket(at) => 1,
             Some(Mark::Deep) => 2,
             Some(Mark::Shadow) => shadowed,
             _ if cast() => shadowed,

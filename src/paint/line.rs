@@ -14,6 +14,9 @@ pub fn line_within(from: IVec2, to: IVec2, window: Rect) -> impl Iterator<Item =
         .map(|edge| (edge - from[major]) * if way[major] < 0 { -1 } else { 1 });
     // Dividing the line's whole length among its rows makes the first and last runs as long as the others.
     let along = move |length: i32, step: i32| {
+        if length == 0 || length.abs() == steps {
+            return step * length.signum();
+        }
         (i64::from(2 * step + 1) * i64::from(length.abs() + 1) / i64::from(2 * steps + 2)) as i32
             * length.signum()
     };

@@ -21,7 +21,7 @@ mod tube;
 pub use band::Band;
 
 use crate::grid::Grid;
-use crate::model::{Stage, Subject};
+use crate::model::{Figure, Stage, Subject};
 use crate::raster::{Aspect, Chunk, Piece};
 use crate::scene::Kind;
 use band::{Layer, Look};
@@ -56,10 +56,13 @@ fn object(easel: &Easel, subject: &Subject) -> Sprite {
         (Subject::Figure(posed), Kind::Figure(spec)) => {
             let sprite = match &spec.breed.style {
                 Some(style) => plain::paint(easel, style, &plain::spans_of(posed)),
-                None if posed.traced => figure::paint(easel, posed, spec),
-                None => glyph::figure::paint(easel, posed, spec),
+                None => figure::paint(easel, posed, spec),
             };
             glyph::stamp::hang(easel, posed, spec, sprite)
+        }
+        (Subject::FigureGlyph(_), Kind::Figure(spec)) => {
+            let posed = Figure::glyph(easel.object, spec, &easel.stage.camera);
+            glyph::stamp::hang(easel, &posed, spec, glyph::figure::paint(easel, &posed, spec))
         }
         (Subject::Stamp, Kind::Stamp(stamp)) => glyph::stamp::paint(easel, stamp),
         _ => unreachable!("a subject is made from its object's kind"),

@@ -107,9 +107,9 @@ impl Bins {
         let cells = cells.shift(-cells.min);
         outlines.clear();
         for (tag, shape) in body.shapes.iter().enumerate() {
-            let extent = shape.extent(&view.from_local);
+            let extent = view.ruler.extent(shape);
             let wanted = shape.visible || piece.aspect == Aspect::Shadow;
-            if wanted && Rect::covering(extent.0, extent.1).touches(piece.window) {
+            if wanted && (piece.whole || Rect::covering(extent.0, extent.1).touches(piece.window)) {
                 let outline = self.primitives.add(shape, &view, extent, body.frame.ground, tag as u32);
                 outlines.push(outline.from(corner.as_dvec2()));
             }

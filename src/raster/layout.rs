@@ -54,6 +54,12 @@ pub const NORMAL_UNIT: f32 = 511.0;
 pub const FAR: f32 = 1e30;
 /// Half the step of the differences that give a stone's normal, in its unit axes.
 pub const NUDGE: f32 = 0.002;
+/// Even steps in the search along a ray through a rough stone.
+pub const SEARCH_STEPS: u32 = 24;
+/// A smooth stone's lean is measured this far to each side of its middle, in its unit axes.
+pub const LEAN_STEP: f32 = 0.15;
+/// Farther than this from where it was measured, a sample near a smooth stone's surface is measured itself.
+pub const LINEAR_REACH: f32 = 0.16;
 /// A later cone must be this many pixels nearer to win. Two that share a ball would otherwise be told apart by
 /// rounding, which differs from one GPU to the next.
 pub const TIE: f32 = 1.0 / 1024.0;
@@ -81,6 +87,7 @@ pub fn wgsl_constants() -> String {
         ("ALL_SAMPLES", ALL_SAMPLES),
         ("SHADED", SHADED),
         ("CLAIM", CLAIM),
+        ("SEARCH_STEPS", SEARCH_STEPS),
         ("GROUPS_WIDE", GROUPS_WIDE),
         ("CONES", Kind::Cones as u32),
         ("STONES", Kind::Stones as u32),
@@ -91,6 +98,8 @@ pub fn wgsl_constants() -> String {
         ("FOLD", FOLD as f32),
         ("NUDGE", NUDGE),
         ("TIE", TIE),
+        ("LINEAR_REACH", LINEAR_REACH),
+        ("LEAN_STEP", LEAN_STEP),
         ("DEPTH_UNITS", DEPTH_UNITS as f32),
         ("LEAST_RADIUS", LEAST_RADIUS as f32),
     ];
@@ -153,8 +162,10 @@ records! {
         end_on: u32,
         first_plane: u32,
         planes: u32,
+        /// 1 if a plane bounds it from in front, so that where a ray leaves it matters.
+        cut_in_front: u32,
         tag: u32,
-        pad: [u32; 3],
+        pad: [u32; 2],
     }
 
     struct RayStone {
@@ -167,12 +178,13 @@ records! {
         exponent: f32,
         bound: f32,
         wear: f32,
-        /// 1 if it is round enough that all of a pixel's rays pass deepest at the same z.
+        /// Half a pixel, in ray axes.
+        half_pixel: f32,
+        /// 1 if it is so near a ball in ray axes that it needs no search.
         smooth_dome: u32,
-        /// Even steps along a ray, halvings round the deepest of them, and halvings toward the surface.
-        steps: u32,
+        /// Halvings round the deepest of a search's even steps, and narrowings toward the surface.
         refinements: u32,
-        bisections: u32,
+        narrowings: u32,
         first_plane: u32,
         planes: u32,
         /// How many of the planes are cuts. One more may follow, which is the ground.

@@ -2,7 +2,7 @@
 //! is left to the kernels is small and near the origin.
 
 use super::layout::{Basis, Kind, Plane, RayCone, RayStone};
-use super::shape::{Cone, Cut, Form, LUMP_FOCUS, Shape, Stone};
+use super::shape::{Cone, Cut, Form, LUMP_FOCUS, Ruler, Shape, Stone};
 use crate::grid::{Rect, floor};
 use glam::{DAffine3, DMat3, DVec2, DVec3, IVec2};
 use std::ops::Range;
@@ -11,11 +11,12 @@ use std::ops::Range;
 pub struct View {
     pub from_local: DAffine3,
     to_local: DMat3,
+    pub ruler: Ruler,
 }
 
 impl View {
     pub fn new(from_local: DAffine3) -> Self {
-        Self { from_local, to_local: from_local.matrix3.inverse() }
+        Self { from_local, to_local: from_local.matrix3.inverse(), ruler: Ruler::new(&from_local) }
     }
 }
 
@@ -132,7 +133,7 @@ impl Primitives {
                 (Axes::new(view, to_local, to_local.matrix3.inverse(), DVec3::X), stone.bound)
             }
         };
-        let bites = |cut: &Cut| shape.reach(cut.normal) > cut.offset;
+        let bites = |cut: &Cut| shape.reach(cut.normal, 1.0) > cut.offset;
         self.planes.extend(shape.cuts.iter().filter(|cut| bites(cut)).map(|cut| axes.plane(cut)));
         let facets = self.planes.len() as u32 - first_plane;
         let ground = ground.map(|z| Cut { normal: DVec3::NEG_Z, offset: -z }).filter(bites);
@@ -140,7 +141,9 @@ impl Primitives {
         let planes = self.planes.len() as u32 - first_plane;
         let (kind, index) = match &shape.form {
             Form::Cone(cone) => {
-                self.cones.push(RayCone { first_plane, planes, tag, ..ray_cone(cone, &axes) });
+                let cut_in_front =
+                    self.planes[first_plane as usize..].iter().any(|plane| plane.facing > 0.0).into();
+                self.cones.push(RayCone { first_plane, planes, cut_in_front, tag, ..ray_cone(cone, &axes) });
                 (if planes == 0 { Kind::Cones } else { Kind::CutCones }, self.cones.len() - 1)
             }
             Form::Stone(stone) => {
@@ -220,10 +223,8 @@ fn ray_cone(cone: &Cone, axes: &Axes) -> RayCone {
 
 fn ray_stone(stone: &Stone, axes: &Axes) -> RayStone {
     let roughness: f64 = stone.lumps.iter().map(|lump| lump.weight.abs()).sum();
-    let dents: f64 = stone.lumps.iter().map(|lump| (-lump.weight).max(0.0)).sum();
     let smooth = (1.8..=2.6).contains(&stone.exponent)
-        && roughness < 0.9
-        && dents < 0.45
+        && roughness <= 1.2
         && stone.lopsided.abs().max_element() < 0.25;
     // Enough halvings to come within a small part of a pixel, however large the stone is.
     let bits = (stone.local_from_unit.matrix3.x_axis.length() * stone.bound).max(4.0).log2().ceil() as u32;
@@ -238,9 +239,9 @@ fn ray_stone(stone: &Stone, axes: &Axes) -> RayStone {
         bound: stone.bound as f32,
         wear: stone.wear.max(1e-6) as f32,
         smooth_dome: smooth.into(),
-        steps: if smooth { 4 } else { 24 },
-        refinements: if smooth { 2 + bits / 2 } else { bits + 1 },
-        bisections: bits + 2,
+        half_pixel: 0.5 * axes.rows[0].0.length().max(axes.rows[1].0.length()).min(0.8) as f32,
+        refinements: bits + 1,
+        narrowings: if smooth { bits.div_ceil(2) } else { bits + 2 },
         ..RayStone::default()
     }
 }

@@ -173,13 +173,14 @@ impl Shape {
         Self { form: Form::Cone(cone), cuts: Vec::new(), visible: true }
     }
 
-    /// An upper bound on `direction`·p over the uncut shape.
+    /// An upper bound on `direction`·p over the uncut shape, given the direction's length.
     #[inline]
-    pub fn reach(&self, direction: DVec3) -> f64 {
+    pub fn reach(&self, direction: DVec3, length: f64) -> f64 {
         match &self.form {
             Form::Cone(cone) => {
-                let stretch = direction.length() * cone.squash.max(1.0);
-                let [a, b] = cone.ends.map(|end| direction.dot(end.centre) + end.radius * stretch);
+                let [a, b] = cone
+                    .ends
+                    .map(|end| direction.dot(end.centre) + end.radius * length * cone.squash.max(1.0));
                 a.max(b)
             }
             Form::Stone(stone) => {
@@ -191,14 +192,34 @@ impl Shape {
 
     /// The corners of a box that holds the shape in a view's x and y.
     pub fn extent(&self, view: &DAffine3) -> (DVec2, DVec2) {
-        let (x, y, shift) = (view.matrix3.row(0), view.matrix3.row(1), view.translation.truncate());
-        (shift - DVec2::new(self.reach(-x), self.reach(-y)), shift + DVec2::new(self.reach(x), self.reach(y)))
+        Ruler::new(view).extent(self)
+    }
+}
+
+/// Measures many shapes in one view.
+pub struct Ruler {
+    /// The view's x and y in local axes, each with its length.
+    axes: [(DVec3, f64); 2],
+    origin: DVec2,
+}
+
+impl Ruler {
+    pub fn new(view: &DAffine3) -> Self {
+        let axes = [0, 1].map(|n| view.matrix3.row(n)).map(|axis| (axis, axis.length()));
+        Self { axes, origin: view.translation.truncate() }
+    }
+
+    #[inline]
+    pub fn extent(&self, shape: &Shape) -> (DVec2, DVec2) {
+        let [(x, x_length), (y, y_length)] = self.axes;
+        let reach = |way: f64| DVec2::new(shape.reach(x * way, x_length), shape.reach(y * way, y_length));
+        (self.origin - reach(-1.0), self.origin + reach(1.0))
     }
 }
 
 /// The pixels that some shapes may touch in a view.
 pub fn bounds(shapes: &[Shape], view: &DAffine3) -> Rect {
-    let extents = shapes.iter().map(|shape| shape.extent(view));
-    let whole = extents.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+    let ruler = Ruler::new(view);
+    let whole = shapes.iter().map(|shape| ruler.extent(shape)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
     whole.map_or_else(Rect::default, |(min, max)| Rect::covering(min, max))
 }

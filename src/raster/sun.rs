@@ -12,6 +12,8 @@ use std::ops::Range;
 const LEAST_SIDE: f64 = 8.0;
 /// Primitives are binned this much wider, for the rounding in a point's cell.
 const SLACK: f64 = 1.0;
+/// Primitives to a task.
+const SHARE: usize = 1024;
 
 #[derive(Default)]
 pub struct Sunlight {
@@ -25,7 +27,8 @@ pub struct SunGrid {
     pub kind: Kind,
     pub view: SunView,
     pub primitives: Primitives,
-    /// Where each cell's list starts in this same array, one more for the end, then the lists.
+    /// For each cell, where its list starts in this same array and the one body in it, if there is only one;
+    /// then where the last list ends, and the lists.
     pub lists: Vec<u32>,
     pub longest: u32,
 }
@@ -75,15 +78,13 @@ impl Sunlight {
                 let to_base = base.wrapping_sub(origin(body)).as_dvec2() / DEPTH_UNITS;
                 for (_, shape) in shapes {
                     outlines.push(
-                        primitives
-                            .add(shape, &view, shape.extent(&view.from_local), None, body)
-                            .from(to_base),
+                        primitives.add(shape, &view, view.ruler.extent(shape), None, body).from(to_base),
                     );
                 }
             }
             (primitives, outlines)
         };
-        let shares: Vec<(Primitives, Vec<Outline>)> = casters.par_chunks(1024).map(prepare).collect();
+        let shares: Vec<(Primitives, Vec<Outline>)> = casters.par_chunks(SHARE).map(prepare).collect();
         let outlines = || shares.iter().flat_map(|(_, outlines)| outlines);
         let mut primitives = Primitives::default();
         for (share, _) in &shares {
@@ -100,29 +101,41 @@ impl Sunlight {
         let side = sparse.max(typical / 4.0).max(LEAST_SIDE);
         let cells = Rect::new(IVec2::ZERO, (size / side).as_ivec2() + 1);
 
-        let each_cell = |visit: &mut dyn FnMut(Range<usize>, u32)| {
-            for (index, outline) in (0..).zip(outlines()) {
+        // Each primitive's cells are found once, on all cores, as a run to each row.
+        let runs_of = |(share, (_, outlines)): (usize, &(Primitives, Vec<Outline>))| {
+            let mut runs = Vec::with_capacity(2 * outlines.len());
+            for (index, outline) in (share * SHARE..).zip(outlines) {
                 outline.from(min).rows(side, -SLACK, cells, |row, columns| {
-                    let first = cells.offset(IVec2::new(columns.start, row));
-                    visit(first..first + columns.len(), index);
+                    let first = cells.offset(IVec2::new(columns.start, row)) as u32;
+                    runs.push((first..first + columns.len() as u32, index as u32));
                 });
             }
+            runs
         };
-        let mut next = vec![0_u32; cells.area() + 1];
-        each_cell(&mut |run, _| next[run].iter_mut().for_each(|count| *count += 1));
-        let longest = next.iter().copied().max().unwrap_or(0);
-        let mut end = next.len() as u32;
-        for slot in &mut next {
-            (*slot, end) = (end, end + *slot);
-        }
-        let mut lists = next.clone();
-        lists.resize(end as usize, 0);
-        each_cell(&mut |run, index| {
-            for slot in &mut next[run] {
-                lists[*slot as usize] = index;
-                *slot += 1;
+        let runs: Vec<Vec<(Range<u32>, u32)>> = shares.par_iter().enumerate().map(runs_of).collect();
+        let mut lists = vec![0_u32; 2 * cells.area() + 1];
+        let (heads, _) = lists.as_chunks_mut::<2>();
+        for (run, index) in runs.iter().flatten() {
+            let body = casters[*index as usize].0;
+            for [count, only] in &mut heads[run.start as usize..run.end as usize] {
+                (*count, *only) = (*count + 1, if *count == 0 || *only == body { body } else { u32::MAX });
             }
-        });
+        }
+        // Each head goes to its list's end, and back to its start as the list is filled.
+        let (mut end, mut longest) = (2 * heads.len() as u32 + 1, 0);
+        for [count, _] in heads {
+            (longest, end) = (longest.max(*count), end + *count);
+            *count = end;
+        }
+        lists[2 * cells.area()] = end;
+        lists.resize(end as usize, 0);
+        for (run, index) in runs.iter().flatten() {
+            for head in run.clone().map(|cell| 2 * cell as usize) {
+                lists[head] -= 1;
+                let slot = lists[head] as usize;
+                lists[slot] = *index;
+            }
+        }
 
         let view = SunView {
             from_view: [0, 1, 2].map(|n| from_view.row(n).as_vec3().extend(0.0).to_array()),

@@ -4,14 +4,16 @@
 //! its neighbours are at ±1 and ±`row`, and an empty border keeps every such look inside.
 
 use super::FLAT;
+use super::islands::{Run, add_runs};
 use crate::grid::{Grid, Rect};
 use crate::model::Figure;
 use crate::paint::sprite::Easel;
 use crate::species::{Part, Species};
 use glam::{IVec2, Vec3, ivec2};
+use std::ops::Range;
 
 /// No rule looks farther than this from a pixel without stopping at an empty one.
-const BORDER: i32 = 2;
+pub const BORDER: i32 = 4;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Origin {
@@ -59,6 +61,8 @@ pub struct Canvas<'a> {
     pub figure: &'a Figure,
     pub species: &'a Species,
     pub grid: Grid<Pixel>,
+    /// 1 for each pixel that is on. Whole rows are searched in this, which is far smaller.
+    pub solid: Vec<u8>,
     /// The step from a pixel to the one below it.
     pub row: usize,
     /// Holds every pixel that is on.
@@ -91,6 +95,7 @@ impl<'a> Canvas<'a> {
             figure,
             species,
             grid: Grid::new(rect),
+            solid: vec![0; rect.area()],
             row: rect.size().x as usize,
             bounds: Rect::new(rect.max, rect.min),
             blanks: (0..).zip(&figure.spans).map(blank).collect(),
@@ -114,7 +119,8 @@ impl<'a> Canvas<'a> {
     #[inline]
     pub fn set(&mut self, at: IVec2, pixel: Pixel) {
         if self.easel.piece.window.contains(at) {
-            self.grid[at] = pixel;
+            let n = self.grid.rect.offset(at);
+            (self.grid.cells[n], self.solid[n]) = (pixel, pixel.on().into());
             self.bounds = Rect::new(self.bounds.min.min(at), self.bounds.max.max(at + 1));
         }
     }
@@ -136,11 +142,18 @@ impl<'a> Canvas<'a> {
         [&cells[above - 1], &cells[above + 1], &cells[below - 1], &cells[below + 1]]
     }
 
-    /// The rows of `bounds`, from the top.
-    pub fn rows(&self) -> impl Iterator<Item = &[Pixel]> {
-        let Rect { min, max } = self.bounds;
-        (min.y..max.y).map(move |y| {
-            &self.grid.cells[self.grid.rect.offset(ivec2(min.x, y))..][..(max.x - min.x) as usize]
-        })
+    /// Each row of `bounds` from the top: its first pixel, and its places in the array.
+    pub fn rows(&self) -> impl Iterator<Item = (IVec2, Range<usize>)> + use<> {
+        let (Rect { min, max }, rect) = (self.bounds, self.grid.rect);
+        (min.y..max.y)
+            .map(move |y| ivec2(min.x, y))
+            .map(move |first| (first, rect.offset(first)..rect.offset(first) + (max.x - min.x) as usize))
+    }
+
+    pub fn runs(&self) -> Vec<Run> {
+        let mut runs = Vec::with_capacity(3 * self.bounds.size().y as usize);
+        self.rows()
+            .for_each(|(first, row)| add_runs(&mut runs, first, self.solid[row].iter().map(|&on| on != 0)));
+        runs
     }
 }

@@ -42,8 +42,8 @@ pub fn paint(easel: &Easel, figure: &Figure, spec: &scene::Figure) -> Sprite {
 
     let (materials, deep) = (&spec.breed.coats[spec.coat], species.paint.deep);
     let mut dots = Grid::new(canvas.bounds);
-    for (dots, row) in dots.cells.chunks_mut(canvas.bounds.size().x.max(1) as usize).zip(canvas.rows()) {
-        for (dot, pixel) in dots.iter_mut().zip(row).filter(|(_, pixel)| pixel.on()) {
+    for (dots, (_, row)) in dots.cells.chunks_mut(canvas.bounds.size().x.max(1) as usize).zip(canvas.rows()) {
+        for (dot, pixel) in dots.iter_mut().zip(&canvas.grid.cells[row]).filter(|(_, pixel)| pixel.on()) {
             let step = match pixel.origin {
                 Origin::Mark => pixel.tone - i8::from(pixel.shaded && pixel.tone > deep),
                 _ => deep + pixel.tone + pixel.shift,

@@ -1,10 +1,10 @@
 //! Cleans a figure's outline, and keeps the figure in one piece.
 
 use super::canvas::{Canvas, Pixel};
-use super::islands::{add_runs, bridges};
+use super::islands::bridges;
 use crate::grid::{DOWN, RIGHT, SIDES, UP};
 use crate::species::Part;
-use glam::{DVec3, ivec2};
+use glam::{DVec3, IVec2, ivec2};
 
 /// Under this size a lone pixel at the side or below may be all there is of a nose or a paw.
 const NUBS_ALL_ROUND_FROM: f64 = 12.0;
@@ -18,19 +18,34 @@ impl Canvas<'_> {
             self.remove_nubs_and_nicks();
         }
         let (rect, mut pixels) = (self.grid.rect, Vec::with_capacity(self.bounds.area()));
-        for (y, row) in (self.bounds.min.y..).zip(self.rows()) {
-            let on = (self.bounds.min.x..).zip(row).filter(|(_, pixel)| pixel.on());
-            pixels.extend(on.map(|(x, _)| (ivec2(x, y), rect.offset(ivec2(x, y)))));
-        }
+        self.runs()
+            .into_iter()
+            .for_each(|run| pixels.extend(run.pixels().zip(rect.offset(ivec2(run.start, run.y))..)));
         self.pixels = pixels;
+    }
+
+    /// The pixels that are on with one side neighbour, or off with three or more.
+    fn odd_pixels(&self) -> Vec<IVec2> {
+        let (mut odd, mut flags) = (Vec::new(), vec![false; self.bounds.size().x as usize]);
+        for (first, row) in self.rows() {
+            let from = |start: usize| &self.solid[start..][..row.len()];
+            let [own, above, left, right, below] =
+                [row.start, row.start - self.row, row.start - 1, row.start + 1, row.start + self.row]
+                    .map(from);
+            for (x, flag) in flags[..row.len()].iter_mut().enumerate() {
+                let sides = above[x] + left[x] + right[x] + below[x];
+                *flag = (own[x] == 1) & (sides == 1) | (own[x] == 0) & (sides >= 3);
+            }
+            odd.extend((first.x..).zip(&flags).filter(|(_, flag)| **flag).map(|(x, _)| first.with_x(x)));
+        }
+        odd
     }
 
     /// Returns whether it found any.
     fn remove_nubs_and_nicks(&mut self) -> bool {
         let mut changed = false;
-        for at in self.bounds.pixels() {
-            let n = self.grid.rect.offset(at);
-            let (own, sides) = (&self.grid.cells[n], self.sides(n));
+        for at in self.odd_pixels() {
+            let (own, sides) = (&self.grid[at], self.sides(self.grid.rect.offset(at)));
             let new = match sides.iter().filter(|other| other.on()).count() {
                 1 if own.traced() => {
                     // It stands alone on a straight edge: three in a row behind it, and nothing ahead.
@@ -52,7 +67,8 @@ impl Canvas<'_> {
                 _ => continue,
             };
             if let Some(new) = new {
-                (self.grid.cells[n], changed) = (new, true);
+                self.set(at, new);
+                changed = true;
             }
         }
         changed
@@ -85,11 +101,7 @@ impl Canvas<'_> {
                 && stands_out
             {
                 for at in (0..length).map(|n| ivec2(x, own) + RIGHT * n) {
-                    if own < left {
-                        self.grid[at] = Pixel::default()
-                    } else {
-                        self.set(at + UP, self.grid[at])
-                    }
+                    if own < left { self.set(at, Pixel::default()) } else { self.set(at + UP, self.grid[at]) }
                 }
                 levelled = Some(n + 1);
             }
@@ -102,12 +114,8 @@ impl Canvas<'_> {
         if !self.easel.piece.whole || self.easel.is_buried(DVec3::Z * 0.5) {
             return;
         }
-        let mut runs = Vec::with_capacity(3 * self.bounds.size().y as usize);
-        for (y, row) in (self.bounds.min.y..).zip(self.rows()) {
-            add_runs(&mut runs, ivec2(self.bounds.min.x, y), row.iter().map(Pixel::on));
-        }
-        for (at, beside) in bridges(&runs) {
-            self.grid[at] = self.grid[beside];
+        for (at, beside) in bridges(&self.runs()) {
+            self.set(at, self.grid[beside]);
         }
     }
 }

@@ -77,7 +77,7 @@ impl Canvas<'_> {
                 && sides.iter().filter(|other| is_antler(other, false)).count() >= 2
         };
         for at in self.bounds.pixels().filter(crowded).collect::<Vec<_>>() {
-            self.grid[at] = Pixel::default();
+            self.set(at, Pixel::default());
         }
     }
 }

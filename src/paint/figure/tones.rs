@@ -1,6 +1,6 @@
 //! Gives each pixel of a figure one of four flat tones, by the way that it faces.
 
-use super::canvas::{Canvas, Origin, Pixel};
+use super::canvas::{BORDER, Canvas, Origin, Pixel};
 use super::{DEEP, FLAT, LIGHT, SHADE};
 use crate::grid::{centre, round};
 use crate::species::Part;
@@ -49,26 +49,19 @@ impl Canvas<'_> {
 
     /// Calms the edges between tones, along rows or along columns.
     fn smooth_normals(&mut self, step: usize) {
-        let reach = round(SMOOTHING * self.figure.height).clamp(1, 8);
+        let reach = round(SMOOTHING * self.figure.height).clamp(1, BORDER) as usize;
         let (cells, depth) = (&self.grid.cells, (SMOOTHING_DEPTH * self.figure.height) as f32);
+        let group = |pixel: &Pixel| {
+            (pixel.origin as u8) << 2 | u8::from(pixel.far) << 1 | u8::from(pixel.part == Part::Head)
+        };
         let smoothed = |&(_, n): &(IVec2, usize)| {
-            let own = &cells[n];
-            let mut sum = Vec3A::from(own.normal);
-            for way in [step, step.wrapping_neg()] {
-                let mut at = n;
-                for _ in 0..reach {
-                    at = at.wrapping_add(way);
-                    let other = &cells[at];
-                    if !other.traced() {
-                        break;
-                    }
-                    let alike =
-                        ((other.part == Part::Head) == (own.part == Part::Head)) & (other.far == own.far);
-                    let joined = (other.tube == own.tube) | ((other.z - own.z).abs() < depth);
-                    sum += Vec3A::from(other.normal) * f32::from(alike & joined);
-                }
+            let (own, mut sum) = (&cells[n], Vec3A::ZERO);
+            for other in cells[n - reach * step..=n + reach * step].iter().step_by(step) {
+                let joined = (group(other) == group(own))
+                    & ((other.tube == own.tube) | ((other.z - own.z).abs() < depth));
+                sum += Vec3A::select(glam::BVec3A::splat(joined), other.normal.into(), Vec3A::ZERO);
             }
-            sum.normalize_or(Vec3A::Z).into()
+            (sum / sum.length().max(1e-6)).into()
         };
         let normals: Vec<Vec3> = self.pixels.iter().map(smoothed).collect();
         self.pixels.iter().zip(normals).for_each(|(&(_, n), normal)| self.grid.cells[n].normal = normal);
@@ -133,7 +126,11 @@ impl Canvas<'_> {
             let like = |near: [&Pixel; 4], tone: i8| {
                 near.iter().filter(|other| other.on() & (other.tone == tone)).count()
             };
-            let (own, sides) = (&self.grid.cells[n], self.sides(n));
+            let (own, left) = (&self.grid.cells[n], &self.grid.cells[n - 1]);
+            if left.on() && left.tone == own.tone {
+                continue;
+            }
+            let sides = self.sides(n);
             if like(sides, own.tone) == 0 && own.traced() && !own.far && like(self.corners(n), own.tone) < 2 {
                 self.grid.cells[n].tone =
                     [LIGHT, SHADE, FLAT].into_iter().max_by_key(|&tone| like(sides, tone)).unwrap_or(FLAT);
@@ -158,6 +155,9 @@ impl Canvas<'_> {
             let like = |near: [&Pixel; 4], pixel: &Pixel| {
                 near.iter().filter(|other| colour(other) == colour(pixel)).count()
             };
+            if colour(&self.grid.cells[n]) == colour(&self.grid.cells[n - 1]) {
+                continue;
+            }
             let (own, sides) = (&self.grid.cells[n], self.sides(n));
             if like(sides, own) > 0 || !own.traced() && like(self.corners(n), own) > 0 {
                 continue;

@@ -1,6 +1,6 @@
 //! A small figure is drawn by placing pixels from its posed rig. Traced, it would be a smudge.
 
-use super::stamp::upright_z;
+use super::stamp::nearer_by_row;
 use super::{figure_above, figure_side, figure_views};
 use crate::grid::round;
 use crate::model::Figure;
@@ -38,8 +38,10 @@ impl<'a> Drawing<'a> {
     }
 
     pub fn over(&mut self, at: IVec2, letter: Letter) {
-        self.pixels.retain(|pixel| pixel.0 != at);
-        self.pixels.push((at, letter));
+        match self.pixels.iter_mut().find(|pixel| pixel.0 == at) {
+            Some(pixel) => pixel.1 = letter,
+            None => self.pixels.push((at, letter)),
+        }
     }
 
     pub fn under(&mut self, at: IVec2, letter: Letter) {
@@ -102,7 +104,7 @@ pub fn paint(easel: &Easel, figure: &Figure, spec: &scene::Figure) -> Sprite {
         torso: &[],
         elevation: elevation.to_radians(),
         pixels: Vec::with_capacity(64),
-        shadow: Vec::new(),
+        shadow: Vec::with_capacity(24),
     };
     drawing.torso = drawing.tubes(Part::Body).next().map_or(&[], |(_, stations)| stations);
     let (sin, cos) = figure.heading.sin_cos();
@@ -142,7 +144,9 @@ pub fn paint(easel: &Easel, figure: &Figure, spec: &scene::Figure) -> Sprite {
         &spec.breed.coats[spec.coat],
         if easel.shaded(0) { 1 + i32::from(species.paint.deep > 0) } else { 0 },
     );
-    let sunk = easel.clearance(DVec3::ZERO).map_or(0.0, |height| height.min(0.0) * drawing.elevation.cos());
+    let rows_up = -easel.view_from_local.matrix3.z_axis.y;
+    let sunk = easel.clearance(DVec3::ZERO).map_or(0.0, |height| height.min(0.0) * rows_up);
+    let nearer = nearer_by_row(easel);
     let buried = easel.is_buried(DVec3::Z * figure.height);
     let dot = |&(at, letter): &(IVec2, Letter)| {
         let step = i32::from(letter.step);
@@ -150,20 +154,20 @@ pub fn paint(easel: &Easel, figure: &Figure, spec: &scene::Figure) -> Sprite {
             materials[usize::from(letter.material)],
             (step - darker).max(step.min(species.paint.deep.into())),
         );
-        let z = if elevation >= ABOVE { figure.height } else { upright_z(easel, at) + 0.2 * figure.height };
+        let z =
+            if elevation >= ABOVE { figure.height } else { 0.2 * figure.height - f64::from(at.y) * nearer };
         (placed(at), Dot { ink, z: z as f32 })
     };
     let shows = |(at, _): &&(IVec2, Letter)| !buried && (sunk > -0.5 || f64::from(at.y) < sunk);
-    let dots: Vec<_> = drawing.pixels.iter().filter(shows).map(dot).collect();
-    let below = easel
-        .clearance(DVec3::ZERO)
-        .filter(|_| !buried)
-        .map(|height| IVec2::Y * round(height * drawing.elevation.cos()));
-    Sprite::placed(
-        &dots,
-        below
+    let mut dots = Vec::with_capacity(drawing.pixels.len());
+    dots.extend(drawing.pixels.iter().filter(shows).map(dot));
+    let marks = match easel.clearance(DVec3::ZERO).filter(|_| !buried) {
+        Some(height) => drawing
+            .shadow
             .iter()
-            .flat_map(|&below| drawing.shadow.iter().map(move |&at| (placed(at) + below, Mark::Shadow)))
+            .map(|&at| (placed(at) + IVec2::Y * round(height * rows_up), Mark::Shadow))
             .collect(),
-    )
+        None => Vec::new(),
+    };
+    Sprite::placed(&dots, marks)
 }

@@ -38,7 +38,7 @@ fn mean(stations: &[Station], value: impl Fn(&Station) -> f64) -> f64 {
 impl Body {
     pub fn draw(drawing: &mut Drawing) -> Self {
         let scale = dvec2(drawing.figure.heading.cos().abs().sqrt(), 1.0) * drawing.figure.height;
-        let mut body = Self { scale, withers: 0, columns: Vec::new() };
+        let mut body = Self { scale, withers: 0, columns: Vec::with_capacity(12) };
         match drawing.pose.bearing {
             Bearing::Standing | Bearing::Crouching => body.level(drawing),
             Bearing::Upright => body.upright(drawing),

@@ -85,18 +85,18 @@ impl Side<'_, '_> {
                 (if straight { knee.with_x(foot.x) } else { knee }, foot)
             }
         };
-        let pixels: Vec<IVec2> = line(hip, foot).map(|(at, _)| at).filter(|at| at.y < 0).collect();
+        let pixels = || line(hip, foot).map(|(at, _)| at).filter(|at| at.y < 0);
         // Four stubs side by side read as a comb, so a far leg needs clear ground round it.
         let gap = round(rules.far_legs_apart) - 1;
         let crowds = |at: IVec2| self.drawing.has(at) && !self.body.holds(at);
-        let crowded = pixels.iter().any(|&at| (-gap..=gap).any(|x| crowds(at + IVec2::X * x)));
-        if far && !biped && (figure.size < rules.far_legs_from || crowded) {
+        let crowded = |at: IVec2| (-gap..=gap).any(|x| crowds(at + IVec2::X * x));
+        if far && !biped && (figure.size < rules.far_legs_from || pixels().any(crowded)) {
             return;
         }
         if foot.y == -1 {
             self.drawing.shadow.extend(line(pixel(hip.x, -1), pixel(foot.x, -1)).map(|(at, _)| at));
         }
-        for at in pixels {
+        for at in pixels() {
             self.drawing.under(at, if far { rules.far_leg } else { rules.leg });
             if thick && (pose.bearing != Bearing::Upright || !fore) {
                 let beside = if pose.bearing == Bearing::Upright && hip.x > rear.x { -1 } else { inward };

@@ -6,16 +6,20 @@ use crate::paint::sprite::{Dot, Easel, Sprite};
 use crate::palette::Ink;
 use crate::scene;
 use crate::stamp::Stamp;
-use glam::{DVec3, IVec2};
+use glam::DVec3;
 
-/// A stamp stands upright, so its higher rows are nearer a camera that looks down.
-pub fn upright_z(easel: &Easel, pixel: IVec2) -> f64 {
-    -f64::from(pixel.y) * easel.stage.camera.elevation.min(60.0).to_radians().tan()
+/// A stamp stands upright, so each row higher is this much nearer a camera that looks down.
+pub fn nearer_by_row(easel: &Easel) -> f64 {
+    let up = easel.view_from_local.matrix3.z_axis;
+    up.z / (-up.y).max(0.5)
 }
 
 pub fn paint(easel: &Easel, stamp: &Stamp<Ink>) -> Sprite {
-    let dots: Vec<_> =
-        stamp.pixels.iter().map(|&(at, ink)| (at, Dot { ink, z: upright_z(easel, at) as f32 })).collect();
+    let dots: Vec<_> = stamp
+        .pixels
+        .iter()
+        .map(|&(at, ink)| (at, Dot { ink, z: (-f64::from(at.y) * nearer_by_row(easel)) as f32 }))
+        .collect();
     Sprite::placed(if easel.is_buried(DVec3::Z) { &[] } else { &dots }, Vec::new())
 }
 

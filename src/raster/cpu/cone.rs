@@ -28,6 +28,12 @@ struct Entry<S: Simd> {
 }
 
 #[inline(always)]
+fn deepest_entry<S: Simd>(cone: &RayCone, ray: Pair<S>, dz: f32) -> Entry<S> {
+    let t = deepest_ball(cone, ray);
+    Entry { z: dz * t + chord(cone, ray, t).max(0.0).sqrt(), t }
+}
+
+#[inline(always)]
 fn nearer_ball<S: Simd>(cone: &RayCone, ray: Pair<S>, dz: f32, t: Real<S>, best: Entry<S>) -> Entry<S> {
     let q = chord(cone, ray, t);
     let z = dz * t + q.max(0.0).sqrt();
@@ -38,8 +44,7 @@ fn nearer_ball<S: Simd>(cone: &RayCone, ray: Pair<S>, dz: f32, t: Real<S>, best:
 /// Where a ray that is known to hit enters the uncut cone. With `dz` negated, minus where it leaves.
 #[inline(always)]
 fn cone_entry<S: Simd>(cone: &RayCone, ray: Pair<S>, dz: f32) -> Entry<S> {
-    let deepest = deepest_ball(cone, ray);
-    let mut best = Entry { z: dz * deepest + chord(cone, ray, deepest).max(0.0).sqrt(), t: deepest };
+    let mut best = deepest_entry(cone, ray, dz);
     let b = cone.radius * cone.dr + cone.length * ray[0];
     let w = cone.radius * cone.length + cone.dr * ray[0];
     let s = ((w * w + cone.a * (ray[1] * ray[1])).max(0.0) * cone.over_side).sqrt();
@@ -49,7 +54,7 @@ fn cone_entry<S: Simd>(cone: &RayCone, ray: Pair<S>, dz: f32) -> Entry<S> {
         let divisor = b - dz * s;
         let sound = (b * dz).simd_le(0.0) & divisor.abs().simd_gt(1e-12);
         t = sound.select((s * s - chord(cone, ray, real(t.simd, 0.0))) / divisor, t);
-        best = nearer_ball(cone, ray, dz, 1.0 - deepest, best);
+        best = nearer_ball(cone, ray, dz, 1.0 - best.t, best);
     }
     nearer_ball(cone, ray, dz, saturate(t), best)
 }
@@ -61,11 +66,15 @@ pub fn cone_meets<S: Simd>(cone: &RayCone, planes: &[Plane], ray: Pair<S>, behin
     if within.all_false() {
         return within;
     }
-    let whole = Span {
-        back: (-cone_entry(cone, ray, -cone.dz).z).max(behind),
-        front: cone_entry(cone, ray, cone.dz).z,
-    };
-    let span = clip(whole, planes_from(planes, cone.first_plane, cone.planes), ray);
+    let planes = planes_from(planes, cone.first_plane, cone.planes);
+    let mut span = clip(Span { back: behind, front: real(behind.simd, FAR) }, planes, ray);
+    if cone.cut_in_front != 0 {
+        span.back = span.back.max(-cone_entry(cone, ray, -cone.dz).z);
+    } else if (within & span.back.simd_gt(deepest_entry(cone, ray, cone.dz).z)).all_false() {
+        // The ray enters no later than it enters its deepest ball, which settles most rays over the ground.
+        return within;
+    }
+    span.front = span.front.min(cone_entry(cone, ray, cone.dz).z);
     within & span.back.simd_le(span.front)
 }
 

@@ -42,7 +42,10 @@ fn in_shadow<S: Simd>(
         let mut open = waiting & column.simd_eq(column[lane]) & row.simd_eq(row[lane]);
         waiting &= !open;
         let cell = row[lane] as usize * sun.cells[0] as usize + column[lane] as usize;
-        for &index in &grid.lists[grid.lists[cell] as usize..grid.lists[cell + 1] as usize] {
+        if grid.lists[2 * cell + 1] == body {
+            continue;
+        }
+        for &index in &grid.lists[grid.lists[2 * cell] as usize..grid.lists[2 * cell + 2] as usize] {
             let met = if grid.kind == Kind::Stones {
                 let stone = &primitives.stones[index as usize];
                 if stone.tag == body {

@@ -209,7 +209,7 @@ fn stone(seed: Seed, lump: f64, lopsided: f64, exponent: f64) -> Vec<Shape> {
 
 #[test]
 fn ordinary_stones_match_the_oracle() {
-    agree(&cases("stones", 8, |seed, _| stone(seed, 0.12, 0.18, 2.0)), 0.004);
+    agree(&cases("stones", 16, |seed, _| stone(seed, 0.12, 0.18, 2.0)), 0.004);
 }
 
 #[test]
