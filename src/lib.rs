@@ -32,6 +32,8 @@ mod species;
 
 mod scene;
 
+mod motion;
+
 mod raster;
 
 mod model;
@@ -45,8 +47,11 @@ mod export;
 mod jobs;
 
 pub use error::{Error, ErrorKind, Result};
-pub use jobs::{Agreement, Benchmark, Comparison, Study, StudyKind, StudySheet, bench, compare};
+pub use export::{SheetFiles, SheetShadow, SpriteSheet};
+pub use jobs::{
+    Agreement, Benchmark, Comparison, Preview, Sheet, Study, StudyKind, StudySheet, Take, bench, compare,
+};
 pub use model::Painter;
 pub use raster::{Adapter, adapters};
-pub use render::{Backend, Buffers, Legend, LegendObject, Options, Picture, Renderer};
+pub use render::{Backend, Buffers, Film, Legend, LegendObject, Options, Picture, Renderer, Timing};
 pub use scene::{Overrides, Scene};

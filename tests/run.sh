@@ -25,3 +25,15 @@ if [ "$(cargo run --locked --quiet -- devices --json)" = "[]" ]; then
 fi
 cargo clippy --locked --all-targets -- -D warnings
 cargo test --locked
+
+# The sheets are played in real engines, and the pages are tried, in headless Chromium.
+command -v npm >/dev/null || install nodejs npm
+[ -n "${CHROMIUM:-}" ] || command -v chromium >/dev/null || install chromium
+if ! node -e 'const [a, b] = process.versions.node.split(".").map(Number); process.exit(a * 100 + b < 2019 ? 1 : 0)'; then
+  echo "The browser tests need Node.js 20.19 or later, as Debian 13 has." >&2
+  exit 1
+fi
+cd web
+npm ci --ignore-scripts --no-audit --no-fund --loglevel error
+npm run lint
+npm test

@@ -2,7 +2,7 @@
 
 use super::{Outcome, print, remark};
 use clap::{Args, ValueEnum};
-use dotform::{Backend, Options, Overrides, Painter, Picture, Scene};
+use dotform::{Backend, Options, Overrides, Painter, Picture, Scene, Timing};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -32,6 +32,24 @@ impl SceneFlags {
         let scene = Scene::load_with(path, &self.overrides())?;
         scene.remarks().iter().for_each(|text| remark(format_args!("note: {text}")));
         Ok(scene)
+    }
+}
+
+#[derive(Args)]
+pub struct TimingFlags {
+    /// The film's length [default: the scene's, or as long as its motion takes]
+    #[arg(long, value_name = "N")]
+    frames: Option<u32>,
+    /// Frames a second [default: the scene's, or 12]
+    #[arg(long, value_name = "N")]
+    fps: Option<f64>,
+}
+
+impl TimingFlags {
+    pub fn timing(&self) -> Timing {
+        let mut timing = Timing::default();
+        (timing.frames, timing.fps) = (self.frames, self.fps);
+        timing
     }
 }
 

@@ -6,10 +6,13 @@ mod compare;
 mod devices;
 mod flags;
 mod palette;
+mod preview;
 mod render;
+mod sheet;
 mod study;
 
 use clap::Parser;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use std::fmt::Display;
 use std::io::Write;
 use std::process::ExitCode;
@@ -22,6 +25,8 @@ const WRONG_INPUT: u8 = 2;
 #[command(version)]
 enum Command {
     Render(render::Render),
+    Sheet(Box<sheet::Sheet>),
+    Preview(preview::Preview),
     Compare(compare::Compare),
     Bench(bench::Bench),
     Check(check::Check),
@@ -43,6 +48,8 @@ type Outcome = Result<ExitCode, Failure>;
 pub fn run() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Render(command) => command.run(),
+        Command::Sheet(command) => command.run(),
+        Command::Preview(command) => command.run(),
         Command::Compare(command) => command.run(),
         Command::Bench(command) => command.run(),
         Command::Check(command) => command.run(),
@@ -74,4 +81,11 @@ fn print_json(report: &impl serde::Serialize) -> Outcome {
 /// A closed standard error is no reason to lose a picture.
 fn remark(text: impl Display) {
     writeln!(std::io::stderr().lock(), "{text}").ok();
+}
+
+/// A bar on standard error that shows only in a terminal, and leaves nothing behind.
+fn progress(frames: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {eta} left");
+    let style = style.expect("the template is valid");
+    ProgressBar::new(frames as u64).with_style(style).with_finish(ProgressFinish::AndClear)
 }

@@ -1,16 +1,23 @@
-use super::flags::{EngineFlags, PictureFlags, SceneFlags};
-use super::{Outcome, remark};
-use dotform::{Backend, Renderer};
+use super::flags::{EngineFlags, PictureFlags, SceneFlags, TimingFlags};
+use super::{Outcome, progress, remark};
+use dotform::{Backend, Film, Renderer, Scene, Take};
 use std::path::PathBuf;
+use std::process::ExitCode;
 
-/// Draws a scene as an indexed PNG (.png) or a text dump (.txt)
+/// Draws a scene as a picture (.png, .txt) or a film (.gif, .apng, .aseprite, 'frames/%04d.png')
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  dotform render scenes/herd.toml -o herd.png")]
+#[command(after_help = "Examples:\n  dotform render scenes/herd.toml -o herd.png\n  \
+                        dotform render scenes/crossing.toml -o crossing.gif --frames 96 --fps 12")]
 pub struct Render {
-    /// A scene file, TOML or JSON
+    /// A scene file, TOML or JSON, or a BVH file
     scene: PathBuf,
     #[command(flatten)]
     picture: PictureFlags,
+    #[command(flatten)]
+    timing: TimingFlags,
+    /// Draws only these frames of the film, counted from 0: `100-199`, `100-` or `7`
+    #[arg(long, value_name = "FIRST-LAST", value_parser = range)]
+    range: Option<(u32, Option<u32>)>,
     /// Also writes the arrays behind the picture (.npy) and their legend into this folder
     #[arg(long, value_name = "DIR")]
     buffers: Option<PathBuf>,
@@ -20,16 +27,55 @@ pub struct Render {
     engine: EngineFlags,
 }
 
+fn range(text: &str) -> Result<(u32, Option<u32>), String> {
+    let number =
+        |text: &str| text.trim().parse::<u32>().map_err(|_| "expected FIRST-LAST, FIRST- or one frame");
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    Ok((number(first)?, (!last.is_empty()).then(|| number(last)).transpose()?))
+}
+
 impl Render {
     pub fn run(self) -> Outcome {
-        self.picture.check()?;
-        let (scene, options) = (self.scene_flags.load(&self.scene)?, self.engine.options());
+        let named_as_film = Film::is_name(&self.picture.output);
+        let timing = self.timing.timing();
+        let timed = timing.frames.is_some() || self.range.is_some();
+        if !named_as_film && !timed {
+            self.picture.check()?;
+        }
+        let scene = self.scene_flags.load(&self.scene)?;
+        if !named_as_film && !timed && timing.fps.is_none() {
+            return self.still(&scene);
+        }
+        let (film, mut take) = (Film::new(&scene, &timing)?, Take::default());
+        take.range =
+            self.range.map(|(first, last)| first..last.map_or(film.frames(), |last| last.saturating_add(1)));
+        (take.scale, take.buffers) = (self.picture.scale, self.buffers.clone());
+        let frames = film.range(&take)?;
+        if !named_as_film && (frames.len() == 1 || !timed) {
+            self.picture.check()?;
+            return self.still(&film.frame(frames.start));
+        }
+
+        let mut options = self.engine.options();
+        options.pictures = Some(frames.len() as u64);
+        let (bar, mut said) = (progress(frames.len()), options.backend == Backend::Cpu);
+        film.save(&mut Renderer::new(&options)?, &self.picture.output, &take, |renderer| {
+            if !std::mem::replace(&mut said, true) {
+                bar.suspend(|| renderer.backend_remark().map(remark));
+            }
+            bar.inc(1);
+        })?;
+        Ok(ExitCode::SUCCESS)
+    }
+
+    fn still(&self, scene: &Scene) -> Outcome {
+        let options = self.engine.options();
         let mut renderer = Renderer::new(&options)?;
         let picture = match &self.buffers {
             Some(folder) => renderer
-                .render_with_buffers(&scene)
+                .render_with_buffers(scene)
                 .and_then(|(picture, buffers)| buffers.save(folder).map(|()| picture))?,
-            None => renderer.render(&scene)?,
+            None => renderer.render(scene)?,
         };
         renderer.backend_remark().filter(|_| options.backend != Backend::Cpu).inspect(|text| remark(text));
         self.picture.write(picture)

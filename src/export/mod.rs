@@ -1,9 +1,18 @@
 //! Writes results, one file a format.
 
+mod apng;
+mod aseprite;
+mod gif;
 mod npy;
 mod palette;
 mod png;
+mod reel;
+mod sheet;
 mod text;
+
+pub use png::write_rgba;
+pub use reel::Destination;
+pub use sheet::{CLEAR, Cel, Label, Layout, Play, Point, SheetFiles, SheetShadow, SpriteSheet, Tag};
 
 use crate::error::{Error, Result};
 use crate::input::extension;

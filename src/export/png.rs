@@ -1,5 +1,6 @@
 //! PNG: indexed, with the palette in its own order so that it can be edited and swapped.
 
+use crate::palette::Palette;
 use crate::render::Picture;
 use std::io::{self, Write};
 
@@ -13,21 +14,26 @@ pub struct Indexed {
 }
 
 impl Indexed {
+    /// The whole palette, if it fits.
+    pub fn whole(palette: &Palette) -> Option<Self> {
+        Self::keeping(palette, (0..palette.colours.len()).collect())
+    }
+
     /// The whole palette if it fits, else the colours that the picture uses if those do.
     pub fn of(picture: &Picture) -> Option<Self> {
         let palette = &picture.palette;
-        let clear = palette.ramps.iter().any(|(_, steps)| steps.contains(&None));
-        let mut kept: Vec<usize> = (0..palette.colours.len()).collect();
-        if kept.len() + usize::from(clear) > 256 {
+        Self::whole(palette).or_else(|| {
             let used = picture.used();
-            kept = palette
-                .table(|ink| palette.place(ink).filter(|_| used[ink.index()]))
-                .into_iter()
-                .flatten()
-                .collect();
+            let places = palette.table(|ink| palette.place(ink).filter(|_| used[ink.index()]));
+            let mut kept: Vec<usize> = places.into_iter().flatten().collect();
             kept.sort_unstable();
             kept.dedup();
-        }
+            Self::keeping(palette, kept)
+        })
+    }
+
+    fn keeping(palette: &Palette, kept: Vec<usize>) -> Option<Self> {
+        let clear = palette.ramps.iter().any(|(_, steps)| steps.contains(&None));
         let colours: Vec<_> = clear
             .then_some([0; 3])
             .into_iter()
@@ -43,26 +49,47 @@ impl Indexed {
     }
 }
 
-pub fn write(picture: &Picture, out: &mut dyn Write) -> io::Result<()> {
-    let (width, height) = picture.size();
+/// An encoder of indices, or else of RGBA.
+pub fn encoder<W: Write>(
+    out: W,
+    (width, height): (u32, u32),
+    indexed: Option<&Indexed>,
+) -> png::Encoder<'static, W> {
     let mut encoder = png::Encoder::new(out, width, height);
     encoder.set_deflate_compression(png::DeflateCompression::Level(3));
     encoder.set_filter(png::Filter::NoFilter);
-    let data = match Indexed::of(picture) {
-        Some(indexed) => {
-            encoder.set_color(png::ColorType::Indexed);
-            encoder.set_palette(indexed.colours.concat());
-            if indexed.clear {
-                encoder.set_trns(vec![0]);
-            }
-            picture.inks.iter().map(|ink| indexed.index[ink.index()]).collect()
+    encoder.set_color(if indexed.is_some() { png::ColorType::Indexed } else { png::ColorType::Rgba });
+    if let Some(indexed) = indexed {
+        encoder.set_palette(indexed.colours.concat());
+        if indexed.clear {
+            encoder.set_trns(vec![0]);
         }
-        None => {
-            encoder.set_color(png::ColorType::Rgba);
-            picture.rgba()
-        }
-    };
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(&data)?;
+    }
+    encoder
+}
+
+pub fn write(picture: &Picture, out: &mut dyn Write) -> io::Result<()> {
+    let indexed = Indexed::of(picture);
+    let mut writer = encoder(out, picture.size(), indexed.as_ref()).write_header()?;
+    writer.write_image_data(&match indexed {
+        Some(indexed) => picture.inks.iter().map(|ink| indexed.index[ink.index()]).collect(),
+        None => picture.rgba(),
+    })?;
     Ok(writer.finish()?)
+}
+
+/// Writes pixels that are data and not paint, such as normals.
+pub fn write_rgba(size: (u32, u32), pixels: &[[u8; 4]], out: &mut dyn Write) -> io::Result<()> {
+    let mut writer = encoder(out, size, None).write_header()?;
+    writer.write_image_data(pixels.as_flattened())?;
+    Ok(writer.finish()?)
+}
+
+impl Picture {
+    /// The bytes of the PNG that [`save`](Self::save) would write.
+    pub fn to_png(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        write(self, &mut bytes).expect("memory can be written");
+        bytes
+    }
 }

@@ -1,14 +1,19 @@
 //! Users' files as text, and errors that quote them.
 
+mod bvh;
+mod csv;
 mod node;
 mod parse;
 mod table;
 
+pub use bvh::{Bvh, Joint as BvhJoint};
+pub use csv::{Csv, Place, Quote, column_name};
 pub use node::{Bounds, Entry, Node, Value};
 pub use table::Table;
 
 use crate::error::{Error, Result};
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use std::cell::RefCell;
 use std::fmt::Display;
 use std::io::Read;
 use std::ops::Range;
@@ -25,9 +30,27 @@ pub struct Source {
     pub text: String,
     /// Paths in the text are relative to this.
     pub folder: PathBuf,
+    /// The line of the file at which the text starts.
+    pub first_line: usize,
+}
+
+thread_local! {
+    static NAMED: RefCell<Option<Vec<PathBuf>>> = const { RefCell::new(None) };
+}
+
+/// Runs `load`, and lists the files that it asked for, whether or not they could be read.
+pub fn with_files<T>(load: impl FnOnce() -> T) -> (T, Vec<PathBuf>) {
+    NAMED.set(Some(Vec::new()));
+    let loaded = load();
+    (loaded, NAMED.take().unwrap_or_default())
+}
+
+fn note_file(path: &Path) {
+    NAMED.with_borrow_mut(|named| named.iter_mut().for_each(|named| named.push(path.to_owned())));
 }
 
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    note_file(path);
     let mut bytes = Vec::new();
     std::fs::File::open(path)
         .and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes))
@@ -62,6 +85,7 @@ impl Source {
             name: name.to_string(),
             text,
             folder: path.parent().unwrap_or(Path::new("")).to_owned(),
+            first_line: 1,
         })
     }
 
@@ -84,7 +108,8 @@ impl Source {
         let start = boundary(span.start);
         let line_end = self.text[start..].find(['\r', '\n']).map_or(self.text.len(), |length| start + length);
         let underline = AnnotationKind::Primary.span(start..boundary(span.end).clamp(start, line_end));
-        let snippet = Snippet::source(&self.text).path(&self.name).annotation(underline);
+        let snippet =
+            Snippet::source(&self.text).path(&self.name).line_start(self.first_line).annotation(underline);
         let report = [Level::ERROR.no_name().primary_title(message.to_string()).element(snippet)];
         Error::input(Renderer::plain().render(&report))
     }

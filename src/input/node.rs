@@ -116,7 +116,9 @@ impl Node {
 
     /// A path, taken from the folder of the file that it is written in. Either slash will do.
     pub fn path(&self) -> Result<PathBuf> {
-        Ok(self.source.folder.join(self.text()?.trim().replace('\\', "/")))
+        let path = self.source.folder.join(self.text()?.trim().replace('\\', "/"));
+        super::note_file(&path);
+        Ok(path)
     }
 
     /// The file that this path names. If it cannot be read, the error quotes the path's line.
@@ -187,6 +189,11 @@ impl Node {
     pub fn entries(&self) -> Result<&[Entry]> {
         let Value::Table(entries) = &self.value else { return Err(self.expected("a table")) };
         Ok(entries)
+    }
+
+    /// A table whose keys are checked elsewhere.
+    pub fn unchecked_table(&self) -> Result<Table<'_>> {
+        Ok(Table { node: self, entries: self.entries()? })
     }
 
     /// A table with no key outside `keys`, which are separated by spaces.

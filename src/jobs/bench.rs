@@ -40,6 +40,7 @@ pub struct Benchmark {
 /// Times a scene. Under `auto` it takes a hardware GPU whenever there is one.
 pub fn bench(scene: &Scene, options: &Options, runs: NonZeroU32) -> Result<Benchmark> {
     let mut renderer = Renderer::new(&Options { pictures: Some(u64::MAX), ..options.clone() })?;
+    let scene = &*scene.still()?;
     let mut run = |_| {
         let start = Instant::now();
         let stage = Stage::new(scene, renderer.painter())?;

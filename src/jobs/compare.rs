@@ -51,6 +51,7 @@ pub struct Comparison {
 
 /// Compares the back ends. The options choose the adapter and the painter.
 pub fn compare(scene: &Scene, options: &Options) -> Result<Comparison> {
+    let scene = &*scene.still()?;
     let mut shaders = Renderer::new(&Options { backend: Backend::Gpu, ..options.clone() })?;
     let mut twin =
         Renderer::new(&Options { backend: Backend::Cpu, painter: options.painter, ..Options::default() })?;

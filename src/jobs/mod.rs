@@ -3,8 +3,14 @@
 mod bench;
 mod board;
 mod compare;
+mod film;
+mod preview;
+mod sheet;
 mod study;
 
 pub use bench::{Benchmark, bench};
 pub use compare::{Comparison, compare};
+pub use film::Take;
+pub use preview::Preview;
+pub use sheet::Sheet;
 pub use study::{Agreement, Study, StudyKind, StudySheet};

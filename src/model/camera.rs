@@ -7,6 +7,8 @@ use glam::{DMat3, DVec2, DVec3, I64Vec2, Vec3};
 /// Places on screen are rounded to this many parts of a pixel. That is far finer than a sample, and far
 /// coarser than the rounding that a pan brings, which therefore changes nothing.
 const PARTS: f64 = 65_536.0;
+/// From a camera lower than this, half a row is too long a way on the ground for a foot to make up.
+const LEAST_ELEVATION_FOR_ROWS: f64 = 20.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Camera {
@@ -14,8 +16,8 @@ pub struct Camera {
     pub elevation: f64,
     pub azimuth: f64,
     pub setting: Setting,
+    pub target: DVec3,
     local_from_world: DMat3,
-    target: DVec3,
     middle: DVec2,
     solid_ground: bool,
 }
@@ -49,7 +51,7 @@ impl Camera {
             ),
             local_from_world: DMat3::from_rotation_z(-azimuth.to_radians()),
             target,
-            middle: scene.size.as_dvec2() / 2.0,
+            middle: scene.size.as_dvec2() / 2.0 - scene.camera.shift,
             solid_ground: scene.ground.solid,
         }
     }
@@ -73,20 +75,41 @@ impl Camera {
             / self.px_per_m
     }
 
+    /// How far a step in the world goes on screen.
+    pub fn across(&self, step: DVec3) -> DVec2 {
+        (self.setting.view_from_local * self.local(step)).truncate()
+    }
+
+    /// The step over the ground that goes this far on screen. A low camera sees none as going up or down.
+    pub fn ground_step(&self, pixels: DVec2) -> DVec2 {
+        let rows = if self.elevation < LEAST_ELEVATION_FOR_ROWS { 0.0 } else { pixels.y };
+        let local = DVec3::new(pixels.x, -rows / self.elevation.to_radians().sin().max(1e-9), 0.0);
+        (self.local_from_world.transpose() * local).truncate() / self.px_per_m
+    }
+
     /// The column and row of a point.
     pub fn screen(&self, at: DVec3) -> DVec2 {
-        let place = (self.setting.view_from_local * self.local(at - self.target)).truncate() + self.middle;
-        (place * PARTS).round() / PARTS
+        ((self.across(at - self.target) + self.middle) * PARTS).round() / PARTS
+    }
+
+    /// The pixel corner nearest a point.
+    pub fn corner(&self, at: DVec3) -> DVec2 {
+        (self.screen(at) + 0.5).floor()
+    }
+
+    /// The step over the ground to an anchor from the corner that it is drawn at.
+    pub fn lag(&self, at: DVec3) -> DVec2 {
+        self.ground_step(self.screen(at) - self.corner(at))
     }
 
     /// The pixel corner nearest the world's origin, to which the ground's pattern is fixed.
     pub fn origin(&self) -> I64Vec2 {
-        (self.screen(DVec3::ZERO) + 0.5).floor().as_i64vec2()
+        self.corner(DVec3::ZERO).as_i64vec2()
     }
 
     /// The frame of an object that is near the canvas.
     pub fn frame(&self, at: DVec3, snap: bool) -> Frame {
-        let place = if snap { (self.screen(at) + 0.5).floor() } else { self.screen(at) };
+        let place = if snap { self.corner(at) } else { self.screen(at) };
         // Each depth is rounded from the world's origin, so that the target cannot change their order.
         let depth =
             |at: DVec3| (-(self.setting.view_from_local * self.local(at)).z * DEPTH_UNITS).round() as i64;

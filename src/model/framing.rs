@@ -40,6 +40,13 @@ fn own_box(scene: &Scene, object: &Object) -> [DVec2; 2] {
     [min / scale, max / scale]
 }
 
+impl Camera {
+    /// The scene's camera, with the scale and target found if they were left out.
+    pub fn framing(scene: &Scene) -> Self {
+        camera(scene)
+    }
+}
+
 pub fn camera(scene: &Scene) -> Camera {
     let (view, first) = (&scene.camera, scene.objects.first());
     let (None, Some(first)) = (view.px_per_m, first) else {

@@ -1,11 +1,12 @@
 //! The plain styles, for simulations: lines and flat shapes, with no invented detail.
 
+use super::band::{Band, Layer, Look};
 use super::line::stroke;
 use super::sprite::{Dot, Easel, Mark, Sprite};
 use crate::grid::{Grid, Rect, centre};
-use crate::model::Figure;
-use crate::raster::Ball;
-use crate::scene::{Plain, Shadow, Style};
+use crate::model::{Figure, Stage, Subject};
+use crate::raster::{Aspect, Ball, Chunk, Piece};
+use crate::scene::{Kind, Plain, Shadow, Style};
 use glam::{DVec3, IVec2};
 
 /// A joint's disc is at least this large, so that it always covers a pixel.
@@ -15,6 +16,10 @@ const LEAST_DISC: f64 = 0.71;
 const FLAT: &[(f64, f64, Mark)] = &[(0.5, 0.1, Mark::Shadow)];
 const SOFT: &[(f64, f64, Mark)] =
     &[(2.2, 0.5, Mark::Faint), (1.0, 0.1, Mark::Shadow), (0.0, -0.4, Mark::Deep)];
+
+/// A mark's dot is this share of its joint's radius, and at least this many pixels.
+const DOT_SHARE: f64 = 0.45;
+const LEAST_DOT: f64 = 1.0;
 
 pub fn spans_of(figure: &Figure) -> Vec<[Ball; 2]> {
     let ball =
@@ -102,4 +107,32 @@ pub fn paint(easel: &Easel, plain: &Plain, spans: &[[Ball; 2]]) -> Sprite {
     }
     sprite.marks.extend(window.pixels().filter_map(|at| Some((at, shadow[at]?))));
     sprite
+}
+
+impl Band {
+    /// Dots the joints that a table marks, in any style, over the chunk's tubes as they have been painted.
+    pub fn add_marks(&mut self, stage: &Stage, subjects: &[Subject], chunk: &Chunk) {
+        let layer = |piece: &Piece| {
+            let object = &stage.scene.objects[chunk.bodies[piece.body].id as usize - 1];
+            let (Kind::Tube(tube), Aspect::Seen) = (&object.kind, piece.aspect) else { return None };
+            tube.marks.first()?;
+            let (easel, mut dots) = (Easel::new(stage, chunk, piece), Vec::new());
+            for (point, material) in &tube.marks {
+                let local = stage.camera.local(DVec3::from_slice(point) - object.at);
+                let (middle, radius) = (easel.view(local), point[3] * stage.camera.px_per_m);
+                // A small dot is centred on a pixel's corner, so that it keeps its shape as it moves.
+                let dot = Ball::new((middle + 0.5).floor(), (DOT_SHARE * radius).max(LEAST_DOT));
+                let ink = easel.materials.ink(*material, easel.materials.ramp(*material).main_step().into());
+                let z = (middle.z + 2.0 * radius + 2.0) as f32;
+                if !easel.is_buried(local + DVec3::Z * (radius + 0.75)) {
+                    dots.extend(shape([dot; 2], false, piece.window).map(|(at, _)| (at, Dot { ink, z })));
+                }
+            }
+            Some(Layer::new(&easel, &subjects[piece.body], Look::Object(Sprite::placed(&dots, Vec::new()))))
+        };
+        let layers: Vec<Layer> = chunk.pieces.iter().filter_map(layer).collect();
+        if !layers.is_empty() {
+            self.add(&layers);
+        }
+    }
 }

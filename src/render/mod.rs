@@ -2,10 +2,14 @@
 
 mod backend;
 mod buffers;
+mod film;
+#[cfg(test)]
+mod gait_tests;
 mod picture;
 
 pub use backend::{Backend, Options};
 pub use buffers::{Buffers, Legend, LegendObject};
+pub use film::{Film, Timing};
 pub use picture::Picture;
 
 use crate::error::Result;
@@ -74,17 +78,19 @@ impl Renderer {
     /// Refuses a scene that could not be drawn, as one with an object far too large for its scale, without
     /// drawing it.
     pub fn check(scene: &Scene) -> Result<()> {
-        Stage::new(scene, crate::Painter::Auto).map(drop)
+        Stage::new(&*scene.still()?, crate::Painter::Auto).map(drop)
     }
 
-    /// Draws a scene.
+    /// Draws a scene: if it has paths, tables or the like, the first frame of its [`Film`].
     pub fn render(&mut self, scene: &Scene) -> Result<Picture> {
+        let scene = &*scene.still()?;
         let stage = Stage::new(scene, self.options.painter)?;
         Ok(self.frame(&stage, Extras::default())?.0)
     }
 
     /// Draws a scene, and keeps the arrays behind the picture. They take about 35 bytes a pixel.
     pub fn render_with_buffers(&mut self, scene: &Scene) -> Result<(Picture, Buffers)> {
+        let scene = &*scene.still()?;
         let stage = Stage::new(scene, self.options.painter)?;
         let canvas = Rect::new(IVec2::ZERO, scene.size);
         let (mut raster, mut objects) = (RasterBuffers::new(canvas), vec![0; canvas.area()]);
@@ -117,6 +123,7 @@ impl Renderer {
                 extras.resolved.iter_mut().for_each(|take| take(chunk, rect));
                 lap(&mut cost.raster);
                 paint::paint(stage, &subjects, chunk, &mut self.band);
+                self.band.add_marks(stage, &subjects, chunk);
                 lap(&mut cost.paint);
             })?;
             lap(&mut cost.raster);

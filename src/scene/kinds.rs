@@ -1,11 +1,12 @@
 //! Reads each kind of object into a recipe that makes individuals from seeds.
 
 use super::catalogue::Catalogue;
+use super::script::ROLE_KEYS;
 use super::spread::{Choice, Keys, Spread};
-use super::{End, Figure, Kind, Log, Object, Stone, Tube};
+use super::{End, Figure, Kind, Log, Object, Plain, Stone, Tube};
 use crate::error::Result;
 use crate::input::{Bounds, Node, Table};
-use crate::palette::Scale;
+use crate::palette::{MaterialId, Scale};
 use crate::random::Seed;
 use crate::species::Build;
 use glam::DVec3;
@@ -31,7 +32,9 @@ impl Sort {
         let own = match self {
             Self::Stone => "length elongation flatness exponent sink lump lopsided facets material pile",
             Self::Log => "length diameter taper bow sag lump stubs butt tip pitch material pile",
-            Self::Figure => "species variant pose phase coat vary props stamps style shadow material",
+            Self::Figure => &format!(
+                "species variant pose phase coat vary props stamps style shadow material {ROLE_KEYS}"
+            ),
         };
         format!("{own} heading size_px snap seed")
     }
@@ -150,7 +153,8 @@ fn figure(keys: Keys, catalogue: &mut Catalogue) -> Result<Maker> {
                     ["usual"].into_iter().chain(own.coats.iter().map(|coat| coat.name.as_str())),
                 )
             };
-            let poses = keys.choice("pose", |node| node.map_or(Ok(0), pose))?;
+            let usual = own.first_gait().filter(|_| keys.table.get("path").is_some()).unwrap_or(0);
+            let poses = keys.choice("pose", |node| node.map_or(Ok(usual), pose))?;
             let coats = keys.choice("coat", |node| node.map(coat).transpose())?;
             breeds.0.push((breed, poses, coats));
         }
@@ -204,12 +208,18 @@ pub fn tube(node: &Node, catalogue: &mut Catalogue) -> Result<Object> {
         (Some(_), Some(chains)) => return Err(chains.error("give `points` or `chains`, not both")),
         (None, None) => vec![vec![[0.0, 0.0, 1.0, 0.2], [1.0, 0.0, 1.0, 0.1]]],
     };
-    let style = catalogue.plain(&table)?;
+    let (material, style) = dress(&table, catalogue)?;
+    Ok(Object::tube(Tube { chains, marks: Vec::new(), material, style }))
+}
+
+/// A tube's material and style.
+pub fn dress(table: &Table, catalogue: &mut Catalogue) -> Result<(MaterialId, Option<Plain>)> {
+    let style = catalogue.plain(table)?;
     let material = style.map_or_else(
         || catalogue.material(table.get("material"), "wood", Scale::WOOD),
         |plain| Ok(plain.material),
     )?;
-    Ok(Object::tube(Tube { chains, material, style }))
+    Ok((material, style))
 }
 
 pub fn stamp(node: &Node, catalogue: &mut Catalogue) -> Result<Object> {

@@ -1,23 +1,31 @@
 //! Reads and checks scene files. A `Scene` that exists is valid, with its defaults filled in and its scatters
 //! placed.
 
+mod axes;
+mod capture;
 mod catalogue;
 mod kinds;
 mod object;
 mod pile;
 mod read;
+mod rows;
 mod scatter;
+mod script;
 mod spacing;
 mod spread;
+mod table;
 
 pub use object::*;
+pub use rows::{Row, Spot, Tracks};
+pub use script::{Cue, FPS, MOST_FRAMES, Motion, Role, Script};
 
 use crate::error::{Error, Result};
 use crate::input::Source;
 use crate::palette::{Hour, MaterialId, Materials, Palette, Rgb, Scale};
 use crate::random::Seed;
-use glam::{DVec3, IVec2};
+use glam::{DVec2, DVec3, IVec2};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub const MOST_PIXELS_A_SIDE: i32 = 16_384;
 pub const MOST_OBJECTS: usize = 2_000_000;
@@ -34,6 +42,7 @@ pub struct Scene {
     pub(crate) outline: Option<Outline>,
     /// In order of id.
     pub(crate) objects: Vec<Object>,
+    pub(crate) script: Arc<Script>,
     pub(crate) materials: Materials,
     pub(crate) palette: Palette,
     users_palette: Option<Vec<Rgb>>,
@@ -56,6 +65,8 @@ pub struct View {
     pub azimuth: f64,
     pub px_per_m: Option<f64>,
     pub target: Option<DVec3>,
+    /// How far a film has moved it from there, in whole pixels with y down.
+    pub shift: DVec2,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -90,14 +101,21 @@ pub struct Outline {
 }
 
 impl Scene {
-    /// Reads a scene file: JSON if its name ends in `.json`, else TOML.
+    /// Reads a scene file: JSON if its name ends in `.json`, else TOML. A `.bvh` file is a scene of that figure.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Self::load_with(path, &Overrides::default())
     }
 
     /// Reads a scene file, with some of its settings replaced.
     pub fn load_with(path: impl AsRef<Path>, overrides: &Overrides) -> Result<Self> {
-        read::scene(&Source::read(path.as_ref())?.parse()?, overrides)
+        let path = path.as_ref();
+        if crate::input::extension(path) == "bvh" {
+            let file = toml::Value::from(&*path.file_name().unwrap_or_default().to_string_lossy());
+            let view = "camera = { elevation = 20, azimuth = 60, follow = 1 }\nsun = { azimuth = 290, elevation = 45 }";
+            let text = format!("{view}\nbvh.file = {file}");
+            return read::scene(&Source::decode(path, path.display(), text.as_bytes()).parse()?, overrides);
+        }
+        read::scene(&Source::read(path)?.parse()?, overrides)
     }
 
     /// Reads a scene from TOML text. Paths in it are relative to the working directory.
@@ -124,7 +142,12 @@ impl Scene {
             return Err(Error::input(format!("a scene may have {MOST_OBJECTS} objects at most")));
         }
         let material = self.material(material, Scale::WOOD)?;
-        self.objects.push(Object::tube(Tube { chains: vec![points.to_vec()], material, style: None }));
+        self.objects.push(Object::tube(Tube {
+            chains: vec![points.to_vec()],
+            marks: Vec::new(),
+            material,
+            style: None,
+        }));
         Ok(self.objects.len() as u32)
     }
 
@@ -135,6 +158,16 @@ impl Scene {
             self.palette = Palette::new(&self.materials, &self.sun.hour, self.users_palette.as_deref())?;
         }
         Ok(material)
+    }
+
+    /// Lights it at another hour. A sun at the old hour's usual height moves to the new one's.
+    pub(crate) fn set_hour(&mut self, hour: Hour) -> Result<()> {
+        if self.sun.elevation == self.sun.hour.elevation {
+            self.sun.elevation = hour.elevation;
+        }
+        self.sun.hour = hour;
+        self.palette = Palette::new(&self.materials, &hour, self.users_palette.as_deref())?;
+        Ok(())
     }
 
     /// The canvas's width and height in pixels.

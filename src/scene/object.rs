@@ -32,6 +32,8 @@ pub enum Kind {
 pub struct Tube {
     /// Points of x, y, z and radius, in the world.
     pub chains: Vec<Vec<[f64; 4]>>,
+    /// Those of its points that bear a dot, and the dot's material.
+    pub marks: Vec<([f64; 4], MaterialId)>,
     pub material: MaterialId,
     pub style: Option<Plain>,
 }

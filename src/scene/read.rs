@@ -1,12 +1,15 @@
 //! Reads a scene file's settings, and its lists of objects in order of id.
 
+use super::capture::Capture;
 use super::catalogue::Catalogue;
 use super::kinds::{self, Sort};
 use super::scatter::Scatter;
+use super::script::{self, Motion, Role, Script};
 use super::spacing::Footing;
 use super::spread::Keys;
 use super::{
-    Ground, MOST_OBJECTS, MOST_PIXELS_A_SIDE, Object, Outline, Overrides, Scene, Sun, Texture, View, pile,
+    Ground, Kind, MOST_OBJECTS, MOST_PIXELS_A_SIDE, Object, Outline, Overrides, Scene, Sun, Texture, View,
+    pile, table,
 };
 use crate::error::Result;
 use crate::input::{Bounds, Node, Table};
@@ -15,18 +18,23 @@ use crate::random::Seed;
 use glam::{DVec2, IVec2, ivec2};
 
 const VERSION: i128 = 1;
-const KEYS: &str =
-    "version seed palette canvas camera sun ground outline materials tube stone log figure scatter stamp";
+const KEYS: &str = "version seed palette canvas camera sun ground outline materials tube stone log figure scatter table bvh stamp animation";
 
 pub fn scene(file: &Node, overrides: &Overrides) -> Result<Scene> {
     file.check_version(VERSION)?;
     let file = file.table(KEYS)?;
     let own_seed = kinds::seed(&file, Seed(0))?;
     let seed = overrides.seed.map_or(own_seed, Seed);
-    let (size, camera, sun) = (canvas(&file)?, camera(&file)?, sun(&file)?);
+    let lens = file.section("camera", "elevation azimuth px_per_m target pan follow")?;
+    let (size, camera, sun) = (canvas(&file)?, camera(&lens)?, sun(&file)?);
+    let mut script = Script::read(&file, &lens)?;
     let mut catalogue = Catalogue::new(Materials::new(file.named("materials")?)?);
     let ground = ground(&file, &mut catalogue)?;
-    let objects = objects(&file, seed, size, &camera, &mut catalogue)?;
+    let mut company = Company::default();
+    objects(&file, seed, size, &camera, &mut catalogue, &mut company)?;
+    let Company { objects, motions, names, remarks } = company;
+    script.follow = lens.read("follow", |node| script::followed(node, &names, objects.len()))?;
+    script.motions = motions;
     let outline = outline(&file, &mut catalogue)?;
     let users_palette = match (&overrides.palette, file.get("palette")) {
         (Some(path), _) => Some(read_palette(path)?),
@@ -40,7 +48,7 @@ pub fn scene(file: &Node, overrides: &Overrides) -> Result<Scene> {
     Ok(Scene {
         name: file.node.source.name.clone(),
         palette: Palette::new(&materials, &sun.hour, users_palette.as_deref())?,
-        remarks: materials.unused().map(|remark| remark.to_string()).collect(),
+        remarks: materials.unused().map(|remark| remark.to_string()).chain(remarks).collect(),
         seed,
         size,
         camera,
@@ -48,6 +56,7 @@ pub fn scene(file: &Node, overrides: &Overrides) -> Result<Scene> {
         ground,
         outline,
         objects,
+        script: script.into(),
         materials,
         users_palette,
     })
@@ -60,13 +69,13 @@ fn canvas(file: &Table) -> Result<IVec2> {
     Ok(ivec2(side(0)?, side(1)?))
 }
 
-fn camera(file: &Table) -> Result<View> {
-    let table = file.section("camera", "elevation azimuth px_per_m target")?;
+fn camera(table: &Table) -> Result<View> {
     Ok(View {
         elevation: table.number("elevation", Bounds(0.0, 90.0), 45.0)?,
         azimuth: table.number("azimuth", Bounds::ANGLE, 0.0)?,
         px_per_m: table.read("px_per_m", |node| node.number(Bounds(1e-6, 1e6)))?,
         target: table.read("target", |node| node.point(Bounds::PLACE))?,
+        shift: DVec2::ZERO,
     })
 }
 
@@ -96,14 +105,42 @@ fn outline(file: &Table, catalogue: &mut Catalogue) -> Result<Option<Outline>> {
     Ok(file.get("outline").and(outer).map(|outer| Outline { outer, material }))
 }
 
+/// The objects so far, with what moves them and what they are called.
+#[derive(Default)]
+struct Company {
+    objects: Vec<Object>,
+    motions: Vec<(std::ops::Range<usize>, Motion)>,
+    names: Vec<(String, usize)>,
+    remarks: Vec<String>,
+}
+
+impl Company {
+    /// Gives the objects from `first` on the name and the role that their entry has, if any.
+    fn cast(&mut self, entry: &Table, first: usize) -> Result<()> {
+        if let Some(node) = entry.get("name").filter(|_| first < self.objects.len()) {
+            let name = node.word()?;
+            if self.names.iter().any(|known| known.0 == name) {
+                return Err(node.error(format!("something else is called `{name}`")));
+            }
+            self.names.push((name, first));
+        }
+        if matches!(self.objects.get(first), Some(Object { kind: Kind::Figure(_), .. })) {
+            let role = Role::read(entry, &self.objects[first..])?;
+            self.motions.extend(role.map(|role| (first..self.objects.len(), Motion::Role(role))));
+        }
+        Ok(())
+    }
+}
+
 fn objects(
     file: &Table,
     seed: Seed,
     size: IVec2,
     camera: &View,
     catalogue: &mut Catalogue,
-) -> Result<Vec<Object>> {
-    let mut objects: Vec<Object> =
+    company: &mut Company,
+) -> Result<()> {
+    company.objects =
         file.each("tube").iter().map(|node| kinds::tube(node, catalogue)).collect::<Result<_>>()?;
     let mut piled = Vec::new();
     for (name, sort) in Sort::ALL {
@@ -112,14 +149,16 @@ fn objects(
             let table = node.table(&allowed)?;
             let seed = kinds::seed(&table, seed.of(name).at(index))?;
             let at = table.read("at", |node| node.point(Bounds::PLACE))?.unwrap_or_default();
-            piled.extend(table.flag("pile", false)?.then_some(objects.len()));
-            objects.push(Object {
+            piled.extend(table.flag("pile", false)?.then_some(company.objects.len()));
+            company.objects.push(Object {
                 at,
                 ..kinds::recipe(sort, Keys { table, scattered: false }, seed, catalogue)?(seed)
             });
+            company.cast(&table, company.objects.len() - 1)?;
         }
     }
-    let mut total = objects.len() + file.each("stamp").len();
+    let objects = &mut company.objects;
+    let mut total = objects.len() + file.each("bvh").len() + file.each("stamp").len();
     let mut scatters = Vec::new();
     for (index, node) in (0..).zip(file.each("scatter")) {
         let scatter = Scatter::read(node, seed.of("scatter").at(index), catalogue)?;
@@ -154,11 +193,28 @@ fn objects(
             objects[..index].iter().filter_map(|object| Footing::of(object, px_per_m)).collect();
         pile::settle(&mut objects[index], px_per_m, &under);
     }
-    for scatter in &scatters {
-        scatter.place(&mut objects, px_per_m)?;
+    for (scatter, node) in scatters.iter().zip(file.each("scatter")) {
+        let first = company.objects.len();
+        scatter.place(&mut company.objects, px_per_m)?;
+        company.cast(&node.unchecked_table()?, first)?;
+    }
+    for (index, node) in (0..).zip(file.each("table")) {
+        let tabled = table::read(node, seed.of("table").at(index), MOST_OBJECTS - total, catalogue)?;
+        let own = company.objects.len()..company.objects.len() + tabled.objects.len();
+        total += own.len();
+        company.objects.extend(tabled.objects);
+        company.names.extend(tabled.names.into_iter().zip(own.clone()));
+        company.motions.extend(tabled.motion.filter(|_| !own.is_empty()).map(|motion| (own, motion)));
+        company.remarks.extend(tabled.remarks);
+    }
+    for node in file.each("bvh") {
+        let (capture, index) = (Capture::read(node, catalogue)?, company.objects.len());
+        company.objects.push(capture.object(0.0));
+        company.cast(&node.unchecked_table()?, index)?;
+        company.motions.push((index..index + 1, Motion::Capture(capture)));
     }
     for node in file.each("stamp") {
-        objects.push(kinds::stamp(node, catalogue)?);
+        company.objects.push(kinds::stamp(node, catalogue)?);
     }
-    Ok(objects)
+    Ok(())
 }

@@ -11,6 +11,11 @@ use std::ops::Range;
 const SOLE: f64 = 0.7;
 const MOST_LEAN: f64 = 85.0 * PI / 180.0;
 
+/// A smooth bob of a pixel or so only makes edges flicker as it peaks. Under the second of these amplitudes, in
+/// pixels, it is held at each extreme as an animator would draw it, and under the first it is left out.
+const LEAST_BOB: f64 = 0.2;
+const SMOOTH_BOB: f64 = 0.8;
+
 /// Factors on a species' proportions.
 #[derive(Clone, Copy, Debug)]
 pub struct Build {
@@ -64,11 +69,6 @@ pub struct Rig {
 }
 
 impl Gait {
-    /// How far the body goes in a cycle.
-    pub fn advance(&self) -> f64 {
-        self.travel / self.stance
-    }
-
     /// A foot's offset from mid-stance, and its lift from 0 to 1.
     fn foot(&self, leg: usize, phase: f64) -> (f64, f64) {
         let since = (phase - self.footfalls[leg]).rem_euclid(1.0);
@@ -80,7 +80,19 @@ impl Gait {
     }
 }
 
+impl Species {
+    /// The pose that it travels in unless told otherwise.
+    pub fn first_gait(&self) -> Option<usize> {
+        self.poses.iter().position(|pose| pose.advance() > 0.0)
+    }
+}
+
 impl Pose {
+    /// How far the body goes in a cycle: nowhere, unless this is a gait.
+    pub fn advance(&self) -> f64 {
+        self.gait.as_ref().map_or(0.0, |gait| gait.travel / gait.stance)
+    }
+
     /// Whether it changes with the phase.
     pub fn moves(&self) -> bool {
         self.gait.is_some() || self.keys.len() > 1 || !self.waves.is_empty()
@@ -116,22 +128,24 @@ impl Pose {
 impl Skeleton {
     /// As it is on a straight course, at the gait's own stride.
     pub fn new(species: &Species, build: Build, pose: &Pose, phase: f64) -> Self {
-        Self::stepping(species, build, pose, phase, |_, _, _, stride| DVec2::X * stride)
+        Self::stepping(species, build, pose, phase, 0.0, |_, _, _, stride| DVec2::X * stride)
     }
 
     /// As it is on any course. `seen` takes a point of the figure's own axes as they lie some cycles from now, and
     /// says where that is in its axes now. Each foot is planted where it belongs in the middle of its stance.
+    /// `pixel` is the length of one, in H.
     pub fn on_course(
         species: &Species,
         build: Build,
         pose: &Pose,
         phase: f64,
+        pixel: f64,
         seen: impl Fn(DVec2, f64) -> DVec2,
     ) -> Self {
-        Self::stepping(species, build, pose, phase, |gait, leg, home, stride| {
+        Self::stepping(species, build, pose, phase, pixel, |gait, leg, home, stride| {
             let past_middle = (phase - gait.footfalls[leg]).rem_euclid(1.0) - gait.stance / 2.0;
             // This is 0 all through the stance, and runs to 1 in the swing.
-            let swung = stride / gait.advance().max(1e-9) + past_middle;
+            let swung = stride / pose.advance().max(1e-9) + past_middle;
             let spot = seen(home, -past_middle).lerp(seen(home, 1.0 - past_middle), swung);
             // A course that leaps must not pull a leg off.
             (spot - home).clamp_length_max(0.6 * gait.travel + 0.3)
@@ -144,6 +158,7 @@ impl Skeleton {
         build: Build,
         pose: &Pose,
         phase: f64,
+        pixel: f64,
         offset: impl Fn(&Gait, usize, DVec2, f64) -> DVec2,
     ) -> Self {
         let phase = if pose.once { phase.clamp(0.0, 1.0) } else { phase.rem_euclid(1.0) };
@@ -155,7 +170,12 @@ impl Skeleton {
             for wave in pose.waves.iter().filter(|wave| wave.joint == index) {
                 let swing = (TAU * wave.per_cycle * (phase - wave.phase)).cos();
                 angles += wave.turn * swing;
-                shift += wave.shift * swing;
+                shift += wave.shift
+                    * match wave.shift.length() / pixel {
+                        ..LEAST_BOB => 0.0,
+                        ..SMOOTH_BOB => (swing + 1e-6).signum(),
+                        _ => swing,
+                    };
             }
             let turn = match angles {
                 DVec3::ZERO => DQuat::IDENTITY,

@@ -1,5 +1,6 @@
 //! Black-box tests, through the library's public API and the command. They are one binary, which links once.
 
+mod reels;
 mod support;
 
 mod animation;
@@ -11,5 +12,7 @@ mod logs;
 mod palettes;
 mod promises;
 mod scene_files;
+mod sheets;
 mod species_files;
 mod stones;
+mod tables;

@@ -1,0 +1,46 @@
+//! GIF, which loops for ever and counts time in hundredths of a second.
+
+use super::png::Indexed;
+use super::reel::{Reel, changed, looked_up};
+use crate::render::Picture;
+use std::io::{self, Write};
+
+/// Browsers play a delay of one hundredth as ten.
+pub const MOST_FPS: f64 = 50.0;
+
+pub fn write(reel: &mut Reel, out: &mut dyn Write) -> io::Result<()> {
+    let (mut picture, mut before) = (reel.next()?, None::<Picture>);
+    let shared = Indexed::whole(&picture.palette);
+    let colours = shared.as_ref().map(|shared| shared.colours.concat()).unwrap_or_default();
+    let mut encoder = gif::Encoder::new(out, picture.size.x as u16, picture.size.y as u16, &colours)
+        .map_err(io::Error::other)?;
+    encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
+    for n in 0..reel.numbers.len() {
+        if n > 0 {
+            before = Some(std::mem::replace(&mut picture, reel.next()?));
+        }
+        let own = if shared.is_none() { Indexed::of(&picture) } else { None };
+        let indexed = shared.as_ref().or(own.as_ref()).ok_or_else(|| {
+            io::Error::other("a frame has more than 256 colours, which a GIF cannot hold: write an .apng")
+        })?;
+        // On a clear ground each frame has to wipe the last. Otherwise it need only hold what has changed.
+        let part = before
+            .as_ref()
+            .filter(|_| !indexed.clear)
+            .map_or(picture.rect(), |before| changed(before, &picture));
+        let frame = gif::Frame {
+            delay: reel.delay(n, 100.0),
+            dispose: if indexed.clear { gif::DisposalMethod::Background } else { gif::DisposalMethod::Keep },
+            transparent: indexed.clear.then_some(0),
+            left: part.min.x as u16,
+            top: part.min.y as u16,
+            width: part.size().x as u16,
+            height: part.size().y as u16,
+            palette: own.as_ref().map(|own| own.colours.concat()),
+            buffer: looked_up(&picture, part, &indexed.index).into(),
+            ..gif::Frame::default()
+        };
+        encoder.write_frame(&frame).map_err(io::Error::other)?;
+    }
+    encoder.into_inner().map(drop).map_err(io::Error::other)
+}

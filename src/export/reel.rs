@@ -1,0 +1,127 @@
+//! Writes a film's frames as they come, so that memory does not grow with its length.
+
+use super::{Encoder, STILLS, apng, aseprite, format_of, gif, write_file};
+use crate::error::{Error, Result};
+use crate::grid::Rect;
+use crate::render::Picture;
+use glam::ivec2;
+use std::io::{self, Write};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+/// The frames of a film that are to be written.
+pub struct Reel<'a> {
+    pub numbers: Range<u32>,
+    pub fps: f64,
+    pictures: &'a mut dyn Iterator<Item = Picture>,
+}
+
+type FilmEncoder = fn(&mut Reel, &mut dyn Write) -> io::Result<()>;
+const FILMS: [(&str, FilmEncoder); 4] = [
+    ("gif", gif::write),
+    ("apng", apng::write),
+    ("aseprite", aseprite::write_film),
+    ("ase", aseprite::write_film),
+];
+
+/// Where a film goes.
+pub enum Destination {
+    File(PathBuf, FilmEncoder),
+    /// The name before and after the number, and the number's least digits.
+    Numbered(String, String, usize, Encoder),
+}
+
+/// A name with `%d` or `%04d` in it, split there.
+fn numbered(path: &Path) -> Option<(String, String, usize)> {
+    let name = path.to_str()?;
+    name.rmatch_indices('%').find_map(|(at, _)| {
+        let (digits, after) = name[at + 1..].split_once('d')?;
+        let width =
+            if digits.is_empty() { 0 } else { digits.parse::<u8>().ok().filter(|&width| width < 20)? };
+        Some((name[..at].to_owned(), after.to_owned(), width.into()))
+    })
+}
+
+impl Destination {
+    pub fn is_film(path: &Path) -> bool {
+        numbered(path).is_some() || format_of(path, &FILMS).is_ok()
+    }
+
+    /// Refuses what the format cannot hold, before any frame is drawn.
+    pub fn new(path: &Path, frames: usize, fps: f64) -> Result<Self> {
+        if let Some((before, after, width)) = numbered(path) {
+            return Ok(Self::Numbered(before, after, width, format_of(path, &STILLS)?));
+        }
+        let encoder = format_of(path, &FILMS).map_err(|cause| {
+            Error::input(format!("{cause} for a film, or number its frames as in 'frames/%04d.png'"))
+        })?;
+        match &*crate::input::extension(path) {
+            "gif" if fps > gif::MOST_FPS => Err(Error::input(format!(
+                "browsers slow a GIF of over {} frames a second right down: lower `fps` from {fps}, or write an .apng",
+                gif::MOST_FPS
+            ))),
+            "aseprite" | "ase" if frames > aseprite::MOST_FRAMES => Err(Error::input(format!(
+                "an Aseprite file holds {} frames at most, not {frames}",
+                aseprite::MOST_FRAMES
+            ))),
+            _ => Ok(Self::File(path.to_owned(), encoder)),
+        }
+    }
+
+    /// If the pictures run out early, a single file is not written at all.
+    pub fn write(
+        &self,
+        numbers: Range<u32>,
+        fps: f64,
+        mut pictures: impl Iterator<Item = Picture>,
+    ) -> Result<()> {
+        match self {
+            Self::File(path, encode) => {
+                write_file(path, |out| encode(&mut Reel { numbers, fps, pictures: &mut pictures }, out))
+            }
+            Self::Numbered(before, after, width, encode) => {
+                numbers.zip(pictures).try_for_each(|(number, picture)| {
+                    write_file(format!("{before}{number:0width$}{after}").as_ref(), |out| {
+                        encode(&picture, out)
+                    })
+                })
+            }
+        }
+    }
+}
+
+impl Reel<'_> {
+    pub fn next(&mut self) -> io::Result<Picture> {
+        self.pictures.next().ok_or_else(|| io::Error::other("a frame could not be drawn"))
+    }
+
+    /// How long frame `n` of the file lasts, in so many ticks a second. The running time is what is rounded, so
+    /// that errors do not add up.
+    pub fn delay(&self, n: usize, ticks: f64) -> u16 {
+        let time = |n: usize| (n as f64 * ticks / self.fps).round();
+        (time(n + 1) - time(n)) as u16
+    }
+}
+
+/// The part of a picture that differs from the one before: at least a pixel, as a frame cannot be empty.
+pub fn changed(before: &Picture, picture: &Picture) -> Rect {
+    let width = picture.size.x as usize;
+    let rows = (0..)
+        .zip(before.inks.chunks(width).zip(picture.inks.chunks(width)))
+        .filter(|(_, (old, new))| old != new);
+    let ends = rows.flat_map(|(y, (old, new))| {
+        let differs = |&x: &usize| old[x] != new[x];
+        [(0..width).find(differs), (0..width).rfind(differs)].map(|x| ivec2(x.unwrap_or(0) as i32, y))
+    });
+    Some(Rect::holding(ends)).filter(|rect| !rect.is_empty()).unwrap_or(Rect::of_pixel(ivec2(0, 0)))
+}
+
+/// Some of a picture's pixels, each looked up by `Ink::index`.
+pub fn looked_up<T: Copy>(picture: &Picture, part: Rect, table: &[T]) -> Vec<T> {
+    let mut values = Vec::with_capacity(part.area());
+    for y in part.min.y..part.max.y {
+        let row = &picture.inks[picture.rect().offset(part.min.with_y(y))..][..part.size().x as usize];
+        values.extend(row.iter().map(|ink| table[ink.index()]));
+    }
+    values
+}

@@ -1,0 +1,314 @@
+//! A sprite sheet: frames in a grid of equal cells, and the files that engines read beside it.
+
+mod godot;
+mod json;
+mod page;
+
+use super::aseprite::Document;
+use super::{format_of, png, write_file};
+use crate::error::Result;
+use crate::grid::{Grid, Rect};
+use crate::palette::{Ink, MaterialId, Palette};
+use crate::render::Picture;
+use glam::{IVec2, ivec2};
+use std::io::{self, Write};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+/// A sheet's ground is clear, and its first material.
+pub const CLEAR: MaterialId = MaterialId(0);
+
+/// Where a sheet's shadows go.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SheetShadow {
+    /// Under each figure, in the sheet itself.
+    #[default]
+    Baked,
+    /// In `OUT-shadow.png`, which has the same layout.
+    Separate,
+    /// Nowhere.
+    None,
+}
+
+/// Which files to write besides a sheet and its JSON.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct SheetFiles {
+    /// `OUT-normal.png`: normals with x right, y up and z toward the viewer.
+    pub normals: bool,
+    /// `OUT.aseprite`, with tags, and the shadow on its own layer.
+    pub aseprite: bool,
+    /// `OUT.tres`, a Godot 4 `SpriteFrames`.
+    pub godot: bool,
+    /// `OUT.html`, a page with the figure living on it, and `OUT.js`, which puts it on any other.
+    pub html: bool,
+}
+
+/// A drawn sprite sheet.
+#[derive(Clone, Debug)]
+pub struct SpriteSheet {
+    pub(crate) palette: Palette,
+    pub(crate) cels: Vec<Cel>,
+    pub(crate) tags: Vec<Tag>,
+    /// Each name that is not offered, and the tag to play for it.
+    pub(crate) redirects: Vec<(Label, usize)>,
+    pub(crate) layout: Layout,
+    pub(crate) shadow: SheetShadow,
+    pub(crate) px_per_m: f64,
+    pub(crate) elevation: f64,
+    /// A heart and a z, for the page.
+    pub(crate) stamps: [Picture; 2],
+}
+
+/// One frame. Pixels count from the anchor.
+#[derive(Clone, Debug)]
+pub struct Cel {
+    pub figure: Grid<Ink>,
+    /// Whole, with what the figure hides of it.
+    pub shadow: Grid<Ink>,
+    pub normals: Grid<[i8; 3]>,
+    /// How far the anchor moves between this frame and the next.
+    pub travel: IVec2,
+    pub points: Vec<Point>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Point {
+    pub name: String,
+    pub at: IVec2,
+    /// Whether it is a foot on the ground.
+    pub planted: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Label {
+    pub species: String,
+    pub pose: String,
+    pub direction: String,
+    pub heading: f64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Tag {
+    pub label: Label,
+    pub cels: Range<usize>,
+    pub play: Play,
+    /// Of each frame.
+    pub milliseconds: u16,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Play {
+    Loop,
+    PingPong,
+    Once,
+}
+
+/// In pixels before they are enlarged.
+#[derive(Clone, Debug)]
+pub struct Layout {
+    pub cell: IVec2,
+    /// The anchor's place in a cell.
+    pub pivot: IVec2,
+    pub size: IVec2,
+    /// Each cel's top left corner.
+    pub corners: Vec<IVec2>,
+    pub scale: i32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Layers {
+    Figure,
+    Shadow,
+    Both,
+}
+
+impl Label {
+    /// Phaser's animation names are global, so the species is part of each.
+    pub fn name(&self) -> String {
+        format!("{}_{}_{}", self.species, self.pose, self.direction)
+    }
+}
+
+impl Tag {
+    /// Its cels as they are played through once, there and back if it is a ping-pong.
+    fn unrolled(&self) -> Vec<usize> {
+        let back = (self.cels.start + 1..self.cels.end - 1).rev().filter(|_| self.play == Play::PingPong);
+        self.cels.clone().chain(back).collect()
+    }
+}
+
+impl Cel {
+    /// Draws it into a picture with its anchor at a place.
+    fn draw(&self, layers: Layers, anchor: IVec2, picture: &mut Picture) {
+        let shown = [(&self.shadow, layers != Layers::Figure), (&self.figure, layers != Layers::Shadow)];
+        let canvas = picture.rect();
+        for (grid, _) in shown.into_iter().filter(|(_, shown)| *shown) {
+            for at in grid.rect.pixels().filter(|&at| grid[at].is_some() && canvas.contains(anchor + at)) {
+                picture.inks[canvas.offset(anchor + at)] = grid[at];
+            }
+        }
+    }
+}
+
+impl SpriteSheet {
+    /// How many frames it has.
+    pub fn frames(&self) -> usize {
+        self.cels.len()
+    }
+
+    /// The width and height of a cell, in pixels.
+    pub fn cell(&self) -> (u32, u32) {
+        (self.layout.cell * self.layout.scale).as_uvec2().into()
+    }
+
+    /// Refuses a name that [`save`](Self::save) would refuse, before any work is spent on the sheet.
+    pub fn check_name(path: impl AsRef<Path>) -> Result<()> {
+        format_of(path.as_ref(), &[("png", ())])
+    }
+
+    /// Writes `OUT.png`, `OUT.json` and any other files beside them, each complete or absent. Returns their paths.
+    pub fn save(&self, path: impl AsRef<Path>, files: &SheetFiles) -> Result<Vec<PathBuf>> {
+        let path = path.as_ref();
+        Self::check_name(path)?;
+        let script = files.html.then(|| page::script(self)).transpose()?;
+        let beside = |ending: &str| {
+            let mut name = path.file_stem().unwrap_or_default().to_owned();
+            name.push(ending);
+            path.with_file_name(name)
+        };
+        let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let mut written = Vec::new();
+        let mut put = |path: PathBuf, write: &dyn Fn(&mut dyn Write) -> io::Result<()>| {
+            write_file(&path, write).map(|()| written.push(path))
+        };
+        let mut images = vec![(
+            path.to_owned(),
+            "",
+            if self.shadow == SheetShadow::Baked { Layers::Both } else { Layers::Figure },
+        )];
+        images.extend(
+            (self.shadow == SheetShadow::Separate)
+                .then(|| (beside("-shadow.png"), "-shadow", Layers::Shadow)),
+        );
+        for (image, ending, layers) in images {
+            let picture = self.picture(layers).enlarged(self.layout.scale as u32)?;
+            put(image.clone(), &|out| png::write(&picture, out))?;
+            put(beside(&format!("{ending}.json")), &|out| json::write(self, &name(&image), ending, out))?;
+            if files.godot {
+                put(beside(&format!("{ending}.tres")), &|out| godot::write(self, &name(&image), out))?;
+            }
+        }
+        if files.normals {
+            put(beside("-normal.png"), &|out| self.write_normals(out))?;
+        }
+        if files.aseprite {
+            put(beside(".aseprite"), &|out| self.write_aseprite(out))?;
+        }
+        if let Some(script) = script {
+            put(beside(".js"), &|out| out.write_all(script.as_bytes()))?;
+            put(beside(".html"), &|out| page::write(self, &script, &name(&beside(".js")), out))?;
+        }
+        Ok(written)
+    }
+
+    fn blank(&self, size: IVec2) -> Picture {
+        let lit = self.palette.ramps[usize::from(CLEAR.0)].1.len() as u8 - 1;
+        let inks = vec![Ink::new(CLEAR, lit); Rect::new(IVec2::ZERO, size).area()];
+        Picture { size, inks, palette: self.palette.clone(), anchor: None }
+    }
+
+    fn picture(&self, layers: Layers) -> Picture {
+        let mut picture = self.blank(self.layout.size);
+        for (cel, &corner) in self.cels.iter().zip(&self.layout.corners) {
+            cel.draw(layers, corner + self.layout.pivot, &mut picture);
+        }
+        picture
+    }
+
+    fn write_normals(&self, out: &mut dyn Write) -> io::Result<()> {
+        let Layout { size, pivot, scale, .. } = self.layout;
+        let whole = Rect::new(IVec2::ZERO, size * scale);
+        // What is transparent faces the viewer, so that filtering at an edge bends no light.
+        let mut pixels = Grid { rect: whole, cells: vec![[128, 128, 255, 0]; whole.area()] };
+        for (cel, &corner) in self.cels.iter().zip(&self.layout.corners) {
+            for at in cel.figure.rect.pixels().filter(|&at| cel.figure[at].is_some()) {
+                let ([x, y, z], first) = (
+                    cel.normals[at].map(|axis| (i16::from(axis) + 128) as u8),
+                    (corner + pivot + at) * scale,
+                );
+                Rect::new(first, first + scale).pixels().for_each(|at| pixels[at] = [x, y, z, 255]);
+            }
+        }
+        png::write_rgba(whole.size().as_uvec2().into(), &pixels.cells, out)
+    }
+
+    fn write_aseprite(&self, out: &mut dyn Write) -> io::Result<()> {
+        let Layout { cell, pivot, scale, .. } = self.layout;
+        let from = usize::from(self.shadow == SheetShadow::None);
+        let mut document = Document::new(cell * scale, &self.palette, &["shadow", "figure"][from..])?;
+        for tag in &self.tags {
+            for cel in &self.cels[tag.cels.clone()] {
+                let layer = |layers: Layers| {
+                    let mut picture = self.blank(cell);
+                    cel.draw(layers, pivot, &mut picture);
+                    picture.enlarged(scale as u32).map_err(io::Error::other)
+                };
+                document.add(
+                    tag.milliseconds,
+                    &[&layer(Layers::Shadow)?, &layer(Layers::Figure)?][from..],
+                    |_, _| true,
+                )?;
+            }
+            let direction = match tag.play {
+                Play::PingPong => aseprite::LoopDirection::PingPong,
+                Play::Loop | Play::Once => aseprite::LoopDirection::Forward,
+            };
+            let (frames, repeat) = (tag.cels.start..=tag.cels.end - 1, u16::from(tag.play == Play::Once));
+            document
+                .file
+                .add_tag_with(&tag.label.name(), frames, direction, repeat)
+                .map_err(io::Error::other)?;
+        }
+        let (width, height) = self.cell();
+        let key = aseprite::SliceKey {
+            frame: 0,
+            x: 0,
+            y: 0,
+            width,
+            height,
+            nine_patch: None,
+            pivot: Some((pivot * scale).into()),
+        };
+        let name = "pivot".into();
+        document.file.add_slice(aseprite::Slice {
+            name,
+            keys: vec![key],
+            has_nine_patch: false,
+            has_pivot: true,
+            user_data: None,
+        });
+        document.write(out)
+    }
+}
+
+impl Cel {
+    /// The same, facing the other way.
+    pub fn mirrored(&self) -> Self {
+        fn flip<T: Copy + Default>(grid: &Grid<T>, change: impl Fn(T) -> T) -> Grid<T> {
+            let Rect { min, max } = grid.rect;
+            Grid::from_fn(Rect::new(ivec2(-max.x, min.y), ivec2(-min.x, max.y)), |at| {
+                change(grid[ivec2(-1 - at.x, at.y)])
+            })
+        }
+        let point = |point: &Point| Point { at: ivec2(-1 - point.at.x, point.at.y), ..point.clone() };
+        Self {
+            figure: flip(&self.figure, |ink| ink),
+            shadow: flip(&self.shadow, |ink| ink),
+            normals: flip(&self.normals, |[x, y, z]| [-x, y, z]),
+            travel: self.travel * ivec2(-1, 1),
+            points: self.points.iter().map(point).collect(),
+        }
+    }
+}

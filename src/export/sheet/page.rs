@@ -1,0 +1,74 @@
+//! A script that puts the figure on any web page, and a page of its own to live on. Both hold all that they need.
+
+use super::{Layers, Play, SpriteSheet, Tag};
+use crate::error::{Error, Result};
+use crate::render::Picture;
+use base64::Engine;
+use serde_json::{Value, json};
+use std::io::{self, Write};
+
+const SCRIPT: &str = include_str!("../../../web/src/pet.js");
+const PAGE: &str = include_str!("../../../web/src/pet.html");
+/// Unless the sheet is enlarged, a sprite pixel takes this many of the page's.
+const USUAL_SCALE: i32 = 2;
+
+fn address(picture: &Picture) -> String {
+    format!("data:image/png;base64,{}", base64::prelude::BASE64_STANDARD.encode(picture.to_png()))
+}
+
+fn escaped(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
+
+pub fn script(sheet: &SpriteSheet) -> Result<String> {
+    let species = &sheet.tags[0].label.species;
+    if sheet.tags.iter().any(|tag| tag.label.species != *species) {
+        return Err(Error::input("a page is for one species at a time"));
+    }
+    let layout = &sheet.layout;
+    let clip = |tag: &Tag| {
+        let frame = |n: usize| {
+            let (cel, corner) = (&sheet.cels[n], layout.corners[n]);
+            let head = cel
+                .points
+                .iter()
+                .find(|point| point.name == "head")
+                .map(|point| point.at)
+                .unwrap_or_default();
+            [corner.x, corner.y, cel.travel.x, cel.travel.y, head.x, head.y]
+        };
+        json!({
+            "pose": tag.label.pose,
+            "heading": tag.label.heading,
+            "ms": tag.milliseconds,
+            "once": tag.play == Play::Once,
+            "frames": tag.unrolled().into_iter().map(frame).collect::<Vec<_>>(),
+        })
+    };
+    let data = json!({
+        "name": species,
+        "scale": if layout.scale > 1 { layout.scale } else { USUAL_SCALE },
+        "cell": layout.cell.to_array(),
+        "pivot": layout.pivot.to_array(),
+        "clips": Value::from_iter(sheet.tags.iter().map(clip)),
+        "images": ([&sheet.picture(Layers::Figure), &sheet.picture(Layers::Shadow), &sheet.stamps[0], &sheet.stamps[1]].map(address)),
+    });
+    // With no `<` in it, the data cannot end the element that holds it.
+    Ok(format!("(() => {{\n{SCRIPT}\nlive({});\n}})();\n", data.to_string().replace('<', "\\u003c")))
+}
+
+pub fn write(sheet: &SpriteSheet, script: &str, script_name: &str, out: &mut dyn Write) -> io::Result<()> {
+    // The template's pieces alternate between its own text and the name of a gap.
+    for (n, piece) in PAGE.split("@@").enumerate() {
+        out.write_all(
+            match piece {
+                _ if n % 2 == 0 => piece.to_owned(),
+                "name" => escaped(&sheet.tags[0].label.species),
+                "file" => escaped(script_name),
+                _ => script.to_owned(),
+            }
+            .as_bytes(),
+        )?;
+    }
+    Ok(())
+}

@@ -1,0 +1,154 @@
+//! A page on this machine that shows a scene and follows its files. It serves a fixed set of addresses, none of
+//! which names a file.
+
+mod showing;
+mod views;
+mod watch;
+
+use crate::error::{Error, Result};
+use crate::render::{Renderer, Timing};
+use crate::scene::Overrides;
+use showing::{Shot, Showing};
+use std::convert::Infallible;
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::path::Path;
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+use tiny_http::{Header, Method, Request, Response, Server};
+use watch::Watch;
+
+const PAGE: &str = include_str!("../../../web/src/preview.html");
+const SCRIPT: &str = include_str!("../../../web/src/preview.js");
+const POLICY: &str = "default-src 'self'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'";
+/// An editor saves in several steps. The scene is read when its files have been still this long.
+const SETTLE: Duration = Duration::from_millis(20);
+/// A page that waits for a change is answered after this long anyway, which finds those that were closed.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+/// A live preview that has its port, and is ready to be served.
+pub struct Preview {
+    listener: TcpListener,
+    address: SocketAddr,
+    showing: Showing,
+}
+
+enum Event {
+    Request(Box<Request>),
+    Files(notify::Event),
+}
+
+fn respond(request: Request, status: u16, kind: &str, body: impl Into<Vec<u8>>) {
+    let mut response = Response::from_data(body).with_status_code(status);
+    let headers = [
+        ("Content-Type", kind),
+        ("Cache-Control", "no-store"),
+        ("Content-Security-Policy", POLICY),
+        ("Cross-Origin-Resource-Policy", "same-origin"),
+        ("X-Content-Type-Options", "nosniff"),
+    ];
+    headers
+        .into_iter()
+        .flat_map(|(name, value)| Header::from_bytes(name, value))
+        .for_each(|header| response.add_header(header));
+    // A page that has gone away needs no answer.
+    request.respond(response).ok();
+}
+
+const TEXT: &str = "text/plain; charset=utf-8";
+const JSON: &str = "application/json";
+
+impl Preview {
+    /// Listens on 127.0.0.1, at any free port if `port` is 0. The scene's file has to exist, but may have mistakes.
+    pub fn new(scene: impl AsRef<Path>, overrides: &Overrides, timing: &Timing, port: u16) -> Result<Self> {
+        crate::input::read_bytes(scene.as_ref())?;
+        let failed = |cause| Error::device(format!("cannot listen on 127.0.0.1:{port}: {cause}"));
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(failed)?;
+        let address = listener.local_addr().map_err(failed)?;
+        Ok(Self { listener, address, showing: Showing::new(scene.as_ref(), overrides, timing) })
+    }
+
+    /// Where it listens.
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// Serves the page until the process ends.
+    pub fn serve(mut self, mut renderer: Renderer) -> Result<Infallible> {
+        let server = Server::from_listener(self.listener, None).map_err(Error::device)?;
+        let (sender, events) = mpsc::channel();
+        let changes = sender.clone();
+        let mut watch = Watch::new(move |event| drop(changes.send(Event::Files(event))))?;
+        std::thread::spawn(move || {
+            server
+                .incoming_requests()
+                .try_for_each(|request| sender.send(Event::Request(request.into())))
+                .ok()
+        });
+        let mut waiting: Vec<Request> = Vec::new();
+        let reload = |showing: &mut Showing, watch: &mut Watch| {
+            // A file may be saved between being read and being watched, so a new one is read once more.
+            while watch.only(&showing.reload()) {}
+        };
+        reload(&mut self.showing, &mut watch);
+        let mut due: Option<Instant> = None;
+        loop {
+            let wait = due.map_or(PATIENCE, |due| due.saturating_duration_since(Instant::now()));
+            match if wait.is_zero() { None } else { events.recv_timeout(wait).ok() } {
+                Some(Event::Files(event)) if watch.matters(&event) => due = Some(Instant::now() + SETTLE),
+                Some(Event::Files(_)) => {}
+                Some(Event::Request(request)) => {
+                    waiting.extend(answer(*request, &mut self.showing, &mut renderer))
+                }
+                None => {
+                    if due.take().is_some() {
+                        reload(&mut self.showing, &mut watch);
+                    }
+                    waiting.drain(..).for_each(|request| respond(request, 200, JSON, self.showing.state()));
+                }
+            }
+        }
+    }
+}
+
+/// Answers a request, or gives it back if it is to wait for a change.
+fn answer(request: Request, showing: &mut Showing, renderer: &mut Renderer) -> Option<Request> {
+    // Another site can point a name of its own at 127.0.0.1, and then its pages could read these.
+    let host = request
+        .headers()
+        .iter()
+        .find(|header| header.field.equiv("Host"))
+        .map(|header| header.value.as_str());
+    let local = host
+        .and_then(|host| host.split(':').next())
+        .is_some_and(|name| ["127.0.0.1", "localhost"].contains(&name));
+    let url = request.url().to_owned();
+    let (route, query) = url.split_once('?').unwrap_or((&url, ""));
+    let asked = |key: &str| query.split('&').find_map(|pair| pair.strip_prefix(key)?.strip_prefix('='));
+    let (status, kind, body): (u16, &str, Vec<u8>) = match route {
+        _ if !local => (403, TEXT, "the preview answers only at 127.0.0.1 and localhost".into()),
+        _ if !matches!(request.method(), Method::Get | Method::Head) => {
+            (405, TEXT, "the preview only shows".into())
+        }
+        "/" => (200, "text/html; charset=utf-8", PAGE.into()),
+        "/preview.js" => (200, "text/javascript; charset=utf-8", SCRIPT.into()),
+        "/state" if asked("after") == Some(&showing.version()) => return Some(request),
+        "/state" => (200, JSON, showing.state().into()),
+        "/picture" | "/pixel" => {
+            let drawn = Shot::read(asked).and_then(|shot| match route {
+                "/picture" => {
+                    Ok(("image/png", showing.picture(shot, asked("view").unwrap_or("picture"), renderer)?))
+                }
+                _ => Ok((
+                    JSON,
+                    showing
+                        .pixel(shot, showing::number(asked, "x")?, showing::number(asked, "y")?, renderer)?
+                        .into(),
+                )),
+            });
+            drawn.map_or_else(|error| (422, TEXT, error.to_string().into()), |(kind, body)| (200, kind, body))
+        }
+        _ => (404, TEXT, "the preview serves no files".into()),
+    };
+    respond(request, status, kind, body);
+    None
+}

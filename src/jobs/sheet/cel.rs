@@ -1,0 +1,182 @@
+//! Draws the frames of one pose in one direction.
+
+use super::clips::Clip;
+use crate::error::Result;
+use crate::export::{CLEAR, Cel, Point, SheetShadow};
+use crate::grid::{Grid, Rect, around, pixel_at};
+use crate::model::{Camera, Figure, Stage, Subject};
+use crate::palette::Ink;
+use crate::raster::{CLAIM, Chunk, RasterBuffers};
+use crate::render::{Extras, Renderer};
+use crate::scene::{self, Kind, Object, Scene};
+use crate::species::{MarkKind, Part, Skeleton, Species};
+use glam::{DVec2, DVec3, IVec2, Vec3, ivec2};
+
+/// A foot lower than this many H is on the ground.
+const PLANTED: f64 = 1e-9;
+
+/// `scene` is the sheet's. Its objects, canvas and pan are overwritten.
+pub fn draw(
+    scene: &mut Scene,
+    clip: &Clip,
+    heading: f64,
+    shadow: SheetShadow,
+    renderer: &mut Renderer,
+) -> Result<Vec<Cel>> {
+    let camera = Camera::framing(scene);
+    let (species, ahead) = (&clip.figure.breed.species, DVec2::from_angle(heading.to_radians()));
+    // A cycle ends on a whole pixel both ways, and the feet are solved against that and not the true heading.
+    let exact = ahead * clip.travel / camera.px_per_m;
+    let total = (camera.across(exact.extend(0.0)) * 1e6).round() / 1e6;
+    let ground = exact + camera.ground_step(total.round() - total);
+    let own = |step: DVec2| DVec2::new(ahead.dot(step), ahead.perp_dot(step)) / clip.figure.height;
+    let pixel = (clip.figure.height * camera.px_per_m).recip();
+    let so_far = |n: usize| total.round() * n as f64 / clip.phases.len() as f64;
+    let cel = |(n, &phase): (usize, &f64)| {
+        let lag = camera.ground_step(so_far(n) - so_far(n).round());
+        let course = |point: DVec2, cycles: f64| point + own(ground * cycles + lag);
+        let posed = (clip.travel > 0.0).then(|| {
+            Skeleton::on_course(species, clip.figure.build, &species.poses[clip.pose], phase, pixel, course)
+                .into()
+        });
+        let figure = scene::Figure { pose: clip.pose, phase, posed, ..clip.figure.clone() };
+        scene.objects = vec![Object { heading, kind: Kind::Figure(figure), ..*clip.object }];
+        let travel = (so_far(n + 1).round() - so_far(n).round()).as_ivec2();
+        one(scene, species, travel, shadow != SheetShadow::None, renderer)
+    };
+    clip.phases.iter().enumerate().map(cel).collect()
+}
+
+fn one(
+    scene: &mut Scene,
+    species: &Species,
+    travel: IVec2,
+    shadowed: bool,
+    renderer: &mut Renderer,
+) -> Result<Cel> {
+    let stage = Stage::new(scene, renderer.painter())?;
+    let (bodies, subjects) = stage.build(Rect::new(IVec2::ZERO, scene.size).grow(1 << 20));
+    let (Some(body), Some(Subject::Figure(posed))) = (bodies.first(), subjects.first()) else {
+        unreachable!("the scene is one figure at the origin")
+    };
+    let setting = &stage.camera.setting;
+    let points = points(posed, species, |local| (setting.view_from_local * local).truncate());
+    // Each point's shadow lies from it by its height times this.
+    let slant = setting.sun.map_or(DVec2::ZERO, |sun| -(setting.view_from_local * sun / sun.z).truncate());
+    let top = body.shapes.iter().map(|shape| shape.reach(DVec3::Z)).fold(0.0, f64::max);
+    let window = body
+        .window
+        .union(body.window.shift(if shadowed { pixel_at(slant * top) } else { IVec2::ZERO }))
+        .grow(2);
+    (scene.size, scene.camera.shift) =
+        (window.size(), window.size().as_dvec2() / 2.0 + window.min.as_dvec2());
+
+    let mut raster = RasterBuffers::new(Rect::new(IVec2::ZERO, scene.size));
+    let mut merge = |chunk: &Chunk, band: Rect| raster.merge(chunk, band);
+    let stage = Stage::new(scene, renderer.painter())?;
+    let (picture, _) = renderer.frame(&stage, Extras { resolved: Some(&mut merge), objects: None })?;
+    let inks = Grid { rect: window, cells: picture.inks };
+    let figure = cropped(&inks.map(|&ink| if ink.material() == CLEAR { Ink::NONE } else { ink }));
+    let seen = inks.map(|&ink| {
+        if shadowed && ink.material() == CLEAR && picture.palette.place(ink).is_some() {
+            ink
+        } else {
+            Ink::NONE
+        }
+    });
+    let cast = Grid { rect: window, cells: raster.footprint() };
+    let traced = Grid { rect: window, cells: raster.normal }.map(|&normal| Vec3::from(normal));
+    let normals = Grid::from_fn(figure.rect, |at| {
+        normal(&figure, &traced, at).to_array().map(|axis| (axis * 127.0).round() as i8)
+    });
+    Ok(Cel { shadow: cropped(&whole_shadow(&seen, &figure, &cast)), figure, normals, travel, points })
+}
+
+fn cropped(grid: &Grid<Ink>) -> Grid<Ink> {
+    Grid::from_fn(Rect::holding(grid.rect.pixels().filter(|&at| grid[at].is_some())), |at| grid[at])
+}
+
+/// The shadow as it is seen, and under the figure wherever it is cast or lies between two pixels of a row.
+fn whole_shadow(seen: &Grid<Ink>, figure: &Grid<Ink>, cast: &Grid<u8>) -> Grid<Ink> {
+    let Some(&ink) = seen.cells.iter().find(|ink| ink.is_some()) else { return seen.clone() };
+    let mut whole = seen.clone();
+    for y in figure.rect.min.y..figure.rect.max.y {
+        let row = (seen.rect.min.x..seen.rect.max.x).map(|x| ivec2(x, y));
+        let span = Rect::holding(row.clone().filter(|&at| seen[at].is_some()));
+        for at in
+            row.filter(|&at| figure.get(at).is_some() && (span.contains(at) || u32::from(cast[at]) >= CLAIM))
+        {
+            whole[at] = ink;
+        }
+    }
+    whole
+}
+
+/// A pixel that was placed and not traced, as in an ear or a glyph, leans toward the open and its traced neighbours.
+fn normal(figure: &Grid<Ink>, traced: &Grid<Vec3>, at: IVec2) -> Vec3 {
+    let lean = |step: IVec2| match figure.get(at + step).is_some() {
+        true => traced.get(at + step),
+        false => Vec3::new(step.x as f32, -step.y as f32, 0.0) / 3.0,
+    };
+    traced[at]
+        .try_normalize()
+        .unwrap_or_else(|| (around().map(lean).sum::<Vec3>() + Vec3::Z).normalize_or(Vec3::Z))
+}
+
+/// Where things can be fixed to the figure. They are taken from it as it is drawn, with its head's cheats.
+fn points(figure: &Figure, species: &Species, view: impl Fn(DVec3) -> DVec2) -> Vec<Point> {
+    let from_own = |own: DVec3| figure.local_from_own.transform_point3(own);
+    // A glyph's rig is in its own axes.
+    let local = |at: DVec3| if figure.traced { at } else { from_own(at) };
+    let (skeleton, rig) = (&figure.skeleton, &figure.rig);
+    let stations = |wanted: &dyn Fn(&crate::species::Tube) -> bool| {
+        rig.tubes
+            .iter()
+            .filter(|(tube, _)| wanted(&species.tubes[*tube]))
+            .map(|(_, own)| &rig.stations[own.clone()])
+            .collect::<Vec<_>>()
+    };
+    let head = skeleton.joints[species.head.joint];
+    let mut places = vec![("head".to_owned(), from_own(head.at), false)];
+    let nose = species
+        .marks
+        .iter()
+        .find(|mark| mark.kind == MarkKind::Nose)
+        .map(|mark| from_own(head.point(mark.at)));
+    let snout = stations(&|tube| tube.part == Part::Head)
+        .last()
+        .and_then(|own| own.last())
+        .map(|tip| local(tip.centre));
+    places.extend(nose.or(snout).map(|at| ("mouth".into(), at, false)));
+    if let Some([first, .., last] | [first @ last]) = stations(&|tube| tube.part == Part::Body).first() {
+        // Up from a level spine, and behind an upright one.
+        let (spine, side) = (local(last.centre) - local(first.centre), from_own(DVec3::Y));
+        let radius = first.radius.midpoint(last.radius) * if figure.traced { 1.0 } else { figure.height };
+        places.push((
+            "back".into(),
+            local(first.centre.midpoint(last.centre)) + spine.cross(side).normalize_or(DVec3::Z) * radius,
+            false,
+        ));
+    }
+    for (joint, placed) in
+        species.joints.iter().zip(&skeleton.joints).filter(|(joint, _)| joint.name.stem == "hand")
+    {
+        let name = if joint.name.side > 0.0 { &joint.name.full } else { &joint.name.stem };
+        places.push((name.clone(), from_own(placed.at), false));
+    }
+    for (index, (leg, step)) in species.legs.iter().zip(&skeleton.steps).enumerate() {
+        let drawn = stations(&|tube| tube.leg == Some(index)).first().map(|own| local(own[3].centre));
+        let sole = from_own(step.foot.at);
+        places.push((
+            leg.name.full.clone(),
+            drawn.map_or(sole, |ball| {
+                ball - DVec3::Z * (from_own(skeleton.leg(species, index).0[3]).z - sole.z)
+            }),
+            step.foot.at.z < PLANTED,
+        ));
+    }
+    places
+        .into_iter()
+        .map(|(name, at, planted)| Point { name, at: pixel_at(view(at) + 1e-6), planted })
+        .collect()
+}

@@ -1,0 +1,89 @@
+//! Finds the cell that holds every frame, and each frame's place on the sheet.
+
+use super::{Sheet, within};
+use crate::error::{Error, Result};
+use crate::export::{Cel, Layout, Tag};
+use crate::grid::Rect;
+use crate::scene::MOST_PIXELS_A_SIDE;
+use glam::{I64Vec2, IVec2, UVec2, i64vec2, ivec2};
+
+/// Any GPU takes a texture of this side. A sheet that would be taller is packed into a square.
+const SAFE_SIDE: i64 = 4096;
+
+/// The pixels round the anchor that the frames so far touch.
+#[derive(Default)]
+pub struct Extent(Rect);
+
+fn too_large(size: impl std::fmt::Display) -> Error {
+    let advice = "ask for fewer poses or directions, or a smaller size";
+    Error::input(format!(
+        "this sheet would be {size}, and a side may have {MOST_PIXELS_A_SIDE} pixels: {advice}"
+    ))
+}
+
+impl Extent {
+    /// Fails as soon as a sheet of `total` frames could not hold them.
+    pub fn add(&mut self, cels: &[Cel], total: usize) -> Result<()> {
+        self.0 = cels.iter().flat_map(|cel| [cel.figure.rect, cel.shadow.rect]).fold(self.0, Rect::union);
+        match self.0.area() * total > (MOST_PIXELS_A_SIDE as usize).pow(2) {
+            true => {
+                Err(too_large(format!("{total} frames of {} × {} or more", self.0.size().x, self.0.size().y)))
+            }
+            false => Ok(()),
+        }
+    }
+
+    /// A cell's size and its pivot.
+    fn cell(&self, sheet: &Sheet) -> Result<(IVec2, IVec2)> {
+        // Each frame has a clear pixel all round, so that an engine's filtering takes in nothing of the next.
+        let needed = self.0.union(Rect::of_pixel(IVec2::NEG_ONE)).grow(1);
+        let given = |pair: (u32, u32)| UVec2::from(pair).min(UVec2::splat(1 << 20)).as_ivec2();
+        // With the pivot in the middle, an engine can flip a frame in place.
+        let even = ivec2(2 * needed.max.x.max(-needed.min.x), needed.size().y);
+        let cell =
+            sheet.cell.map(given).or(sheet.pivot.map(|pivot| given(pivot) + needed.max)).unwrap_or(even);
+        let middle = ivec2(
+            (cell.x / 2).min(cell.x - needed.max.x).max(-needed.min.x),
+            (cell.y - needed.size().y) / 2 - needed.min.y,
+        );
+        let pivot = sheet.pivot.map_or(middle, given);
+        if needed.shift(pivot).intersect(Rect::new(IVec2::ZERO, cell)) != needed.shift(pivot) {
+            let (size, least) = (needed.size(), -needed.min);
+            return Err(Error::input(format!(
+                "the frames do not fit that cell: they need {} × {}, with the pivot at {},{}",
+                size.x, size.y, least.x, least.y
+            )));
+        }
+        Ok((cell, pivot))
+    }
+
+    pub fn lay_out(&self, sheet: &Sheet, tags: &[Tag]) -> Result<Layout> {
+        within("the padding", sheet.padding.into(), 0.0, 256.0)?;
+        within("the scale", sheet.scale.into(), 1.0, 256.0)?;
+        sheet
+            .columns
+            .iter()
+            .try_for_each(|&columns| within("the number of columns", columns.into(), 1.0, 65_535.0))?;
+        let (cell, pivot) = self.cell(sheet)?;
+        let (padding, scale) = (i64::from(sheet.padding), i64::from(sheet.scale));
+        let (pitch, count) = (cell.as_i64vec2() + padding, tags.last().map_or(0, |tag| tag.cels.end) as i64);
+        let in_rows = (0..)
+            .zip(tags)
+            .flat_map(|(row, tag)| (0..tag.cels.len() as i64).map(move |column| i64vec2(column, row)));
+        let size_of = |places: &[I64Vec2]| {
+            (places.iter().fold(I64Vec2::ZERO, |most, &at| most.max(at)) + 1) * pitch + padding
+        };
+        let mut places: Vec<I64Vec2> = in_rows.collect();
+        let square = || ((count * pitch.y) as f64 / pitch.x as f64).sqrt().ceil() as i64;
+        let unsafe_side = size_of(&places).max_element() * scale > SAFE_SIDE;
+        if let Some(columns) = sheet.columns.map(i64::from).or(unsafe_side.then(square)) {
+            places = (0..count).map(|n| i64vec2(n % columns, n / columns)).collect();
+        }
+        let size = size_of(&places);
+        if size.max_element() * scale > MOST_PIXELS_A_SIDE.into() {
+            return Err(too_large(format!("{} × {}", size.x * scale, size.y * scale)));
+        }
+        let corners = places.iter().map(|&place| (place * pitch + padding).as_ivec2()).collect();
+        Ok(Layout { cell, pivot, size: size.as_ivec2(), corners, scale: scale as i32 })
+    }
+}

@@ -1,0 +1,184 @@
+//! Draws figures in every direction and pose, as frames for a game.
+
+mod cel;
+mod clips;
+mod layout;
+mod setup;
+
+use crate::error::{Error, Result};
+use crate::export::{Cel, Label, SheetShadow, SpriteSheet, Tag};
+use crate::render::Renderer;
+use crate::scene::{FPS, Kind, Overrides};
+use clips::{Clip, Directions};
+
+/// An Aseprite file holds no more.
+const MOST_CELS: usize = 65_535;
+/// In pixels.
+const LARGEST: f64 = 1024.0;
+
+/// A sprite sheet to draw. Start from [`Sheet::new`] and set what should differ.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Sheet {
+    /// Built-in species or species files. Several share one sheet, one scale and one size of cell.
+    pub species: Vec<String>,
+    /// An age or sex of the species.
+    pub variant: Option<String>,
+    /// One of the species' other coats.
+    pub coat: Option<String>,
+    /// What it carries in every pose.
+    pub props: Vec<String>,
+    /// Each a material, such as `iris` or `cat.iris`, and its colour, or its steps from dark to light with commas.
+    pub colors: Vec<(String, String)>,
+    /// `outer` or `inner`.
+    pub outline: Option<String>,
+    /// The size of the first species, in pixels.
+    pub size: f64,
+    /// The scale, in place of `size`.
+    pub px_per_m: Option<f64>,
+    /// How many directions, evenly spaced from facing right.
+    pub directions: u32,
+    /// Whether those that face left are mirror images of the others.
+    pub mirror: bool,
+    /// Each a pose, and if it is to have no usual number of frames, how many. Left empty, all poses.
+    pub poses: Vec<(String, Option<u32>)>,
+    /// Each a pose and the only directions that it is offered in.
+    pub only: Vec<(String, Vec<String>)>,
+    /// The frames of each gait and action.
+    pub frames: Option<u32>,
+    /// One rate for all frames. Left out, each pose takes its own time.
+    pub fps: Option<f64>,
+    /// The camera's, in degrees.
+    pub elevation: f64,
+    /// The hour, which gives the colours.
+    pub hour: Option<String>,
+    /// The sun's azimuth and elevation, in degrees.
+    pub sun: (f64, f64),
+    /// Where the shadows go.
+    pub shadow: SheetShadow,
+    /// A cell's width and height. Left out, the least that holds every frame.
+    pub cell: Option<(u32, u32)>,
+    /// The anchor's column and row in a cell.
+    pub pivot: Option<(u32, u32)>,
+    /// Pixels between cells.
+    pub padding: u32,
+    /// Cells to a row. Left out, each tag has a row.
+    pub columns: Option<u32>,
+    /// Enlarges everything this many times.
+    pub scale: u32,
+    /// A seed and a palette.
+    pub overrides: Overrides,
+}
+
+fn within(what: &str, value: f64, least: f64, most: f64) -> Result<()> {
+    let sound = (least..=most).contains(&value);
+    if sound {
+        Ok(())
+    } else {
+        Err(Error::input(format!("{what} must be from {least} to {most}, not {value}")))
+    }
+}
+
+impl Sheet {
+    /// All the poses of a species at 32 px, in eight directions.
+    pub fn new(species: &str) -> Self {
+        Self {
+            species: vec![species.into()],
+            variant: None,
+            coat: None,
+            props: Vec::new(),
+            colors: Vec::new(),
+            outline: None,
+            size: 32.0,
+            px_per_m: None,
+            directions: 8,
+            mirror: false,
+            poses: Vec::new(),
+            only: Vec::new(),
+            frames: None,
+            fps: None,
+            elevation: 30.0,
+            hour: None,
+            sun: (230.0, 72.0),
+            shadow: SheetShadow::Baked,
+            cell: None,
+            pivot: None,
+            padding: 0,
+            columns: None,
+            scale: 1,
+            overrides: Overrides::default(),
+        }
+    }
+
+    /// Draws every frame, and calls `drawn` with how many are done and how many there are.
+    pub fn draw(&self, renderer: &mut Renderer, mut drawn: impl FnMut(usize, usize)) -> Result<SpriteSheet> {
+        self.fps.iter().try_for_each(|&fps| within("frames a second", fps, FPS.0, FPS.1))?;
+        let directions = Directions::new(self.directions, self.mirror)?;
+        let (mut scene, stamps) = setup::scene(self)?;
+        let px_per_m = self.px_per_m.unwrap_or(self.size / scene.objects[0].measure());
+        scene.camera.px_per_m = Some(px_per_m);
+        let cast = std::mem::take(&mut scene.objects);
+        let mut clips: Vec<Clip> = Vec::new();
+        for object in &cast {
+            let Kind::Figure(figure) = &object.kind else { continue };
+            within(
+                &format!("the size of `{}` in pixels", figure.breed.species.name),
+                object.size(px_per_m),
+                1.0,
+                LARGEST,
+            )?;
+            clips.extend(Clip::all(self, object, figure, px_per_m, &directions)?);
+        }
+        clips::check_names(self, &cast, &clips)?;
+        let total: usize = clips.iter().map(|clip| clip.phases.len() * clip.offered.len()).sum();
+        within("a sheet's number of frames", total as f64, 1.0, MOST_CELS as f64)?;
+
+        let (mut cels, mut tags, mut redirects) = (Vec::<Cel>::new(), Vec::<Tag>::new(), Vec::new());
+        let mut extent = layout::Extent::default();
+        for clip in &clips {
+            let label = |direction: usize| Label {
+                species: clip.figure.breed.species.name.clone(),
+                pose: clip.figure.breed.species.poses[clip.pose].name.clone(),
+                direction: directions.name(direction),
+                heading: directions.heading(direction),
+            };
+            let mut kept: Vec<(usize, Vec<Cel>)> = Vec::new();
+            for &direction in &clip.offered {
+                let source = directions.source(direction);
+                if kept.iter().all(|own| own.0 != source) {
+                    kept.push((
+                        source,
+                        cel::draw(&mut scene, clip, directions.heading(source), self.shadow, renderer)?,
+                    ));
+                }
+                let (own, first) =
+                    (kept.iter().filter(|own| own.0 == source).flat_map(|own| &own.1), cels.len());
+                cels.extend(own.map(|cel| if source == direction { cel.clone() } else { cel.mirrored() }));
+                tags.push(Tag {
+                    label: label(direction),
+                    cels: first..cels.len(),
+                    play: clip.play,
+                    milliseconds: clip.milliseconds,
+                });
+                extent.add(&cels[first..], total)?;
+                drawn(cels.len(), total);
+            }
+            let first_tag = tags.len() - clip.offered.len();
+            let others = (0..self.directions as usize).filter(|direction| !clip.offered.contains(direction));
+            redirects.extend(others.map(|direction| {
+                (label(direction), first_tag + directions.nearest(direction, &clip.offered))
+            }));
+        }
+        Ok(SpriteSheet {
+            layout: extent.lay_out(self, &tags)?,
+            palette: scene.palette,
+            cels,
+            tags,
+            redirects,
+            shadow: self.shadow,
+            px_per_m,
+            elevation: self.elevation,
+            stamps: [renderer.render(&stamps[0])?, renderer.render(&stamps[1])?],
+        })
+    }
+}

@@ -1,0 +1,207 @@
+//! Where everything is in a given frame. No frame depends on an earlier one having been made, so any range of a
+//! film can be drawn alone.
+
+mod acts;
+mod herd;
+mod route;
+mod stride;
+mod track;
+
+pub use stride::{whole_travel, wholeness};
+
+use crate::scene::{Figure, Kind, Motion, Object, Role, Row, Script};
+use acts::Player;
+use glam::{DVec2, DVec3};
+use herd::Herd;
+use rayon::prelude::*;
+use std::sync::Arc;
+use track::Pace;
+
+/// How long one pose takes to become another, in seconds.
+const BLEND: f64 = 0.25;
+/// A cycle shorter than this many frames is not rounded to whole ones, which would change its speed too much.
+const LEAST_WHOLE_CYCLE: f64 = 4.0;
+/// A figure that follows no table is looked for in this many frames, when the camera frames the film.
+const SIGHTINGS: u32 = 240;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Clock {
+    pub fps: f64,
+    /// The length in frames of a film that has to end where it began.
+    pub looped: Option<u32>,
+}
+
+impl Clock {
+    /// How many frames a cycle takes: a whole number, so that each cycle shows the same drawings.
+    fn period(&self, seconds: f64) -> f64 {
+        let frames = seconds * self.fps;
+        match self.looped.map(f64::from) {
+            Some(length) => length / (length / frames).round().max(1.0),
+            None if frames >= LEAST_WHOLE_CYCLE => frames.round(),
+            None => frames,
+        }
+    }
+}
+
+/// The scale that the figures will be drawn at.
+#[derive(Clone, Copy, Debug)]
+pub struct Scale {
+    pub px_per_m: f64,
+    /// Whether the scene gave it, so that strides can be fitted to it.
+    pub stated: bool,
+}
+
+impl Scale {
+    /// A figure's H in the world's metres, with `size_px` counted.
+    fn height(&self, object: &Object, figure: &Figure) -> f64 {
+        figure.height * object.scale(self.px_per_m) / self.px_per_m
+    }
+}
+
+/// What is worked out once for a motion.
+enum Plan {
+    Nothing,
+    Herd(Herd),
+    /// For each individual, one for each of its rows.
+    Paces(Vec<Vec<Pace>>),
+}
+
+/// A scene's objects, ready to be asked for any frame.
+pub struct Cast {
+    objects: Vec<Object>,
+    script: Arc<Script>,
+    clock: Clock,
+    scale: Scale,
+    /// One for each of the script's motions.
+    plans: Vec<Plan>,
+    /// The tables share a clock, on which the film starts here.
+    first_frame: i64,
+    no_role: Role,
+}
+
+impl Cast {
+    pub fn new(objects: &[Object], script: &Arc<Script>, clock: Clock, scale: Scale) -> Self {
+        let plan = |(own, motion): &(std::ops::Range<usize>, Motion)| match motion {
+            Motion::Role(role) => Plan::Herd(Herd::new(&objects[own.clone()], role, clock, scale)),
+            Motion::Tracks(tracks) => Plan::Paces(
+                (0..own.len()).into_par_iter().map(|n| track::paces(tracks, n, clock, scale)).collect(),
+            ),
+            _ => Plan::Nothing,
+        };
+        Self {
+            objects: objects.to_vec(),
+            plans: script.motions.iter().map(plan).collect(),
+            first_frame: script
+                .motions
+                .iter()
+                .filter_map(|(_, motion)| motion.span())
+                .map(|span| span.start)
+                .min()
+                .unwrap_or(0),
+            script: script.clone(),
+            clock,
+            scale,
+            no_role: Role::default(),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.objects.len()
+    }
+
+    /// What moves an object, and which of that motion's objects it is.
+    fn motion(&self, index: usize) -> Option<(&Motion, &Plan, usize)> {
+        let found = self.script.motions.partition_point(|(own, _)| own.end <= index);
+        let (own, motion) = self.script.motions.get(found).filter(|(own, _)| own.contains(&index))?;
+        Some((motion, &self.plans[found], index - own.start))
+    }
+
+    /// A figure that plays a role, if only that of keeping to its pose.
+    fn player(&self, index: usize) -> Option<Player<'_>> {
+        let (role, herd) = match self.motion(index) {
+            Some((Motion::Role(role), Plan::Herd(herd), _)) => (role, Some(herd)),
+            None => (&self.no_role, None),
+            _ => return None,
+        };
+        Player::new(&self.objects[index], role, herd, self.clock, self.scale)
+    }
+
+    /// An object in a frame. `lag` says how far a point is from where an anchor there is drawn, so that feet can be
+    /// planted on the ground as it is seen.
+    pub fn object(&self, index: usize, frame: u32, lag: &dyn Fn(DVec3) -> DVec2) -> Object {
+        let absent = || Object { absent: true, ..self.objects[index].clone() };
+        let own =
+            |first: i64| (i64::from(frame) + self.first_frame - first).clamp(-1, i32::MAX.into()) as i32;
+        match self.motion(index) {
+            Some((Motion::Capture(capture), ..)) => capture.object(f64::from(frame) / self.clock.fps),
+            Some((Motion::Joints(joints), _, n)) => {
+                match &joints.rows.of(n)[joints.rows.within(n, own(joints.rows.first))] {
+                    [] => absent(),
+                    rows => joints.object(rows),
+                }
+            }
+            Some((Motion::Tracks(tracks), Plan::Paces(paces), n)) => {
+                let row = tracks.rows.within(n, own(tracks.rows.first)).next();
+                row.map_or_else(absent, |row| {
+                    track::object(tracks, n, &paces[n], row, self.clock, self.scale, lag)
+                })
+            }
+            _ => self
+                .player(index)
+                .map_or_else(|| self.objects[index].clone(), |player| player.object(frame.into(), lag)),
+        }
+    }
+
+    /// Tells `see` of frames before `frames` in which an object shows, each with a ball that it fills there:
+    /// enough of them to find how far it goes.
+    pub fn sightings(&self, index: usize, frames: u32, mut see: impl FnMut(u32, DVec3, f64)) {
+        fn of_rows<T>(rows: &[Row<T>], offset: i64, frames: u32) -> impl Iterator<Item = (u32, &Row<T>)> {
+            let frame =
+                move |row: &Row<T>| u32::try_from(i64::from(row.frame) + offset).ok().filter(|&n| n < frames);
+            rows.iter().filter_map(move |row| Some((frame(row)?, row)))
+        }
+        let spread = (0..frames).step_by(frames.div_ceil(SIGHTINGS) as usize).chain([frames - 1]);
+        match (self.motion(index), self.player(index)) {
+            (Some((Motion::Joints(joints), _, n)), _) => {
+                of_rows(joints.rows.of(n), joints.rows.first - self.first_frame, frames)
+                    .for_each(|(frame, row)| see(frame, row.at, row.own.radius))
+            }
+            (Some((Motion::Tracks(tracks), _, n)), _) => {
+                of_rows(tracks.rows.of(n), tracks.rows.first - self.first_frame, frames)
+                    .for_each(|(frame, row)| see(frame, row.at, 0.0))
+            }
+            (Some((Motion::Capture(capture), ..)), _) => {
+                for frame in spread {
+                    let Kind::Tube(tube) = capture.object(f64::from(frame) / self.clock.fps).kind else {
+                        continue;
+                    };
+                    tube.chains
+                        .iter()
+                        .flatten()
+                        .for_each(|point| see(frame, DVec3::from_slice(point), point[3]));
+                }
+            }
+            (Some(_), Some(player)) => spread.for_each(|frame| see(frame, player.place(frame.into()), 0.0)),
+            (None, Some(player)) => {
+                [0, frames - 1].into_iter().for_each(|frame| see(frame, player.place(frame.into()), 0.0))
+            }
+            (_, None) => see(0, self.objects[index].at, 0.0),
+        }
+    }
+
+    /// How many frames it takes for all that has an end to reach it, if anything has.
+    pub fn length(&self) -> Option<f64> {
+        let end = |(own, motion): &(std::ops::Range<usize>, Motion)| match motion {
+            Motion::Capture(capture) => Some((capture.seconds() * self.clock.fps).round()),
+            Motion::Role(_) => own.clone().filter_map(|index| self.player(index)?.end()).reduce(f64::max),
+            _ => motion.span().map(|span| (span.end - self.first_frame) as f64),
+        };
+        self.script.motions.iter().filter_map(end).reduce(f64::max)
+    }
+
+    /// The longest cycle that any figure starts in, in frames. One that travels counts before any that idles.
+    pub fn longest_cycle(&self) -> f64 {
+        let cycles = (0..self.len()).filter_map(|index| self.player(index)?.cycle());
+        cycles.max_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).map_or(1.0, |cycle| cycle.1)
+    }
+}

@@ -1,0 +1,235 @@
+//! A scene in time: one still scene for each frame, all before one camera.
+
+use crate::error::{Error, Result};
+use crate::model::Camera;
+use crate::motion::{Cast, Clock, Scale};
+use crate::scene::{FPS, Kind, MOST_FRAMES, Object, Scene};
+use glam::{DVec2, DVec3};
+use rayon::prelude::*;
+use std::borrow::Cow;
+
+const USUAL_FPS: f64 = 12.0;
+/// A camera that frames the film looks at each object where it goes farthest. Poses differ too, so it also looks
+/// at up to this many frames, as far as that makes no more than this many objects to measure.
+const SAMPLE_FRAMES: usize = 24;
+const MOST_SAMPLES: usize = 2000;
+/// A camera that follows and frames one object stands back by this factor.
+const ELBOW_ROOM: f64 = 0.8;
+
+/// A film's length and rate. What is left out comes from the scene's `[animation]`, or else from what moves in it.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Timing {
+    /// From 1 to 100,000.
+    pub frames: Option<u32>,
+    /// Frames a second, from 0.1 to 1000.
+    pub fps: Option<f64>,
+}
+
+/// A scene in motion. Any frame can be had alone, in any order.
+///
+/// ```
+/// use dotform::{Film, Options, Renderer, Scene, Timing};
+///
+/// let scene = Scene::from_toml("figure = [{ species = 'cat', path = [[1, 0]] }]")?;
+/// let film = Film::new(&scene, &Timing::default())?;
+/// let mut renderer = Renderer::new(&Options::default())?;
+/// assert_ne!(renderer.render(&film.frame(0))?, renderer.render(&film.frame(film.frames() - 1))?);
+/// # Ok::<(), dotform::Error>(())
+/// ```
+pub struct Film {
+    /// The scene with its camera settled, and with no objects or script.
+    set: Scene,
+    camera: Camera,
+    cast: Cast,
+    frames: u32,
+    fps: f64,
+    pan: DVec2,
+    follow: Option<Follow>,
+}
+
+/// The object that the camera follows.
+struct Follow {
+    index: usize,
+    /// The frames that it was sighted in, in order.
+    seen: Vec<u32>,
+    start: DVec3,
+}
+
+fn no_lag(_: DVec3) -> DVec2 {
+    DVec2::ZERO
+}
+
+/// The point of an object that a camera follows. A creature's height is left out, or the world would bob.
+fn spot(object: &Object) -> DVec3 {
+    if matches!(object.kind, Kind::Tube(_)) { middle(object).with_z(0.0) } else { object.at }
+}
+
+fn middle(object: &Object) -> DVec3 {
+    let Kind::Tube(tube) = &object.kind else { return object.at };
+    let points = || tube.chains.iter().flatten().map(|point| DVec3::from_slice(point));
+    points().sum::<DVec3>() / points().count() as f64
+}
+
+impl Follow {
+    fn new(cast: &Cast, index: usize, frames: u32) -> Self {
+        let mut seen = Vec::new();
+        cast.sightings(index, frames, |frame, _, _| {
+            seen.extend((seen.last() != Some(&frame)).then_some(frame))
+        });
+        let start = spot(&cast.object(index, seen.first().copied().unwrap_or(0), &no_lag));
+        Self { index, seen, start }
+    }
+
+    /// The object in a frame, or if it is absent, as it was last seen.
+    fn object(&self, cast: &Cast, frame: u32) -> Object {
+        let object = cast.object(self.index, frame, &no_lag);
+        let last = self.seen.get(self.seen.partition_point(|&seen| seen <= frame).saturating_sub(1));
+        last.filter(|_| object.absent).map_or(object, |&last| cast.object(self.index, last, &no_lag))
+    }
+}
+
+fn moved(mut object: Object, by: DVec3) -> Object {
+    object.at += by;
+    if let Kind::Tube(tube) = &mut object.kind {
+        for point in std::sync::Arc::make_mut(tube).chains.iter_mut().flatten() {
+            (DVec3::from_slice(point) + by).write_to_slice(point);
+        }
+    }
+    object
+}
+
+/// The camera for a whole film.
+fn camera(set: &Scene, cast: &Cast, frames: u32, follow: Option<&Follow>) -> Camera {
+    let spread = |count: usize| (0..frames).step_by((frames as usize).div_ceil(count.max(1)));
+    let mut stills = set.clone();
+    match (follow, set.camera.px_per_m) {
+        (None, Some(_)) => {}
+        (Some(follow), Some(px_per_m)) => {
+            let object = follow.object(cast, 0);
+            let height = if let Kind::Figure(figure) = &object.kind {
+                figure.height * object.scale(px_per_m) / px_per_m
+            } else {
+                0.0
+            };
+            stills.camera.target.get_or_insert(middle(&object) + DVec3::Z * height / 2.0);
+        }
+        (Some(follow), None) => {
+            let held = |object: Object| moved(object.clone(), follow.start - spot(&object));
+            stills.objects =
+                spread(4 * SAMPLE_FRAMES).map(|frame| held(follow.object(cast, frame))).collect();
+            let close = Camera::framing(&stills);
+            let room = if stills.objects[0].size_px.is_some() { 1.0 } else { ELBOW_ROOM };
+            return Camera::new(set, close.px_per_m * room, close.target);
+        }
+        (None, None) => {
+            let unit = Camera::new(set, 1.0, DVec3::ZERO);
+            let farthest = |index: usize| {
+                let mut edges = [(f64::MIN, None); 4];
+                cast.sightings(index, frames, |frame, at, radius| {
+                    let DVec2 { x, y } = unit.across(at);
+                    for (edge, reach) in
+                        edges.iter_mut().zip([x, -x, y, -y]).filter(|(edge, reach)| reach + radius > edge.0)
+                    {
+                        *edge = (reach + radius, Some(frame));
+                    }
+                });
+                let mut shown: Vec<u32> = edges.iter().filter_map(|edge| edge.1).collect();
+                shown.extend(spread((MOST_SAMPLES / cast.len()).min(SAMPLE_FRAMES)));
+                shown.sort_unstable();
+                shown.dedup();
+                shown
+                    .into_iter()
+                    .map(move |frame| cast.object(index, frame, &no_lag))
+                    .filter(|object| !object.absent)
+            };
+            stills.objects = (0..cast.len()).into_par_iter().flat_map_iter(farthest).collect();
+        }
+    }
+    Camera::framing(&stills)
+}
+
+impl Film {
+    /// Settles the film's length and its camera. Fails if the timing is out of bounds.
+    pub fn new(scene: &Scene, timing: &Timing) -> Result<Self> {
+        let script = &scene.script;
+        let (stated, fps) = (timing.frames.or(script.frames), timing.fps.or(script.fps).unwrap_or(USUAL_FPS));
+        if let Some(frames) = stated.filter(|frames| !(1..=MOST_FRAMES).contains(frames)) {
+            return Err(Error::input(format!("a film has from 1 to {MOST_FRAMES} frames, not {frames}")));
+        }
+        if !(FPS.0..=FPS.1).contains(&fps) {
+            return Err(Error::input(format!("a film has {FPS} frames a second, not {fps}")));
+        }
+        let mut set = scene.clone();
+        (set.objects, set.script) = Default::default();
+        let cast_at = |px_per_m: f64, looped: Option<u32>| {
+            let scale = Scale { px_per_m, stated: scene.camera.px_per_m.is_some() };
+            Cast::new(&scene.objects, script, Clock { fps, looped }, scale)
+        };
+        // How far a figure of a fixed size in pixels walks depends on the scale, and the scale on that.
+        let circular =
+            scene.camera.px_per_m.is_none() && scene.objects.iter().any(|object| object.size_px.is_some());
+        let mut px_per_m =
+            if circular { Camera::framing(scene).px_per_m } else { scene.camera.px_per_m.unwrap_or(1.0) };
+        let mut rounds = if circular { 6 } else { 1 };
+        loop {
+            let mut cast = cast_at(px_per_m, None);
+            let ending = stated.map(f64::from).or_else(|| cast.length());
+            let length = ending.unwrap_or_else(|| cast.longest_cycle().round()).max(1.0);
+            if length > MOST_FRAMES.into() {
+                let advice = "give `frames`, or lower `fps`";
+                let name = &scene.name;
+                return Err(Error::input(format!(
+                    "{name}: the film would take {length} frames, and the limit is {MOST_FRAMES}: {advice}"
+                )));
+            }
+            let (frames, looped) = (length as u32, script.looped.unwrap_or(ending.is_none()));
+            if looped {
+                cast = cast_at(px_per_m, Some(frames));
+            }
+            let follow = script.follow.map(|index| Follow::new(&cast, index, frames));
+            let camera = camera(&set, &cast, frames, follow.as_ref());
+            rounds -= 1;
+            if rounds == 0 {
+                if camera.px_per_m != px_per_m {
+                    cast = cast_at(camera.px_per_m, looped.then_some(frames));
+                }
+                (set.camera.px_per_m, set.camera.target) = (Some(camera.px_per_m), Some(camera.target));
+                return Ok(Self { set, camera, cast, frames, fps, pan: script.pan, follow });
+            }
+            px_per_m = camera.px_per_m;
+        }
+    }
+
+    /// How many frames it has.
+    pub fn frames(&self) -> u32 {
+        self.frames
+    }
+
+    /// Its frames a second.
+    pub fn fps(&self) -> f64 {
+        self.fps
+    }
+
+    /// The still scene of one frame, counted from 0. Every object keeps its id, even in a frame that it is absent from.
+    pub fn frame(&self, frame: u32) -> Scene {
+        let mut scene = self.set.clone();
+        let object = |index: usize| self.cast.object(index, frame, &|at| self.camera.lag(at));
+        scene.objects = (0..self.cast.len()).into_par_iter().with_min_len(16).map(object).collect();
+        let followed = self.follow.as_ref().map_or(DVec2::ZERO, |follow| {
+            self.camera.corner(spot(&follow.object(&self.cast, frame))) - self.camera.corner(follow.start)
+        });
+        scene.camera.shift = followed + (self.pan * f64::from(frame) + 0.5).floor();
+        scene
+    }
+}
+
+impl Scene {
+    /// What a still picture of it shows: the first frame of its film.
+    pub(crate) fn still(&self) -> Result<Cow<'_, Self>> {
+        if self.script.is_still() {
+            return Ok(Cow::Borrowed(self));
+        }
+        Ok(Cow::Owned(Film::new(self, &Timing::default())?.frame(0)))
+    }
+}

@@ -1,0 +1,169 @@
+//! Promises about figures in motion that need the rig: which foot is down, and which pixels are torso.
+
+use super::{Backend, Extras, Film, Options, Renderer, Timing};
+use crate::grid::{Grid, Rect};
+use crate::model::{Painter, Stage, Subject};
+use crate::palette::Ink;
+use crate::raster::{Aspect, Chunk};
+use crate::scene::{Kind, Scene};
+use crate::species::{BUILT_IN, Part, Species};
+use glam::{DVec2, IVec2};
+use std::sync::Arc;
+
+fn species_of(scene: &Scene) -> Arc<Species> {
+    let Kind::Figure(figure) = &scene.objects[0].kind else { panic!("the first object is a figure") };
+    figure.breed.species.clone()
+}
+
+/// Each built-in species with each of its gaits.
+fn gaits() -> Vec<(&'static str, String)> {
+    let of = |name: &'static str| {
+        let species = species_of(&Scene::from_toml(&format!("figure.species = '{name}'")).unwrap());
+        let gaits = species.poses.iter().filter(|pose| pose.gait.is_some());
+        gaits.map(|pose| (name, pose.name.clone())).collect::<Vec<_>>()
+    };
+    BUILT_IN.iter().flat_map(|known| of(known.0)).collect()
+}
+
+/// The farthest that any foot of the first figure strays, in pixels along either axis, from where it is drawn
+/// as it lands; and how many frames of stance that was measured over.
+fn slide(scene: &Scene) -> (f64, usize) {
+    let (film, species) = (Film::new(scene, &Timing::default()).unwrap(), species_of(scene));
+    let (mut spots, mut worst, mut held) = (vec![None::<DVec2>; species.legs.len()], 0.0_f64, 0);
+    for frame in 0..film.frames() {
+        let still = film.frame(frame);
+        let stage = Stage::new(&still, Painter::Traced).unwrap();
+        let (bodies, subjects) = stage.build(Rect::default().grow(1 << 20));
+        let Subject::Figure(figure) = &subjects[0] else { panic!("the first object is a figure") };
+        let anchor = (bodies[0].frame.pixel.as_i64vec2() - stage.camera.origin()).as_dvec2();
+        for (tube, stations) in &figure.rig.tubes {
+            let Some(leg) = species.tubes[*tube].leg else { continue };
+            let ball = stage
+                .camera
+                .setting
+                .view(&bodies[0].frame)
+                .transform_point3(figure.rig.stations[stations.start + 3].centre);
+            let (at, down) = (anchor + ball.truncate(), figure.skeleton.steps[leg].foot.at.z < 1e-9);
+            if let Some(spot) = spots[leg].filter(|_| down) {
+                (worst, held) = (worst.max((at - spot).abs().max_element()), held + 1);
+            }
+            spots[leg] = down.then(|| spots[leg].unwrap_or(at));
+        }
+    }
+    (worst, held)
+}
+
+/// Checks every gait at two sizes. `rest` is given a species and a gait, and ends a scene whose unit is its H.
+fn check_feet(what: &str, rest: impl Fn(&str, &str, f64) -> String) {
+    let mut worst = 0.0_f64;
+    for (name, gait) in gaits() {
+        for (size, elevation) in [(24.0, 30), (48.0, 55)] {
+            let species = species_of(&Scene::from_toml(&format!("figure.species = '{name}'")).unwrap());
+            let px_per_m = size / species.size / species.height;
+            let text = format!(
+                "animation = {{ frames = 150, fps = 25 }}\ncamera = {{ px_per_m = {px_per_m}, elevation = {elevation}, follow = 1 }}\n{}",
+                rest(name, &gait, species.height)
+            );
+            let (slide, held) = slide(&Scene::from_toml(&text).unwrap());
+            assert!(held > 20 && slide < 1.0, "{name} {gait} at {size} px: {slide} px over {held} frames");
+            worst = worst.max(slide);
+        }
+    }
+    println!("{what}: a planted foot strays {worst:.3} px at most");
+}
+
+#[test]
+fn a_planted_foot_keeps_its_spot_on_a_straight_course() {
+    for heading in [0, 37, 90, 200] {
+        check_feet("straight", |name, gait, _| {
+            format!("figure = {{ species = '{name}', pose = '{gait}', heading = {heading} }}")
+        });
+    }
+}
+
+#[test]
+fn a_planted_foot_keeps_its_spot_through_starts_bends_turns_and_stops() {
+    check_feet("on a path", |name, gait, h| {
+        let path = [[1.5, 0.0], [3.0, 1.0], [2.5, 2.0]].map(|[x, y]| [x * h, y * h]);
+        format!(
+            "[[figure]]\nspecies = '{name}'\nheading = 70\ntimeline = [{{ time = 0.2, pose = '{gait}', path = {path:?} }}]"
+        )
+    });
+    check_feet("wandering", |name, gait, h| {
+        format!("figure = {{ species = '{name}', pose = '{gait}', wander = {} }}", 3.0 * h)
+    });
+}
+
+#[test]
+fn a_planted_foot_keeps_its_spot_when_a_table_sets_the_pace() {
+    let folder = tempfile::tempdir().unwrap();
+    check_feet("from a table", |name, gait, h| {
+        // Round a circle, faster and faster.
+        let at = |frame: i32| DVec2::from_angle(0.004 * f64::from(frame).powf(1.2)) * 5.0 * h;
+        let rows: String =
+            (0..150).map(|frame| format!("{frame},{},{}\n", at(frame).x, at(frame).y)).collect();
+        let file = folder.path().join("track.csv");
+        std::fs::write(&file, format!("frame,x,y\n{rows}")).unwrap();
+        format!("table = {{ file = {file:?}, species = '{name}', pose = '{gait}' }}")
+    });
+}
+
+/// The share of a walker's torso and head pixels that change and change straight back, in a mean frame.
+fn shimmer(name: &str, heading: i32, renderer: &mut Renderer) -> f64 {
+    let text = format!(
+        "canvas.size = [72, 72]\ncamera = {{ px_per_m = 20, elevation = 30, follow = 1 }}\nground.material = 'none'\n\
+         figure = {{ species = '{name}', pose = 'walk', size_px = 24, cycle = 1, vary = 0, heading = {heading} }}"
+    );
+    let scene = Scene::from_toml(&text).unwrap();
+    let (film, species) = (Film::new(&scene, &Timing::default()).unwrap(), species_of(&scene));
+    assert_eq!(film.frames(), 12);
+    let draw = |frame: u32| {
+        let still = film.frame(frame);
+        let stage = Stage::new(&still, Painter::Auto).unwrap();
+        let canvas = Rect::new(IVec2::ZERO, still.size);
+        let (bodies, subjects) = stage.build(canvas);
+        let Subject::Figure(figure) = &subjects[0] else { panic!("the first object is a figure") };
+        let mut parts = Grid::<Option<Part>>::default();
+        let mut take = |chunk: &Chunk, _| {
+            for piece in chunk.pieces.iter().filter(|piece| piece.aspect == Aspect::Seen) {
+                parts =
+                    chunk.layer(piece, |hit| Some(species.tubes[figure.spans[hit.shape as usize].tube].part));
+            }
+        };
+        let (picture, _) =
+            renderer.frame(&stage, Extras { resolved: Some(&mut take), objects: None }).unwrap();
+        let shown =
+            picture.inks.iter().map(|&ink| picture.palette.place(ink).map_or(Ink::NONE, |_| ink)).collect();
+        (Grid { rect: canvas.shift(-bodies[0].frame.pixel), cells: shown }, parts)
+    };
+    let frames: Vec<(Grid<Ink>, Grid<Option<Part>>)> = (0..14).map(draw).collect();
+    let (mut flickers, mut pixels) = (0, 0);
+    let is_mass = |part: Option<Part>| matches!(part, Some(Part::Body | Part::Neck | Part::Head));
+    for three in frames.windows(3) {
+        for at in three[1].0.rect.pixels() {
+            let ([before, now, after], parts) =
+                ([0, 1, 2].map(|n| three[n].0.get(at)), [0, 1, 2].map(|n| three[n].1.get(at)));
+            // A leg that passes over the torso is motion, not shimmer.
+            if parts.iter().any(|&part| is_mass(part))
+                && parts.iter().all(|&part| part.is_none() || is_mass(part))
+            {
+                flickers += usize::from(before == after && now != before);
+            }
+            pixels += usize::from(is_mass(parts[1]));
+        }
+    }
+    assert!(pixels > 12 * 30, "{name} shows {pixels} pixels of torso and head");
+    flickers as f64 / pixels as f64
+}
+
+#[test]
+fn a_walkers_torso_and_head_do_not_shimmer() {
+    let mut renderer = Renderer::new(&Options { backend: Backend::Cpu, ..Options::default() }).unwrap();
+    let mut worst = 0.0_f64;
+    for (name, _) in BUILT_IN {
+        let shares: Vec<f64> = (0..8).map(|n| 100.0 * shimmer(name, 45 * n, &mut renderer)).collect();
+        println!("{name}, % at headings 0, 45 and so on: {shares:.2?}");
+        worst = shares.into_iter().fold(worst, f64::max);
+    }
+    assert!(worst < 2.0, "{worst:.2}% of a torso and head shimmer");
+}

@@ -1,0 +1,128 @@
+//! Reads a `[[bvh]]` entry: motion capture, dressed in tubes.
+
+use super::axes::Axes;
+use super::catalogue::Catalogue;
+use super::{Object, Plain, Tube, kinds};
+use crate::error::Result;
+use crate::input::{Bounds, Bvh, Node};
+use crate::palette::MaterialId;
+use glam::{DAffine3, DMat3, DVec3};
+use std::ops::RangeInclusive;
+
+const KEYS: &str =
+    "file name up unit height at heading center first last repeat radius material style shadow";
+const USUAL_HEIGHT: f64 = 1.72;
+/// The figure's up, height and floor are judged from this many frames.
+const SAMPLES: usize = 64;
+
+#[derive(Debug)]
+pub struct Capture {
+    bvh: Bvh,
+    frames: RangeInclusive<usize>,
+    pub repeat: bool,
+    world_from_file: DAffine3,
+    /// Each bone's two joints, with the radius at each.
+    bones: Vec<[(usize, f64); 2]>,
+    /// A ball halfway between two joints, and its radius.
+    skull: Option<([usize; 2], f64)>,
+    material: MaterialId,
+    style: Option<Plain>,
+}
+
+impl Capture {
+    pub fn read(node: &Node, catalogue: &mut Catalogue) -> Result<Self> {
+        let table = node.table(KEYS)?;
+        let bvh = Bvh::parse(&*table.need("file")?.open()?)?;
+        let frame = |key: &str, least: usize| {
+            table.read(key, |node| Ok(node.whole(least as i128, bvh.frames as i128 - 1)? as usize))
+        };
+        let first = frame("first", 0)?.unwrap_or(0);
+        let frames = first..=frame("last", first)?.unwrap_or(bvh.frames - 1);
+        let poses: Vec<Vec<DVec3>> =
+            frames.clone().step_by(frames.clone().count().div_ceil(SAMPLES)).map(|n| bvh.places(n)).collect();
+        let boxes: Vec<[DVec3; 2]> = poses
+            .iter()
+            .map(|pose| {
+                pose.iter().fold([DVec3::MAX, DVec3::MIN], |[min, max], &at| [min.min(at), max.max(at)])
+            })
+            .collect();
+        // The format does not say which way is up, but a person is taller than deep.
+        let girth: DVec3 = boxes.iter().map(|[min, max]| max - min).sum();
+        let axes = Axes::read(&table, if girth.z > girth.y { "z" } else { "y" })?;
+        let heights = boxes.iter().map(|corners| corners.map(|corner| (axes.turn * corner).z));
+        let tallest = heights.clone().map(|[a, b]| (a - b).abs()).fold(1e-9, f64::max);
+        let unit = match (table.get("unit"), table.get("height")) {
+            (Some(_), Some(height)) => return Err(height.error("give `unit` or `height`, not both")),
+            (Some(_), None) => axes.unit,
+            (None, _) => table.number("height", Bounds::LENGTH, USUAL_HEIGHT)? / tallest,
+        };
+        // A foot is down in most frames. The very lowest may be a glitch, or a rest pose put before the motion.
+        let mut lowest: Vec<f64> = heights.map(|[a, b]| a.min(b)).collect();
+        lowest.sort_by(f64::total_cmp);
+        let start = match table.flag("center", true)? {
+            true => (axes.turn * poses[0][0]).with_z(lowest[lowest.len() / 4]),
+            false => DVec3::ZERO,
+        };
+        let heading =
+            DMat3::from_rotation_z(table.number("heading", Bounds::ANGLE, 0.0)?.to_radians()) * unit;
+        let at = table.read("at", |node| node.point(Bounds::PLACE))?.unwrap_or_default();
+        let (material, style) = kinds::dress(&table, catalogue)?;
+        let radius = table.read("radius", |node| node.number(Bounds(0.0, Bounds::LENGTH.1)))?;
+        let lengths = |(n, joint): (usize, &crate::input::BvhJoint)| {
+            joint.parent.map_or(0.0, |parent| poses[0][n].distance(poses[0][parent]))
+        };
+        let lengths: Vec<f64> = bvh.joints.iter().enumerate().map(lengths).collect();
+        Ok(Self {
+            frames,
+            repeat: table.flag("repeat", false)?,
+            world_from_file: DAffine3::from_mat3_translation(heading * axes.turn, at - heading * start),
+            bones: bones(&bvh, &lengths, |share| radius.unwrap_or(share * tallest * unit)),
+            skull: skull(&bvh).filter(|_| radius.is_none()).map(|joints| (joints, 0.065 * tallest * unit)),
+            bvh,
+            material,
+            style,
+        })
+    }
+
+    pub fn seconds(&self) -> f64 {
+        self.frames.clone().count() as f64 * self.bvh.seconds
+    }
+
+    /// The figure in the file's frame that is nearest a time. After the last it holds, or starts again.
+    pub fn object(&self, seconds: f64) -> Object {
+        let (count, frame) = (self.frames.clone().count(), (seconds / self.bvh.seconds).round() as usize);
+        let frame = self.frames.start() + if self.repeat { frame % count } else { frame.min(count - 1) };
+        let places = self.bvh.places(frame);
+        let point =
+            |at: DVec3, radius: f64| self.world_from_file.transform_point3(at).extend(radius).to_array();
+        let bones =
+            self.bones.iter().map(|ends| ends.map(|(joint, radius)| point(places[joint], radius)).to_vec());
+        let skull = self.skull.map(|([a, b], radius)| vec![point(places[a].midpoint(places[b]), radius)]);
+        let chains = bones.chain(skull).collect();
+        Object::tube(Tube { chains, marks: Vec::new(), material: self.material, style: self.style })
+    }
+}
+
+/// Like a tree, a body is as thick as what hangs from it: a trunk, then thighs and arms, then fingers. `radius`
+/// is given a share of the figure's height.
+fn bones(bvh: &Bvh, lengths: &[f64], radius: impl Fn(f64) -> f64) -> Vec<[(usize, f64); 2]> {
+    let mut beyond = vec![0.0; lengths.len()];
+    for (n, joint) in bvh.joints.iter().enumerate().rev() {
+        if let Some(parent) = joint.parent {
+            beyond[parent] += beyond[n] + lengths[n];
+        }
+    }
+    let whole = lengths.iter().sum::<f64>().max(1e-9);
+    let thickness = |load: f64| radius(0.012 + 0.075 * (load / whole).powf(0.6));
+    let bone = |(n, joint): (usize, &crate::input::BvhJoint)| match joint.parent {
+        Some(parent) => Some([(parent, thickness(beyond[n] + lengths[n])), (n, thickness(beyond[n]))]),
+        None => (beyond[n] == 0.0).then(|| [(n, thickness(whole)); 2]),
+    };
+    bvh.joints.iter().enumerate().filter_map(bone).collect()
+}
+
+/// The joint called `head`, and the next one up from it.
+fn skull(bvh: &Bvh) -> Option<[usize; 2]> {
+    let head = bvh.joints.iter().position(|joint| joint.name.ends_with("head"))?;
+    Some([head, bvh.joints.iter().position(|joint| joint.parent == Some(head)).unwrap_or(head)])
+}

@@ -1,0 +1,94 @@
+//! A table of figures, stones or logs: a row is one of them, in one frame if there are frames.
+
+use super::Tabled;
+use super::columns::{self, Reader};
+use crate::error::Result;
+use crate::input::{Bounds, Node, Table};
+use crate::random::Seed;
+use crate::scene::catalogue::Catalogue;
+use crate::scene::kinds::{self, Recipe, Sort};
+use crate::scene::rows::{Spot, Tracks};
+use crate::scene::script::{Motion, ROLE_KEYS};
+use crate::scene::spread::Keys;
+use crate::scene::{Kind, Object};
+
+pub fn read(node: &Node, sort: Sort, seed: Seed, room: usize, catalogue: &mut Catalogue) -> Result<Tabled> {
+    let keys = sort.keys();
+    let keys = || keys.split(' ').filter(|&key| key != "pile" && !ROLE_KEYS.split(' ').any(|own| own == key));
+    let joined = |keys: &mut dyn Iterator<Item = &str>| keys.collect::<Vec<_>>().join(" ");
+    let entry = node.table(&format!("{} angles {}", columns::KEYS, joined(&mut keys())))?;
+    let moving = |key: &&str| ["heading", "phase"].contains(key);
+    let (own, others) = (
+        joined(&mut keys().filter(moving)),
+        joined(&mut keys().filter(|key| !moving(key) && *key != "stamps")),
+    );
+    let mut reader = Reader::new(entry, &own, &others, room)?;
+    if sort == Sort::Figure && reader.column("species").is_none() {
+        entry.need("species")?;
+    }
+    let seed = kinds::seed(&entry, seed)?;
+    let degrees = entry.choice("angles", &[("degrees", 1.0), ("radians", 1_f64.to_degrees())])?;
+    let [heading, phase, pose, own_seed] = ["heading", "phase", "pose", "seed"].map(|key| reader.column(key));
+    let usual_heading = entry.number("heading", Bounds::ANGLE, f64::NAN)?;
+    let usual_phase = entry.number("phase", Bounds::SHARE, f64::NAN)?;
+
+    let (animated, mut rows, mut looks) = (reader.frame.is_some(), Vec::new(), Vec::<Object>::new());
+    // The cells behind each individual's latest look, and those behind the latest recipe.
+    let (mut latest, mut text) = (Vec::<(String, u32)>::new(), String::new());
+    let mut recipe: Option<(String, Recipe, Option<Seed>)> = None;
+    let mut names = Vec::new();
+    while reader.next()? {
+        let row = reader.row((!animated).then_some(rows.len() as u32))?;
+        reader.look(&mut text);
+        let mut look = latest.get(row.name as usize).filter(|known| known.0 == text).map(|known| known.1);
+        if look.is_none() {
+            if recipe.as_ref().is_none_or(|recipe| recipe.0 != text) {
+                let seeded = !reader.csv.cell(own_seed).is_empty();
+                recipe = Some(reader.with_keys(|table: Table| {
+                    let own = seeded.then(|| kinds::seed(&table, seed)).transpose()?;
+                    Ok((
+                        text.clone(),
+                        kinds::recipe(sort, Keys { table, scattered: false }, seed, catalogue)?,
+                        own,
+                    ))
+                })?);
+            }
+            // By name, so that the order of a log's rows changes no one's looks.
+            let by_place =
+                if animated { seed.of(&reader.names.list[row.name as usize]) } else { seed.at(row.name) };
+            looks.extend(recipe.iter().map(|(_, recipe, own)| recipe(own.unwrap_or(by_place))));
+            look = Some(looks.len() as u32 - 1);
+            if let (Some(Kind::Figure(figure)), Some(node)) =
+                (looks.last().map(|own| &own.kind), entry.get("color_by"))
+                && figure.breed.style.is_none()
+            {
+                return Err(
+                    node.error("a figure takes a colour only in a plain style: stick, thick or silhouette")
+                );
+            }
+            if animated {
+                latest.resize(latest.len().max(row.name as usize + 1), Default::default());
+                latest[row.name as usize] = (text.clone(), looks.len() as u32 - 1);
+            }
+        }
+        let csv = &reader.csv;
+        names.extend(reader.name.filter(|_| !animated).map(|_| csv.cell(reader.name).to_lowercase()));
+        rows.push(
+            row.with(Spot {
+                heading: csv.number(heading, Bounds::ANGLE)?.map_or(usual_heading, |angle| angle * degrees),
+                phase: csv
+                    .number(phase, if animated { Bounds::ANGLE } else { Bounds::SHARE })?
+                    .unwrap_or(usual_phase),
+                look: look.unwrap_or_default(),
+                posed: !csv.cell(pose).is_empty() || entry.get("pose").is_some(),
+            }),
+        );
+    }
+    let tracks = Tracks { rows: reader.finish(rows, |_| 0, catalogue)?, looks };
+    Ok(Tabled {
+        objects: (0..tracks.rows.individuals()).map(|n| tracks.object(&tracks.rows.of(n)[0])).collect(),
+        names: if animated { reader.names.list } else { names },
+        motion: animated.then_some(Motion::Tracks(tracks)),
+        remarks: reader.remarks,
+    })
+}
