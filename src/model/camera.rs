@@ -1,7 +1,7 @@
 //! The orthographic camera, and the light as it sees it.
 
 use crate::raster::{DEPTH_UNITS, Frame, Setting};
-use crate::scene::{Scene, Sun};
+use crate::scene::{Object, Scene, Sun};
 use glam::{DMat3, DVec2, DVec3, I64Vec2, Vec3};
 
 /// Places on screen are rounded to this many parts of a pixel. That is far finer than a sample, and far
@@ -62,6 +62,11 @@ impl Camera {
         let (toward, overcast) = (sun.direction(self.azimuth), sun.hour.overcast);
         let toward = if overcast { (toward.truncate() / 2.0).extend(1.0).normalize() } else { toward };
         Light { sun: seen(toward), up: seen(DVec3::Z), overcast }
+    }
+
+    /// The way that an object faces, in radians from the screen's right.
+    pub fn heading(&self, object: &Object) -> f64 {
+        (object.heading - self.azimuth).rem_euclid(360.0).to_radians()
     }
 
     /// A step in the world, in local axes and pixels.

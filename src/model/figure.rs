@@ -5,7 +5,7 @@ use super::relief::{self, Relief, ramp};
 use crate::grid::round;
 use crate::raster::{Ball, Cone, Shape};
 use crate::scene::{self, Object};
-use crate::species::{Part, Rig, Skeleton, Species, Station, Tube};
+use crate::species::{Facing, Part, Rig, Skeleton, Species, Station, Tube};
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
@@ -57,15 +57,13 @@ pub struct Span {
     pub stroke: bool,
 }
 
-/// Whether an artist has drawn this pose at this size.
-pub(super) fn has_sprite(figure: &scene::Figure, size: f64) -> bool {
-    figure
-        .breed
-        .species
-        .glyph
-        .sprites
-        .iter()
-        .any(|sprite| sprite.size == round(size) && sprite.pose == figure.pose)
+/// Whether an artist has drawn this pose at this size and facing.
+pub(super) fn has_sprite(object: &Object, figure: &scene::Figure, camera: &Camera) -> bool {
+    let glyph = &figure.breed.species.glyph;
+    !glyph.sprites.is_empty()
+        && glyph
+            .sprite(object.size(camera.px_per_m), figure.pose, Facing::of(camera.heading(object)))
+            .is_some()
 }
 
 /// The angle that turns `from` to `to` the short way.
@@ -75,8 +73,7 @@ fn turn_between(from: f64, to: f64) -> f64 {
 
 impl Figure {
     fn undressed(object: &Object, spec: &scene::Figure, camera: &Camera) -> Self {
-        let (size, heading) =
-            (object.size(camera.px_per_m), (object.heading - camera.azimuth).rem_euclid(360.0).to_radians());
+        let (size, heading) = (object.size(camera.px_per_m), camera.heading(object));
         let height = size / spec.breed.species.size;
         let local_from_own = DAffine3::from_mat3(DMat3::from_rotation_z(heading) * height);
         let (relief, rig, spans) = Default::default();

@@ -45,13 +45,15 @@ pub enum Painter {
 }
 
 impl Painter {
-    pub(crate) fn traces(self, object: &Object, px_per_m: f64) -> bool {
-        let size = object.size(px_per_m);
+    pub(crate) fn traces(self, object: &Object, camera: &Camera) -> bool {
+        let size = object.size(camera.px_per_m);
         let hand_off = match &object.kind {
             Kind::Tube(_) => return true,
             Kind::Stamp(_) => return false,
             Kind::Figure(figure) if figure.breed.style.is_some() => return true,
-            Kind::Figure(figure) if self == Self::Auto && figure::has_sprite(figure, size) => return false,
+            Kind::Figure(figure) if self == Self::Auto && figure::has_sprite(object, figure, camera) => {
+                return false;
+            }
             Kind::Figure(figure) => figure.breed.species.glyph.under,
             Kind::Stone(_) => STONE_HAND_OFF,
             Kind::Log(_) => LOG_HAND_OFF,
@@ -78,7 +80,7 @@ pub enum Subject {
 
 impl Subject {
     fn new(object: &Object, camera: &Camera, painter: Painter) -> (Self, Vec<Shape>) {
-        let traced = painter.traces(object, camera.px_per_m);
+        let traced = painter.traces(object, camera);
         let mut shapes = Vec::new();
         let subject = match &object.kind {
             Kind::Tube(tube) => Self::Tube(Tube::new(object, tube, camera, &mut shapes)),
@@ -158,7 +160,7 @@ impl<'a> Stage<'a> {
             return Err(Error::input(format!("{name}: object {}, a {kind}, {cause}", index + 1)));
         }
         // A glyph asks for the sun at one point, which may lie outside a region that holds some of it.
-        let glyphs = scene.objects.par_iter().filter(|object| !painter.traces(object, px_per_m));
+        let glyphs = scene.objects.par_iter().filter(|object| !painter.traces(object, &camera));
         let margin = 24 + 2 * glyphs.map(|object| object.size(px_per_m) as i32).max().unwrap_or(0);
         Ok(Self { scene, camera, light: camera.light(&scene.sun), painter, reaches, margin })
     }
@@ -168,7 +170,7 @@ impl<'a> Stage<'a> {
         let (canvas, px_per_m) = (Rect::new(glam::IVec2::ZERO, self.scene.size), self.camera.px_per_m);
         let area = |(object, reach): (&Object, &Rect)| {
             let side = object.reach() * object.scale(px_per_m);
-            if self.painter.traces(object, px_per_m) {
+            if self.painter.traces(object, &self.camera) {
                 (side * side / 4.0).min(reach.intersect(canvas).area() as f64)
             } else {
                 0.0

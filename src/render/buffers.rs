@@ -81,7 +81,7 @@ impl Buffers {
                 None
             },
             size_px: object.size(px_per_m),
-            painter: if stage.painter.traces(object, px_per_m) { "traced" } else { "glyph" },
+            painter: if stage.painter.traces(object, &stage.camera) { "traced" } else { "glyph" },
             bounds: (!seen.is_empty())
                 .then(|| [seen.min.x, seen.min.y, seen.max.x, seen.max.y].map(|n| n as u32)),
         };

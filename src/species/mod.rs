@@ -10,6 +10,7 @@ mod rig;
 pub use file::{BUILT_IN, Family};
 pub use rig::{Build, Rig, Skeleton, Station};
 
+use crate::grid::round;
 use crate::palette::Ramp;
 use crate::stamp::Stamp;
 use glam::DVec3;
@@ -277,6 +278,36 @@ pub enum Facing {
     Left,
     Front,
     Back,
+}
+
+impl Facing {
+    /// Under this cosine of its heading a glyph is seen from the front or the back.
+    const HEAD_ON: f64 = 0.3;
+
+    /// `heading` is in radians from the screen's right.
+    pub fn of(heading: f64) -> Self {
+        let (sin, cos) = heading.sin_cos();
+        match (cos.abs() < Self::HEAD_ON, sin < 0.0, cos < 0.0) {
+            (true, true, _) => Self::Front,
+            (true, false, _) => Self::Back,
+            (false, _, true) => Self::Left,
+            (false, _, false) => Self::Right,
+        }
+    }
+}
+
+impl Glyph {
+    /// An artist's own drawing. One for either side serves for the other, unless that has its own.
+    pub fn sprite(&self, size: f64, pose: usize, facing: Facing) -> Option<&Sprite> {
+        let drawn = |facing: Facing| {
+            self.sprites.iter().find(|own| (own.size, own.pose, own.facing) == (round(size), pose, facing))
+        };
+        drawn(facing).or_else(|| match facing {
+            Facing::Left => drawn(Facing::Right),
+            Facing::Right => drawn(Facing::Left),
+            Facing::Front | Facing::Back => None,
+        })
+    }
 }
 
 /// How a small figure is drawn by placing pixels.

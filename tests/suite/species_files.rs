@@ -87,6 +87,7 @@ fn an_artist_s_sprite_replaces_the_glyph_at_one_size_pose_and_facing() {
         Pose { pose: "lie", ..sitting },
         Pose { heading: 270.0, ..sitting },
         Pose { painter: Painter::Traced, ..sitting },
+        Pose::walking(&own, 12.0),
     ] {
         assert_eq!(other.sprite(), Pose { species: "bear", ..other }.sprite(), "{other:?}");
     }

@@ -56,14 +56,17 @@ fn one(
 ) -> Result<Cel> {
     let stage = Stage::new(scene, renderer.painter())?;
     let (bodies, subjects) = stage.build(Rect::new(IVec2::ZERO, scene.size).grow(1 << 20));
-    let (Some(body), Some(Subject::Figure(posed))) = (bodies.first(), subjects.first()) else {
-        unreachable!("the scene is one figure at the origin")
+    let (body, object) = (&bodies[0], &scene.objects[0]);
+    let posed = match (&subjects[0], &object.kind) {
+        (Subject::Figure(traced), _) => traced,
+        (_, Kind::Figure(spec)) => &Figure::glyph(object, spec, &stage.camera),
+        _ => unreachable!("the scene is one figure at the origin"),
     };
     let setting = &stage.camera.setting;
     let points = points(posed, species, |local| (setting.view_from_local * local).truncate());
     // Each point's shadow lies from it by its height times this.
     let slant = setting.sun.map_or(DVec2::ZERO, |sun| -(setting.view_from_local * sun / sun.z).truncate());
-    let top = body.shapes.iter().map(|shape| shape.reach(DVec3::Z)).fold(0.0, f64::max);
+    let top = body.shapes.iter().map(|shape| shape.reach(DVec3::Z, 1.0)).fold(0.0, f64::max);
     let window = body
         .window
         .union(body.window.shift(if shadowed { pixel_at(slant * top) } else { IVec2::ZERO }))
@@ -127,7 +130,8 @@ fn normal(figure: &Grid<Ink>, traced: &Grid<Vec3>, at: IVec2) -> Vec3 {
 fn points(figure: &Figure, species: &Species, view: impl Fn(DVec3) -> DVec2) -> Vec<Point> {
     let from_own = |own: DVec3| figure.local_from_own.transform_point3(own);
     // A glyph's rig is in its own axes.
-    let local = |at: DVec3| if figure.traced { at } else { from_own(at) };
+    let traced = !figure.spans.is_empty();
+    let local = |at: DVec3| if traced { at } else { from_own(at) };
     let (skeleton, rig) = (&figure.skeleton, &figure.rig);
     let stations = |wanted: &dyn Fn(&crate::species::Tube) -> bool| {
         rig.tubes
@@ -151,7 +155,7 @@ fn points(figure: &Figure, species: &Species, view: impl Fn(DVec3) -> DVec2) -> 
     if let Some([first, .., last] | [first @ last]) = stations(&|tube| tube.part == Part::Body).first() {
         // Up from a level spine, and behind an upright one.
         let (spine, side) = (local(last.centre) - local(first.centre), from_own(DVec3::Y));
-        let radius = first.radius.midpoint(last.radius) * if figure.traced { 1.0 } else { figure.height };
+        let radius = first.radius.midpoint(last.radius) * if traced { 1.0 } else { figure.height };
         places.push((
             "back".into(),
             local(first.centre.midpoint(last.centre)) + spine.cross(side).normalize_or(DVec3::Z) * radius,

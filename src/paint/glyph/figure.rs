@@ -13,8 +13,6 @@ use glam::{DVec3, IVec2, ivec2};
 
 /// Under this size a figure is a dot.
 pub const DOT_UNDER: f64 = 2.5;
-/// Under this cosine of its heading a figure is seen from the front or the back.
-const HEAD_ON: f64 = 0.3;
 /// From this elevation it is seen from above.
 const ABOVE: f64 = 65.0;
 
@@ -107,23 +105,9 @@ pub fn paint(easel: &Easel, figure: &Figure, spec: &scene::Figure) -> Sprite {
         shadow: Vec::with_capacity(24),
     };
     drawing.torso = drawing.tubes(Part::Body).next().map_or(&[], |(_, stations)| stations);
-    let (sin, cos) = figure.heading.sin_cos();
-    let facing = match (cos.abs() < HEAD_ON, sin < 0.0, cos < 0.0) {
-        (true, true, _) => Facing::Front,
-        (true, false, _) => Facing::Back,
-        (false, _, true) => Facing::Left,
-        (false, _, false) => Facing::Right,
-    };
-    let own_sprite = |facing: Facing| {
-        species.glyph.sprites.iter().find(|sprite| {
-            (sprite.size, sprite.pose, sprite.facing) == (round(figure.size), spec.pose, facing)
-        })
-    };
-    // A sprite for one side serves for the other, mirrored, unless that has its own.
-    let other_side = if facing == Facing::Left { Facing::Right } else { Facing::Left };
-    let borrowed = own_sprite(other_side).filter(|_| matches!(facing, Facing::Left | Facing::Right));
-    let mut mirror = cos < -1e-9;
-    if let Some(sprite) = own_sprite(facing).or(borrowed) {
+    let facing = Facing::of(figure.heading);
+    let mut mirror = figure.heading.cos() < -1e-9;
+    if let Some(sprite) = species.glyph.sprite(figure.size, spec.pose, facing) {
         let frame = &sprite.frames[(spec.phase * sprite.frames.len() as f64) as usize % sprite.frames.len()];
         drawing.pixels.clone_from(&frame.pixels);
         drawing.shadow.extend((frame.rect.min.x..frame.rect.max.x).map(|x| ivec2(x, 0)));
