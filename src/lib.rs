@@ -44,10 +44,12 @@ mod render;
 
 mod export;
 
+mod guide;
 mod jobs;
 
 pub use error::{Error, ErrorKind, Result};
 pub use export::{SheetFiles, SheetShadow, SpriteSheet};
+pub use guide::{Document, Inventory, SpeciesSummary};
 pub use jobs::{
     Agreement, Benchmark, Comparison, Preview, Sheet, Study, StudyKind, StudySheet, Take, bench, compare,
 };

@@ -3,11 +3,15 @@
 mod bench;
 mod check;
 mod compare;
+mod completions;
 mod devices;
 mod flags;
+mod list;
+mod new;
 mod palette;
 mod preview;
 mod render;
+mod schema;
 mod sheet;
 mod study;
 
@@ -22,7 +26,10 @@ const WRONG_INPUT: u8 = 2;
 
 /// Turns 3D scenes of animals, stones and logs into pixel art that looks drawn
 #[derive(Parser)]
-#[command(version)]
+#[command(
+    version,
+    after_help = "To start:\n  dotform new scene.toml\n  dotform render scene.toml -o scene.png --scale 4"
+)]
 enum Command {
     Render(render::Render),
     Sheet(Box<sheet::Sheet>),
@@ -33,6 +40,10 @@ enum Command {
     Devices(devices::Devices),
     Study(study::Study),
     Palette(palette::Palette),
+    New(new::New),
+    List(list::List),
+    Schema(schema::Schema),
+    Completions(completions::Completions),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -56,6 +67,10 @@ pub fn run() -> ExitCode {
         Command::Devices(command) => command.run(),
         Command::Study(command) => command.run(),
         Command::Palette(command) => command.run(),
+        Command::New(command) => command.run(),
+        Command::List(command) => command.run(),
+        Command::Schema(command) => command.run(),
+        Command::Completions(command) => command.run(),
     };
     outcome.unwrap_or_else(|failure| match &failure {
         // Whoever was reading has all that they wanted.

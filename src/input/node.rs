@@ -53,6 +53,11 @@ impl Display for Bounds {
 }
 
 impl Node {
+    /// Text that comes from a call and not from a file.
+    pub fn argument(text: &str) -> Self {
+        Self { value: Value::Text(text.into()), span: 0..text.len(), source: Source::new("argument", text) }
+    }
+
     pub fn error(&self, message: impl Display) -> Error {
         self.source.error(self.span.clone(), message)
     }

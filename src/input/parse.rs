@@ -92,8 +92,12 @@ impl Source {
                 Value::List(list.elements.iter().map(|item| self.json_node(item)).collect::<Result<_>>()?)
             }
             // A key that is null is left out, which is what a script that writes one means.
+            // `$schema` is for editors.
             ast::Value::Object(object) => {
-                let given = object.properties.iter().filter(|entry| entry.value.as_null_keyword().is_none());
+                let meant = |entry: &&ast::ObjectProp| {
+                    entry.value.as_null_keyword().is_none() && entry.name.as_str() != "$schema"
+                };
+                let given = object.properties.iter().filter(meant);
                 self.table(given.map(|entry| {
                     Ok((
                         entry.name.as_str().to_owned(),

@@ -149,9 +149,13 @@ impl Materials {
         self.definitions.iter().any(|own| own.name == name && (own.colour.is_some() || own.ramp.is_some()))
     }
 
+    pub fn built_in_names<'a>() -> impl Iterator<Item = &'a str> {
+        BUILT_IN.iter().map(|known| known.0.as_str()).chain(["none"])
+    }
+
     pub fn unknown(&self, name: &str) -> String {
         let own = self.definitions.iter().filter(|own| self.is_recoloured(&own.name));
-        let mut names: Vec<&str> = BUILT_IN.iter().map(|known| known.0.as_str()).chain(["none"]).collect();
+        let mut names: Vec<&str> = Self::built_in_names().collect();
         for name in own.map(|own| &own.name).chain(self.list.iter().map(|known| &known.name)) {
             if !names.contains(&name.as_str()) {
                 names.push(name);

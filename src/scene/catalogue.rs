@@ -28,10 +28,7 @@ impl Catalogue {
             .iter()
             .find(|known| name.split_once('.').is_some_and(|(stem, _)| stem == known.0));
         if let Some((owner, _)) = owner {
-            self.plain_breed(
-                &Source::new(owner, &format!("species = {owner:?}")).parse()?.entries()?[0].node,
-                None,
-            )?;
+            self.plain_breed(&Node::argument(owner), None)?;
         }
         self.materials.find(name, scale)
     }

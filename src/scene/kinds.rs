@@ -147,12 +147,7 @@ fn figure(keys: Keys, catalogue: &mut Catalogue) -> Result<Maker> {
             let pose = |node: &Node| {
                 node.among(&format!("{} pose", own.name), own.poses.iter().map(|pose| pose.name.as_str()))
             };
-            let coat = |node: &Node| {
-                node.among(
-                    "coat",
-                    ["usual"].into_iter().chain(own.coats.iter().map(|coat| coat.name.as_str())),
-                )
-            };
+            let coat = |node: &Node| node.among("coat", own.coat_names());
             let usual = own.first_gait().filter(|_| keys.table.get("path").is_some()).unwrap_or(0);
             let poses = keys.choice("pose", |node| node.map_or(Ok(usual), pose))?;
             let coats = keys.choice("coat", |node| node.map(coat).transpose())?;

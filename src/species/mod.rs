@@ -379,6 +379,10 @@ impl Name {
 }
 
 impl Species {
+    pub fn coat_names(&self) -> impl Iterator<Item = &str> + Clone {
+        ["usual"].into_iter().chain(self.coats.iter().map(|coat| coat.name.as_str()))
+    }
+
     /// Whether a joint is `ancestor`, or below it in the skeleton.
     pub fn hangs_from(&self, joint: usize, ancestor: usize) -> bool {
         std::iter::successors(Some(joint), |&at| self.joints[at].parent).any(|at| at == ancestor)

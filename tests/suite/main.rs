@@ -14,5 +14,6 @@ mod promises;
 mod scene_files;
 mod sheets;
 mod species_files;
+mod start;
 mod stones;
 mod tables;

@@ -20,9 +20,14 @@ export function scratch() {
   return folder;
 }
 
-/** Runs the command with these arguments, which are separated by spaces. */
+/** Runs the command, and gives what it prints. */
+export function run(folder, args) {
+  return execFileSync(DOTFORM, args, { cwd: folder, encoding: 'utf8' });
+}
+
+/** Draws on the CPU with these arguments, which are separated by spaces. */
 export function dotform(folder, args) {
-  return execFileSync(DOTFORM, [...args.split(' '), '--backend', 'cpu'], { cwd: folder, encoding: 'utf8' });
+  return run(folder, [...args.split(' '), '--backend', 'cpu']);
 }
 
 /** Starts a preview, and gives its process and its address. */
