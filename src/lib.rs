@@ -18,6 +18,50 @@
 //! picture.enlarged(4)?.save(path)?;
 //! # Ok::<(), dotform::Error>(())
 //! ```
+//!
+//! # A simulation's own tubes
+//!
+//! A scene is cheap to clone, so read the setting once and add each frame's tubes to a copy. Give the camera a
+//! `px_per_m`, or it frames each picture anew.
+//!
+//! ```
+//! use dotform::{Options, Renderer, Scene};
+//!
+//! let pond = Scene::from_toml("canvas.size = [96, 54]\ncamera.px_per_m = 24\nmaterials.eel = '#d8a040'")?;
+//! let mut renderer = Renderer::new(&Options::default())?;
+//! # let folder = tempfile::tempdir().unwrap();
+//! # let folder = folder.path();
+//! for frame in 0..12 {
+//!     let phase = f64::from(frame) / 12.0 * std::f64::consts::TAU;
+//!     let joint = |n: f64| [1.5 - 0.3 * n, 0.25 * (phase - 0.7 * n).sin(), 0.3, 0.2 - 0.015 * n];
+//!     let spine: Vec<[f64; 4]> = (0..11).map(f64::from).map(joint).collect();
+//!
+//!     let mut scene = pond.clone();
+//!     let id = scene.add_tube(&spine, "eel")?;
+//!     let (picture, buffers) = renderer.render_with_buffers(&scene)?;
+//!     assert!(buffers.object.contains(&id));
+//!     picture.save(folder.join(format!("{frame:04}.png")))?;
+//! }
+//! # Ok::<(), dotform::Error>(())
+//! ```
+//!
+//! # A sprite sheet
+//!
+//! ```
+//! use dotform::{Options, Renderer, Sheet, SheetFiles};
+//!
+//! let mut sheet = Sheet::new("cat");
+//! (sheet.size, sheet.directions, sheet.poses) = (24.0, 4, vec![("walk".into(), Some(8))]);
+//! let drawn = sheet.draw(&mut Renderer::new(&Options::default())?, |_done, _total| ())?;
+//! assert_eq!(drawn.frames(), 32);
+//! # let folder = tempfile::tempdir().unwrap();
+//! # let path = folder.path().join("cat.png");
+//! let png_and_json = drawn.save(path, &SheetFiles::default())?;
+//! assert_eq!(png_and_json.len(), 2);
+//! # Ok::<(), dotform::Error>(())
+//! ```
+//!
+//! A scene that moves is a [`Film`]. Every failure is an [`Error`] whose text is written for the user.
 
 // Data flows one way: each module imports only those above it.
 mod error;
@@ -49,7 +93,7 @@ mod jobs;
 
 pub use error::{Error, ErrorKind, Result};
 pub use export::{SheetFiles, SheetShadow, SpriteSheet};
-pub use guide::{Document, Inventory, SpeciesSummary};
+pub use guide::{Document, Inventory, SpeciesSummary, Starter};
 pub use jobs::{
     Agreement, Benchmark, Comparison, Preview, Sheet, Study, StudyKind, StudySheet, Take, bench, compare,
 };

@@ -2,7 +2,7 @@
 
 use super::{Outcome, print, remark};
 use clap::{Args, ValueEnum};
-use dotform::{Backend, Document, Options, Overrides, Painter, Picture, Scene, Timing};
+use dotform::{Backend, Options, Overrides, Painter, Picture, Scene, Timing};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -130,20 +130,5 @@ impl PictureFlags {
         }
         picture.save(&self.output)?;
         Ok(ExitCode::SUCCESS)
-    }
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum DocumentName {
-    Scene,
-    Species,
-}
-
-impl DocumentName {
-    pub fn document(self) -> Document {
-        match self {
-            Self::Scene => Document::Scene,
-            Self::Species => Document::Species,
-        }
     }
 }

@@ -1,7 +1,7 @@
 use super::{Outcome, print, print_json};
 use dotform::{Inventory, SpeciesSummary};
 
-/// Names the built-in species, poses, materials, hours and stamps, or all that one species has
+/// Names the built-in species, poses, materials, hours, stamps and starters, or all that one species has
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  dotform list\n  dotform list cat\n  dotform list scenes/species/wolf.toml"
@@ -43,6 +43,7 @@ impl List {
                     line("materials", &all.materials),
                     line("hours", &all.hours),
                     line("stamps", &all.stamps),
+                    line("starters", &all.starters),
                 ];
                 all.species.iter().map(|own| species(own) + "\n").chain(others).collect()
             }

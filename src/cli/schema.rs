@@ -1,5 +1,11 @@
-use super::flags::DocumentName;
 use super::{Outcome, print};
+use dotform::Document;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Kind {
+    Scene,
+    Species,
+}
 
 /// Prints the JSON Schema from which editors complete and check scene or species files
 #[derive(clap::Args)]
@@ -9,11 +15,14 @@ use super::{Outcome, print};
 pub struct Schema {
     /// The kind of file
     #[arg(default_value = "scene", ignore_case = true)]
-    kind: DocumentName,
+    kind: Kind,
 }
 
 impl Schema {
     pub fn run(self) -> Outcome {
-        print(self.kind.document().schema())
+        print(match self.kind {
+            Kind::Scene => Document::Scene.schema(),
+            Kind::Species => Document::Species.schema(),
+        })
     }
 }

@@ -19,6 +19,8 @@ pub struct Inventory {
     pub hours: Vec<String>,
     /// For `stamp`.
     pub stamps: Vec<String>,
+    /// For [`Starter::named`](super::Starter::named).
+    pub starters: Vec<String>,
 }
 
 /// What a figure of one species can be given.
@@ -54,6 +56,7 @@ impl Inventory {
             materials: Materials::built_in_names().map(Into::into).collect(),
             hours: Hour::ALL.map(|hour| hour.0.into()).into(),
             stamps: stamp::BUILT_IN.map(|stamp| stamp.0.into()).into(),
+            starters: super::starter::BUILT_IN.iter().map(|starter| starter.0.into()).collect(),
         }
     }
 }

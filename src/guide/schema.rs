@@ -15,8 +15,25 @@
 //! | `named FORM` | a table whose keys are the user's own |
 //! | `varied FORM` | also a range or a list, in a table that is `with` `ranges` |
 
-use super::{Document, Inventory};
+use super::Inventory;
 use serde_json::{Map, Value, json};
+
+/// A kind of file that users write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Document {
+    /// What a picture shows.
+    Scene,
+    /// A skeleton with its flesh, colours, poses and glyph.
+    Species,
+}
+
+impl Document {
+    /// Its JSON Schema (draft 7), from which editors complete and check keys.
+    pub fn schema(self) -> String {
+        format!("{:#}", schema_of(self))
+    }
+}
 
 struct Maker {
     document: Document,
@@ -25,7 +42,7 @@ struct Maker {
     definitions: Map<String, Value>,
 }
 
-pub fn of(document: Document) -> Value {
+fn schema_of(document: Document) -> Value {
     let (title, keys) = match document {
         Document::Scene => ("dotform scene", include_str!("../../assets/schema/scene.toml")),
         Document::Species => ("dotform species", include_str!("../../assets/schema/species.toml")),

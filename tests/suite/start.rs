@@ -1,24 +1,24 @@
 //! What a new user meets first: `new`, `list`, `schema`, completions and help.
 
 use crate::support::*;
-use dotform::{Document, Scene};
+use dotform::{Document, Scene, Starter};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 
 #[test]
 fn the_starters_draw_with_no_remark_and_never_replace_a_file() {
     let folder = Folder::with(&[]);
-    assert_eq!(folder.ok("new").out, Document::Scene.starter());
+    assert_eq!(folder.ok("new").out, Starter::named("scene").unwrap().text());
     for (call, name) in [("new a.toml", "a.toml"), ("new -o b/a.JSON", "b/a.JSON")] {
         folder.ok(call);
         assert_eq!(folder.ok(&format!("render {name} -o {name}.png --backend cpu")).err, "");
     }
     assert_eq!(folder.read("a.toml.png"), folder.read("b/a.JSON.png"));
-    folder.ok("new fox.toml --kind species");
+    folder.ok("new fox.toml --from species");
     assert_eq!(folder.ok("list fox.toml --json").json()["name"], "fox");
     let again = folder.run("new fox.toml");
     assert!(again.code == 2 && again.err.contains("fox.toml exists"), "{}", again.err);
-    assert_eq!(folder.read("fox.toml"), Document::Species.starter().as_bytes());
+    assert_eq!(folder.read("fox.toml"), Starter::named("species").unwrap().text().as_bytes());
 }
 
 #[test]
@@ -32,6 +32,11 @@ fn every_name_that_list_gives_works_in_a_scene() {
         }
     };
     each(&all["materials"], &|name| format!("stone.material = {name}"));
+    for name in
+        all["starters"].as_array().unwrap().iter().flat_map(Value::as_str).filter(|name| *name != "species")
+    {
+        assert_eq!(scene(&folder.ok(&format!("new --from {name}")).out).remarks(), [""; 0]);
+    }
     each(&all["hours"], &|name| format!("sun.hour = {name}"));
     each(&all["stamps"], &|name| format!("stamp.stamp = {name}"));
     for (own, (name, poses)) in all["species"].as_array().unwrap().iter().zip(POSES) {

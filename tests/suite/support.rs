@@ -16,6 +16,15 @@ pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+/// Every file in a folder and those within it, in order.
+pub fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let mut files: Vec<PathBuf> =
+        entries.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect();
+    files.sort();
+    files
+}
+
 /// The scene files in `scenes/`.
 pub fn examples() -> Vec<PathBuf> {
     let files = std::fs::read_dir(repository("scenes")).unwrap().map(|entry| entry.unwrap().path());

@@ -22,7 +22,7 @@ for (const [kind, folders, mistakes] of [
     const paths = folders.flatMap((folder) => readdirSync(join(WEB, '..', folder)).map((name) => join(WEB, '..', folder, name)));
     const texts = paths.filter((path) => path.endsWith('.toml')).map((path) => readFileSync(path, 'utf8'));
     assert.ok(texts.length >= 7);
-    for (const text of [...texts, run(WEB, ['new', '--kind', kind])]) {
+    for (const text of [...texts, run(WEB, ['new', '--from', kind])]) {
       assert.ok(valid(parse(text)), `${text.slice(0, 80)}\n${JSON.stringify(valid.errors)}`);
     }
     for (const text of mistakes) assert.ok(!valid(parse(text)), text);

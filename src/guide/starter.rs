@@ -1,0 +1,46 @@
+//! Files to start from, which the binary carries so that it needs no checkout.
+
+use crate::error::{Error, Result};
+use crate::export::write_file;
+use crate::input::{Node, extension};
+use std::path::Path;
+
+pub(super) const BUILT_IN: &[(&str, &str)] = &[
+    ("scene", include_str!("../../assets/starters/scene.toml")),
+    ("species", include_str!("../../assets/starters/species.toml")),
+    ("herd", include_str!("../../scenes/herd.toml")),
+    ("river-bar", include_str!("../../scenes/river-bar.toml")),
+    ("camp", include_str!("../../scenes/camp.toml")),
+    ("crossing", include_str!("../../scenes/crossing.toml")),
+];
+
+/// A commented TOML file that needs no other.
+#[derive(Clone, Copy, Debug)]
+pub struct Starter(&'static str);
+
+impl Starter {
+    /// `scene`, `species`, or an example such as `herd`: the [`Inventory`](super::Inventory) names them all.
+    pub fn named(name: &str) -> Result<Self> {
+        Node::argument(name).choice("starter", BUILT_IN).map(Self)
+    }
+
+    /// The file's text.
+    pub fn text(self) -> &'static str {
+        self.0
+    }
+
+    /// Writes it, as JSON if the name ends in `.json`. It never replaces a file.
+    pub fn create(self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        if path.symlink_metadata().is_ok() {
+            return Err(Error::input(format!("{} exists already: choose another name", path.display())));
+        }
+        write_file(path, |out| match extension(path).as_str() {
+            "json" => {
+                let keys: toml::Table = self.0.parse().expect("the starters are valid");
+                writeln!(out, "{}", serde_json::to_string_pretty(&keys)?)
+            }
+            _ => out.write_all(self.0.as_bytes()),
+        })
+    }
+}
