@@ -16,7 +16,7 @@ install() {
 }
 
 command -v shellcheck >/dev/null || install shellcheck
-shellcheck .ci/run ./*/*.sh
+shellcheck .ci/run ./*/*.sh docs/pictures/*.sh
 cargo fmt --check
 
 cargo test --locked --no-run

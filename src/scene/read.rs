@@ -22,6 +22,10 @@ const KEYS: &str = "version seed palette canvas camera sun ground outline materi
 
 pub fn scene(file: &Node, overrides: &Overrides) -> Result<Scene> {
     file.check_version(VERSION)?;
+    if let Some(key) = file.entries()?.iter().find(|entry| ["extends", "joints"].contains(&&*entry.key)) {
+        let advice = "name it as a figure's `species`, or give it to `study`, `sheet` or `list`";
+        return Err(key.label.error(format!("this is a species file, and not a scene: {advice}")));
+    }
     let file = file.table(KEYS)?;
     let own_seed = kinds::seed(&file, Seed(0))?;
     let seed = overrides.seed.map_or(own_seed, Seed);

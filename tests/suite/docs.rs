@@ -1,4 +1,4 @@
-//! Runs the manual's examples, each page in a folder of its own that holds a copy of `scenes/`.
+//! Runs the manual's examples, each page in a folder of its own that holds a copy of `scenes/` and a `walk.bvh`.
 //!
 //! A fenced block whose language is followed by a file's name is added to that file. Any other block of TOML is a
 //! scene. Lines of an `sh` block that start with `dotform` are run, and so is each such line that is indented as code.
@@ -27,7 +27,7 @@ fn shell(folder: &Folder, line: &str) -> Ran {
 
 /// The failures of one page, and how many examples it has.
 fn follow(page: &Path) -> (Vec<String>, usize) {
-    let (folder, text) = (Folder::with(&[]), std::fs::read_to_string(page).unwrap());
+    let (folder, text) = (Folder::with(&[("walk.bvh", SMALL_BVH)]), std::fs::read_to_string(page).unwrap());
     for file in files_under(&repository("scenes")) {
         let name = file.strip_prefix(repository("")).unwrap().to_str().unwrap();
         folder.write(name, std::fs::read(&file).unwrap());
@@ -38,11 +38,12 @@ fn follow(page: &Path) -> (Vec<String>, usize) {
         failures.extend((ran.code != 0).then(|| format!("{}:\n{shown}\n{}", page.display(), ran.err)));
         count += 1;
     };
-    let mut scenes = Vec::new();
+    let (mut scenes, mut named) = (Vec::new(), std::collections::BTreeSet::new());
     for (n, part) in text.replace("\\\n", "").split("```").enumerate() {
         let (fence, body) = if n % 2 == 1 { part.split_once('\n').unwrap() } else { ("prose", part) };
         match fence.split_once(' ') {
-            Some((_, name)) => {
+            Some((language, name)) => {
+                named.extend((language == "toml").then(|| name.to_owned()));
                 folder.write(name, std::fs::read_to_string(folder.path(name)).unwrap_or_default() + body)
             }
             None if fence == "toml" => scenes.push(body.to_owned()),
@@ -63,6 +64,9 @@ fn follow(page: &Path) -> (Vec<String>, usize) {
     for scene in scenes {
         folder.write("example.toml", &scene);
         run("dotform check example.toml", &scene);
+    }
+    for name in named {
+        run(&format!("dotform check {name} || dotform list {name}"), &name);
     }
     (failures, count)
 }

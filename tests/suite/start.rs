@@ -16,6 +16,7 @@ fn the_starters_draw_with_no_remark_and_never_replace_a_file() {
     assert_eq!(folder.read("a.toml.png"), folder.read("b/a.JSON.png"));
     folder.ok("new fox.toml --from species");
     assert_eq!(folder.ok("list fox.toml --json").json()["name"], "fox");
+    assert!(folder.run("check fox.toml").err.contains("a species file, and not a scene"));
     let again = folder.run("new fox.toml");
     assert!(again.code == 2 && again.err.contains("fox.toml exists"), "{}", again.err);
     assert_eq!(folder.read("fox.toml"), Starter::named("species").unwrap().text().as_bytes());
@@ -91,6 +92,8 @@ struct Audit {
 impl Audit {
     fn load(&self, file: Value) -> dotform::Result<Scene> {
         self.folder.write("a.json", file.to_string());
+        let variant = if file["variants"].get("other").is_some() { "figure.variant = 'other'" } else { "" };
+        self.folder.write("user.toml", format!("figure.species = 'a.json'\n{variant}"));
         Scene::load(self.folder.path(if self.document == Document::Scene { "a.json" } else { "user.toml" }))
     }
 
@@ -187,12 +190,8 @@ impl Audit {
 
 #[test]
 fn the_schemas_have_the_readers_keys_words_ranges_and_defaults() {
-    let bvh = "HIERARCHY\nROOT a\n{\nOFFSET 0 0 0\nCHANNELS 1 Xposition\nEnd Site\n{\nOFFSET 0 1 0\n}\n}\n\
-               MOTION\nFrames: 1\nFrame Time: 0.1\n0\n";
     for (document, kind) in [(Document::Scene, ""), (Document::Species, "species")] {
-        let user =
-            "figure.species = 'a.json'\nscatter = { species = 'a.json', variant = 'other', count = 0 }";
-        let folder = Folder::with(&[("user.toml", user), ("a.csv", "x,y\n0,0\n"), ("a.bvh", bvh)]);
+        let folder = Folder::with(&[("a.csv", "x,y\n0,0\n"), ("a.bvh", SMALL_BVH)]);
         let schema = folder.ok(&format!("schema {kind}")).json();
         let mut audit = Audit { document, schema: schema.clone(), folder, tables: 0, values: 0 };
         audit.walk(&schema, "", &|file| file);

@@ -11,6 +11,10 @@ pub type Mask = BTreeSet<Pixel>;
 pub const SIDES: [Pixel; 4] = [(0, -1), (-1, 0), (1, 0), (0, 1)];
 pub const SPECIES: [&str; 5] = ["bear", "cougar", "elk", "cat", "person"];
 
+/// One upright bone that moves for two frames.
+pub const SMALL_BVH: &str = "HIERARCHY\nROOT a\n{\nOFFSET 0 0 0\nCHANNELS 1 Xposition\nEnd Site\n{\nOFFSET 0 1 0\n}\n}\n\
+                             MOTION\nFrames: 2\nFrame Time: 0.1\n0\n0.1\n";
+
 /// A path within the repository.
 pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
