@@ -24,6 +24,8 @@ pub enum ErrorKind {
     Device,
     /// A result could not be written.
     Output,
+    /// dotform itself is at fault, or the system under it.
+    Internal,
 }
 
 impl Error {
@@ -38,6 +40,15 @@ impl Error {
 
     pub(crate) fn device(message: impl Display) -> Self {
         Self { kind: ErrorKind::Device, message: message.to_string() }
+    }
+
+    pub(crate) fn fault(message: impl Display) -> Self {
+        Self { kind: ErrorKind::Internal, message: message.to_string() }
+    }
+
+    pub(crate) fn from_panic(panic: &(dyn std::any::Any + Send)) -> Self {
+        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+        Self::fault(format!("this is a bug in dotform: {}", text.unwrap_or("it panicked")))
     }
 
     pub(crate) fn output(path: &Path, cause: impl Display) -> Self {

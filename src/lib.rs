@@ -95,7 +95,8 @@ pub use error::{Error, ErrorKind, Result};
 pub use export::{SheetFiles, SheetShadow, SpriteSheet};
 pub use guide::{Document, Inventory, SpeciesSummary, Starter};
 pub use jobs::{
-    Agreement, Benchmark, Comparison, Preview, Sheet, Study, StudyKind, StudySheet, Take, bench, compare,
+    Agreement, Batch, BatchFormat, Benchmark, Comparison, JobReport, JobStatus, Preview, Shard, Sheet, Study,
+    StudyKind, StudySheet, Sweep, Take, Tally, bench, compare,
 };
 pub use model::Painter;
 pub use raster::{Adapter, adapters};

@@ -14,6 +14,13 @@ pub struct SceneFlags {
     /// Paints with this palette: .gpl, .pal, .hex, Paint.NET .txt or .png
     #[arg(long, value_name = "FILE")]
     palette: Option<PathBuf>,
+    /// Replaces a value in the scene: hour=dusk, heading=90, size=24, or a dotted key such as camera.elevation=30
+    #[arg(long, value_name = "KEY=VALUE", value_parser = setting)]
+    set: Vec<(String, String)>,
+}
+
+fn setting(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(key, value)| (key.into(), value.into())).ok_or("expected KEY=VALUE")
 }
 
 /// A negative seed is the same one as in a scene file.
@@ -25,6 +32,7 @@ impl SceneFlags {
     pub fn overrides(&self) -> Overrides {
         let mut overrides = Overrides::default();
         (overrides.seed, overrides.palette) = (self.seed, self.palette.clone());
+        overrides.values.clone_from(&self.set);
         overrides
     }
 

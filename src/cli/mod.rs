@@ -1,5 +1,6 @@
 //! The command line: one file a command. Results go to standard output, and remarks to standard error.
 
+mod batch;
 mod bench;
 mod check;
 mod compare;
@@ -33,6 +34,7 @@ const WRONG_INPUT: u8 = 2;
 enum Command {
     Render(render::Render),
     Sheet(Box<sheet::Sheet>),
+    Batch(Box<batch::Batch>),
     Preview(preview::Preview),
     Compare(compare::Compare),
     Bench(bench::Bench),
@@ -52,6 +54,8 @@ enum Failure {
     Library(#[from] dotform::Error),
     #[error("cannot write to standard output: {0}")]
     Print(#[from] std::io::Error),
+    #[error("{0}")]
+    Call(String),
 }
 
 type Outcome = Result<ExitCode, Failure>;
@@ -60,6 +64,7 @@ pub fn run() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Render(command) => command.run(),
         Command::Sheet(command) => command.run(),
+        Command::Batch(command) => command.run(),
         Command::Preview(command) => command.run(),
         Command::Compare(command) => command.run(),
         Command::Bench(command) => command.run(),
@@ -77,8 +82,8 @@ pub fn run() -> ExitCode {
         Failure::Print(cause) if cause.kind() == std::io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         _ => {
             remark(format_args!("error: {failure}"));
-            let wrong =
-                matches!(&failure, Failure::Library(error) if error.kind() == dotform::ErrorKind::Input);
+            let wrong = matches!(&failure, Failure::Call(_))
+                || matches!(&failure, Failure::Library(error) if error.kind() == dotform::ErrorKind::Input);
             if wrong { WRONG_INPUT.into() } else { ExitCode::FAILURE }
         }
     })
@@ -99,8 +104,8 @@ fn remark(text: impl Display) {
 }
 
 /// A bar on standard error that shows only in a terminal, and leaves nothing behind.
-fn progress(frames: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {eta} left");
+fn bar(length: usize, things: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(&format!("{{wide_bar}} {{pos}}/{{len}} {things}, {{eta}} left"));
     let style = style.expect("the template is valid");
-    ProgressBar::new(frames as u64).with_style(style).with_finish(ProgressFinish::AndClear)
+    ProgressBar::new(length as u64).with_style(style).with_finish(ProgressFinish::AndClear)
 }

@@ -1,6 +1,6 @@
 use super::flags::{EngineFlags, PictureFlags, SceneFlags, TimingFlags};
-use super::{Outcome, progress, remark};
-use dotform::{Backend, Film, Renderer, Scene, Take};
+use super::{Failure, Outcome, bar, remark};
+use dotform::{Backend, Film, Options, Picture, Renderer, Scene, Shard, Take};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -18,6 +18,9 @@ pub struct Render {
     /// Draws only these frames of the film, counted from 0: `100-199`, `100-` or `7`
     #[arg(long, value_name = "FIRST-LAST", value_parser = range)]
     range: Option<(u32, Option<u32>)>,
+    /// Draws share I of N of the numbered frames, counted from 0; `auto/N` takes I from Slurm or Kubernetes
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
     /// Also writes the arrays behind the picture (.npy) and their legend into this folder
     #[arg(long, value_name = "DIR")]
     buffers: Option<PathBuf>,
@@ -34,11 +37,18 @@ fn range(text: &str) -> Result<(u32, Option<u32>), String> {
     Ok((number(first)?, (!last.is_empty()).then(|| number(last)).transpose()?))
 }
 
+fn notes(renderer: &mut Renderer) {
+    renderer.take_remarks().iter().for_each(|text| remark(format_args!("note: {text}")));
+}
+
 impl Render {
     pub fn run(self) -> Outcome {
         let named_as_film = Film::is_name(&self.picture.output);
         let timing = self.timing.timing();
         let timed = timing.frames.is_some() || self.range.is_some();
+        if self.shard.is_some() && !(named_as_film && Picture::check_name(&self.picture.output).is_ok()) {
+            return Err(Failure::Call("shards write numbered frames, as in -o 'frames/%04d.png'".into()));
+        }
         if !named_as_film && !timed {
             self.picture.check()?;
         }
@@ -56,20 +66,36 @@ impl Render {
             return self.still(&film.frame(frames.start));
         }
 
-        let mut options = self.engine.options();
+        // Every shard weighs the whole film, so that all choose the same back end.
+        let mut options = self.options();
         options.pictures = Some(frames.len() as u64);
-        let (bar, mut said) = (progress(frames.len()), options.backend == Backend::Cpu);
-        film.save(&mut Renderer::new(&options)?, &self.picture.output, &take, |renderer| {
+        let frames = self.shard.unwrap_or_default().part(frames);
+        if frames.is_empty() {
+            remark("this shard has no frames: there are more shards than frames");
+            return Ok(ExitCode::SUCCESS);
+        }
+        take.range = Some(frames.clone());
+        let mut renderer = Renderer::new(&options)?;
+        let (bar, mut said) = (bar(frames.len(), "frames"), options.backend == Backend::Cpu);
+        film.save(&mut renderer, &self.picture.output, &take, |renderer| {
             if !std::mem::replace(&mut said, true) {
                 bar.suspend(|| renderer.backend_remark().map(remark));
             }
             bar.inc(1);
         })?;
+        bar.finish_and_clear();
+        notes(&mut renderer);
         Ok(ExitCode::SUCCESS)
     }
 
+    fn options(&self) -> Options {
+        let mut options = self.engine.options();
+        options.fall_back = true;
+        options
+    }
+
     fn still(&self, scene: &Scene) -> Outcome {
-        let options = self.engine.options();
+        let options = self.options();
         let mut renderer = Renderer::new(&options)?;
         let picture = match &self.buffers {
             Some(folder) => renderer
@@ -78,6 +104,7 @@ impl Render {
             None => renderer.render(scene)?,
         };
         renderer.backend_remark().filter(|_| options.backend != Backend::Cpu).inspect(|text| remark(text));
+        notes(&mut renderer);
         self.picture.write(picture)
     }
 }

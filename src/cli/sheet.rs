@@ -1,5 +1,5 @@
 use super::flags::{EngineFlags, SceneFlags};
-use super::{Outcome, print, print_json, progress, remark};
+use super::{Outcome, bar, print, print_json, remark};
 use dotform::{Backend, Renderer, SheetFiles, SheetShadow, SpriteSheet};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -168,7 +168,7 @@ impl Sheet {
         let (mut renderer, mut drawn) = (Renderer::new(&options)?, Vec::new());
         // All sizes are drawn before any is written, so that one that fails leaves no half of a set.
         for &size in &self.size {
-            let bar = progress(0);
+            let bar = bar(0, "frames");
             sheet.size = size;
             drawn.push(sheet.draw(&mut renderer, |done, total| {
                 bar.set_length(total as u64);

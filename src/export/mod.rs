@@ -2,6 +2,7 @@
 
 mod apng;
 mod aseprite;
+mod atomic;
 mod gif;
 mod npy;
 mod palette;
@@ -10,6 +11,7 @@ mod reel;
 mod sheet;
 mod text;
 
+pub use atomic::write_file;
 pub use png::write_rgba;
 pub use reel::Destination;
 pub use sheet::{CLEAR, Cel, Label, Layout, Play, Point, SheetFiles, SheetShadow, SpriteSheet, Tag};
@@ -17,25 +19,8 @@ pub use sheet::{CLEAR, Cel, Label, Layout, Play, Point, SheetFiles, SheetShadow,
 use crate::error::{Error, Result};
 use crate::input::extension;
 use crate::render::Picture;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::Path;
-
-/// Writes beside `path` and then renames, so a file is complete or absent, and a failure leaves an earlier one
-/// as it was.
-pub fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    let attempt = || {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        std::fs::create_dir_all(folder)?;
-        let mut file = tempfile::Builder::new()
-            .prefix(".dotform-")
-            .make_in(folder, |path| std::fs::File::create_new(path))?;
-        let mut writer = BufWriter::new(file.as_file_mut());
-        write(&mut writer)?;
-        writer.into_inner().map_err(io::IntoInnerError::into_error)?;
-        file.persist(path).map(drop).map_err(|failure| failure.error)
-    };
-    attempt().map_err(|cause| Error::output(path, cause))
-}
 
 /// The one of `formats` that a path's extension names.
 fn format_of<T: Copy>(path: &Path, formats: &[(&str, T)]) -> Result<T> {

@@ -52,6 +52,11 @@ impl Destination {
         if let Some((before, after, width)) = numbered(path) {
             return Ok(Self::Numbered(before, after, width, format_of(path, &STILLS)?));
         }
+        Self::file(path, frames, fps)
+    }
+
+    /// One file, even if there is a `%d` in its name.
+    pub fn file(path: &Path, frames: usize, fps: f64) -> Result<Self> {
         let encoder = format_of(path, &FILMS).map_err(|cause| {
             Error::input(format!("{cause} for a film, or number its frames as in 'frames/%04d.png'"))
         })?;

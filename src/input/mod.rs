@@ -14,11 +14,13 @@ pub use table::Table;
 use crate::error::{Error, Result};
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 /// No file that we read may be larger.
 const MOST_BYTES: u64 = 64 << 20;
@@ -34,19 +36,38 @@ pub struct Source {
     pub first_line: usize,
 }
 
-thread_local! {
-    static NAMED: RefCell<Option<Vec<PathBuf>>> = const { RefCell::new(None) };
+/// What tells that a file has been written to, without reading it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Edition {
+    pub bytes: u64,
+    modified: Option<SystemTime>,
 }
 
-/// Runs `load`, and lists the files that it asked for, whether or not they could be read.
-pub fn with_files<T>(load: impl FnOnce() -> T) -> (T, Vec<PathBuf>) {
-    NAMED.set(Some(Vec::new()));
+impl Edition {
+    /// Only a regular file has one.
+    pub fn of(path: &Path) -> Option<Self> {
+        let file = path.metadata().ok().filter(|file| file.is_file())?;
+        Some(Self { bytes: file.len(), modified: file.modified().ok() })
+    }
+}
+
+type Files = BTreeMap<PathBuf, Option<Edition>>;
+
+thread_local! {
+    static NAMED: RefCell<Option<Files>> = const { RefCell::new(None) };
+}
+
+/// Runs `load`, and lists the files that it asked for as they were then, whether or not they could be read.
+pub fn with_files<T>(load: impl FnOnce() -> T) -> (T, Files) {
+    NAMED.set(Some(Files::new()));
     let loaded = load();
     (loaded, NAMED.take().unwrap_or_default())
 }
 
 fn note_file(path: &Path) {
-    NAMED.with_borrow_mut(|named| named.iter_mut().for_each(|named| named.push(path.to_owned())));
+    NAMED.with_borrow_mut(|named| {
+        named.as_mut().map(|named| *named.entry(path.to_owned()).or_insert_with(|| Edition::of(path)))
+    });
 }
 
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {

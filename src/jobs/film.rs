@@ -50,8 +50,22 @@ impl Film {
         take: &Take,
         mut drawn: impl FnMut(&Renderer),
     ) -> Result<()> {
+        let destination = Destination::new(path.as_ref(), self.range(take)?.len(), self.fps())?;
+        self.save_while(renderer, &destination, take, |renderer| {
+            drawn(renderer);
+            true
+        })
+    }
+
+    /// Gives up as soon as `go_on` says so.
+    pub(super) fn save_while(
+        &self,
+        renderer: &mut Renderer,
+        destination: &Destination,
+        take: &Take,
+        mut go_on: impl FnMut(&Renderer) -> bool,
+    ) -> Result<()> {
         let (range, fps) = (self.range(take)?, self.fps());
-        let destination = Destination::new(path.as_ref(), range.len(), fps)?;
         let (sender, pictures) = std::sync::mpsc::sync_channel(1);
         std::thread::scope(|scope| {
             let writer = scope.spawn(|| destination.write(range.clone(), fps, pictures.into_iter()));
@@ -67,10 +81,9 @@ impl Film {
                         }
                         None => renderer.render(&scene)?,
                     };
-                    if sender.send(picture.enlarged(take.scale)?).is_err() {
+                    if sender.send(picture.enlarged(take.scale)?).is_err() || !go_on(renderer) {
                         break;
                     }
-                    drawn(renderer);
                 }
                 Ok(())
             };

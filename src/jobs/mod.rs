@@ -1,5 +1,6 @@
 //! Work made of many renders.
 
+mod batch;
 mod bench;
 mod board;
 mod compare;
@@ -8,6 +9,7 @@ mod preview;
 mod sheet;
 mod study;
 
+pub use batch::{Batch, BatchFormat, JobReport, JobStatus, Shard, Sweep, Tally};
 pub use bench::{Benchmark, bench};
 pub use compare::{Comparison, compare};
 pub use film::Take;

@@ -33,15 +33,35 @@ pub struct Options {
     pub adapter: Option<String>,
     /// Fail, instead of using a software adapter or the CPU.
     pub require_hardware: bool,
+    /// If a GPU that was asked for fails twice on a picture, draw it on the CPU. One that `auto` chose is always
+    /// left in that way, and one that is required never.
+    pub fall_back: bool,
     /// Overrides the hand-off by size.
     pub painter: Painter,
     /// About how many pictures will be drawn, which `auto` weighs against starting a GPU. Left out, one.
     pub pictures: Option<u64>,
 }
 
+impl Options {
+    /// Whether the back end is left to the size of the job.
+    pub(crate) fn is_open(&self) -> bool {
+        self.backend == Backend::Auto && self.adapter.is_none() && !self.require_hardware
+    }
+}
+
 pub(super) struct Choice {
     pub gpu: Option<Arc<Gpu>>,
     why: Option<String>,
+}
+
+impl Choice {
+    pub fn gpu(gpu: Arc<Gpu>) -> Self {
+        Self { gpu: Some(gpu), why: None }
+    }
+
+    pub fn cpu(why: &str) -> Self {
+        Self { gpu: None, why: Some(why.to_owned()) }
+    }
 }
 
 impl fmt::Display for Choice {
@@ -73,13 +93,13 @@ pub(super) fn settled(options: &Options) -> Result<Option<Choice>> {
                     adapter.name
                 )));
             }
-            Ok(Some(Choice { gpu: Some(Gpu::open(options.adapter.as_deref())?), why: None }))
+            Ok(Some(Choice::gpu(Gpu::open(options.adapter.as_deref())?)))
         }
     }
 }
 
 pub(super) fn for_job(options: &Options, stage: &Stage) -> Choice {
-    let cpu = |why: &str| Choice { gpu: None, why: Some(why.to_owned()) };
+    let cpu = Choice::cpu;
     if stage.traced_area() * (options.pictures.unwrap_or(1) as f64)
         < WORTH_A_GPU * rayon::current_num_threads() as f64
     {
@@ -88,5 +108,5 @@ pub(super) fn for_job(options: &Options, stage: &Stage) -> Choice {
     if !Gpu::find(None).is_ok_and(|adapter| adapter.hardware) {
         return cpu("no hardware GPU was found");
     }
-    Gpu::open(None).map_or_else(|cause| cpu(&cause.to_string()), |gpu| Choice { gpu: Some(gpu), why: None })
+    Gpu::open(None).map_or_else(|cause| cpu(&cause.to_string()), Choice::gpu)
 }

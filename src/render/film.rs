@@ -26,6 +26,18 @@ pub struct Timing {
     pub fps: Option<f64>,
 }
 
+impl Timing {
+    pub(crate) fn check(&self) -> Result<()> {
+        if let Some(frames) = self.frames.filter(|frames| !(1..=MOST_FRAMES).contains(frames)) {
+            return Err(Error::input(format!("a film has from 1 to {MOST_FRAMES} frames, not {frames}")));
+        }
+        match self.fps.filter(|fps| !(FPS.0..=FPS.1).contains(fps)) {
+            Some(fps) => Err(Error::input(format!("a film has {FPS} frames a second, not {fps}"))),
+            None => Ok(()),
+        }
+    }
+}
+
 /// A scene in motion. Any frame can be had alone, in any order.
 ///
 /// ```
@@ -153,13 +165,8 @@ impl Film {
     /// Settles the film's length and its camera. Fails if the timing is out of bounds.
     pub fn new(scene: &Scene, timing: &Timing) -> Result<Self> {
         let script = &scene.script;
+        timing.check()?;
         let (stated, fps) = (timing.frames.or(script.frames), timing.fps.or(script.fps).unwrap_or(USUAL_FPS));
-        if let Some(frames) = stated.filter(|frames| !(1..=MOST_FRAMES).contains(frames)) {
-            return Err(Error::input(format!("a film has from 1 to {MOST_FRAMES} frames, not {frames}")));
-        }
-        if !(FPS.0..=FPS.1).contains(&fps) {
-            return Err(Error::input(format!("a film has {FPS} frames a second, not {fps}")));
-        }
         let mut set = scene.clone();
         (set.objects, set.script) = Default::default();
         let cast_at = |px_per_m: f64, looped: Option<u32>| {

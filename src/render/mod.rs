@@ -6,6 +6,7 @@ mod film;
 #[cfg(test)]
 mod gait_tests;
 mod picture;
+mod recover;
 
 pub use backend::{Backend, Options};
 pub use buffers::{Buffers, Legend, LegendObject};
@@ -25,6 +26,8 @@ use std::time::{Duration, Instant};
 
 /// Pixels to a band.
 const BAND: usize = 4 << 20;
+/// No more are kept for a caller who never asks for them.
+const MOST_REMARKS: usize = 16;
 
 /// Draws scenes. It keeps its device and its memory from one picture to the next, but no results.
 pub struct Renderer {
@@ -33,6 +36,8 @@ pub struct Renderer {
     engine: Option<(Choice, Rasterizer)>,
     band: Band,
     band_pixels: usize,
+    fallen: Option<recover::Fallen>,
+    remarks: Vec<String>,
 }
 
 /// What one picture took.
@@ -62,7 +67,14 @@ impl Renderer {
             let rasterizer = Rasterizer::new(choice.gpu.clone());
             (choice, rasterizer)
         });
-        Ok(Self { options: options.clone(), engine, band: Band::default(), band_pixels: BAND })
+        Ok(Self {
+            options: options.clone(),
+            engine,
+            band: Band::default(),
+            band_pixels: BAND,
+            fallen: None,
+            remarks: Vec::new(),
+        })
     }
 
     /// The adapter that runs the shaders: `None` on the CPU, and under `auto` before the first picture.
@@ -75,6 +87,17 @@ impl Renderer {
         self.engine.as_ref().map(|(choice, _)| choice.to_string())
     }
 
+    /// What the user should know of the pictures since the last call: why one is empty, or that a GPU failed.
+    pub fn take_remarks(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.remarks)
+    }
+
+    fn remark(&mut self, text: String) {
+        if self.remarks.len() < MOST_REMARKS && !self.remarks.contains(&text) {
+            self.remarks.push(text);
+        }
+    }
+
     /// Refuses a scene that could not be drawn, as one with an object far too large for its scale, without
     /// drawing it.
     pub fn check(scene: &Scene) -> Result<()> {
@@ -85,19 +108,23 @@ impl Renderer {
     pub fn render(&mut self, scene: &Scene) -> Result<Picture> {
         let scene = &*scene.still()?;
         let stage = Stage::new(scene, self.options.painter)?;
-        Ok(self.frame(&stage, Extras::default())?.0)
+        self.persevere(|renderer| Ok(renderer.frame(&stage, Extras::default())?.0))
     }
 
     /// Draws a scene, and keeps the arrays behind the picture. They take about 35 bytes a pixel.
     pub fn render_with_buffers(&mut self, scene: &Scene) -> Result<(Picture, Buffers)> {
         let scene = &*scene.still()?;
         let stage = Stage::new(scene, self.options.painter)?;
-        let canvas = Rect::new(IVec2::ZERO, scene.size);
+        self.persevere(|renderer| renderer.frame_with_buffers(&stage))
+    }
+
+    fn frame_with_buffers(&mut self, stage: &Stage) -> Result<(Picture, Buffers)> {
+        let canvas = Rect::new(IVec2::ZERO, stage.scene.size);
         let (mut raster, mut objects) = (RasterBuffers::new(canvas), vec![0; canvas.area()]);
         let mut merge = |chunk: &Chunk, band: Rect| raster.merge(chunk, band);
         let (picture, _) =
-            self.frame(&stage, Extras { resolved: Some(&mut merge), objects: Some(&mut objects) })?;
-        let buffers = Buffers::new(&stage, raster, objects, &picture);
+            self.frame(stage, Extras { resolved: Some(&mut merge), objects: Some(&mut objects) })?;
+        let buffers = Buffers::new(stage, raster, objects, &picture);
         Ok((picture, buffers))
     }
 

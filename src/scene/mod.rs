@@ -14,6 +14,7 @@ mod script;
 mod spacing;
 mod spread;
 mod table;
+mod values;
 
 pub use object::*;
 pub use rows::{Row, Spot, Tracks};
@@ -57,6 +58,9 @@ pub struct Overrides {
     pub seed: Option<u64>,
     /// A palette file whose colours replace the built-in ones.
     pub palette: Option<PathBuf>,
+    /// Keys and their values, as if written in the file: `("camera.elevation", "30")`. A key under a list goes to
+    /// each entry (`figure.pose`) or to one (`figure.2.pose`). `hour`, `heading` and `size` are short forms.
+    pub values: Vec<(String, String)>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -113,9 +117,15 @@ impl Scene {
             let file = toml::Value::from(&*path.file_name().unwrap_or_default().to_string_lossy());
             let view = "camera = { elevation = 20, azimuth = 60, follow = 1 }\nsun = { azimuth = 290, elevation = 45 }";
             let text = format!("{view}\nbvh.file = {file}");
-            return read::scene(&Source::decode(path, path.display(), text.as_bytes()).parse()?, overrides);
+            return Self::read(&Source::decode(path, path.display(), text.as_bytes()), overrides);
         }
-        read::scene(&Source::read(path)?.parse()?, overrides)
+        Self::read(&Source::read(path)?, overrides)
+    }
+
+    fn read(source: &Arc<Source>, overrides: &Overrides) -> Result<Self> {
+        let mut file = source.parse()?;
+        overrides.values.iter().try_for_each(|(key, value)| values::set(&mut file, key, value))?;
+        read::scene(&file, overrides)
     }
 
     /// Reads a scene from TOML text. Paths in it are relative to the working directory.
@@ -125,7 +135,7 @@ impl Scene {
 
     /// Reads a scene from TOML text, with some of its settings replaced.
     pub fn from_toml_with(text: &str, overrides: &Overrides) -> Result<Self> {
-        read::scene(&Source::new("scene", text).parse()?, overrides)
+        Self::read(&Source::new("scene", text), overrides)
     }
 
     /// Adds a tube through points of x, y, z and radius in metres, and returns its id.

@@ -99,7 +99,7 @@ impl Showing {
 
     /// Reads the scene again, and returns the files that it asked for. After a mistake the last good one stays.
     pub fn reload(&mut self) -> Vec<PathBuf> {
-        let (scene, mut files) = with_files(|| Scene::load_with(&self.path, &self.overrides));
+        let (scene, files) = with_files(|| Scene::load_with(&self.path, &self.overrides));
         let checked = scene.and_then(|scene| {
             let reel = Reel::new(&scene, &self.timing, Shot::default())?;
             Renderer::check(&reel.frame(0)).map(|()| (scene, reel))
@@ -111,8 +111,7 @@ impl Showing {
             }
             Err(error) => self.error = Some(error),
         }
-        files.push(self.path.clone());
-        files
+        files.into_keys().chain([self.path.clone()]).collect()
     }
 
     /// It differs for each reading, and from one run to the next, so that a page left open catches up.

@@ -77,7 +77,7 @@ impl Gpu {
         Error::device(format!("{} failed: {cause}", self.adapter.name))
     }
 
-    pub(super) fn check(&self) -> Result<()> {
+    pub fn check(&self) -> Result<()> {
         let fault = self.fault.lock().unwrap_or_else(PoisonError::into_inner);
         fault.as_ref().map_or(Ok(()), |cause| Err(self.failure(cause)))
     }

@@ -1,0 +1,265 @@
+use super::flags::{EngineFlags, SceneFlags, TimingFlags};
+use super::{Failure, Outcome, WRONG_INPUT, bar, print, remark};
+use dotform::{BatchFormat, ErrorKind, JobReport, JobStatus, Shard, Sweep, Tally};
+use indicatif::ProgressBar;
+use signal_hook::consts::{SIGINT, SIGTERM};
+use std::fs::File;
+use std::io::{self, BufRead, IsTerminal, Write};
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::time::Instant;
+
+/// Draws many scenes into one folder, skipping those that are up to date
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  dotform batch scenes -o out --report out.jsonl\n  \
+                        dotform batch scenes/camp.toml -o out --sweep seed=1..4 --sweep hour=dawn,noon\n  \
+                        dotform batch scenes -o out --shard 0/4")]
+pub struct Batch {
+    /// Scene files, folders of them, or `-` for a list on standard input, one path a line
+    #[arg(required = true, value_name = "SCENE_OR_FOLDER")]
+    scenes: Vec<PathBuf>,
+    /// The folder to write into
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// Also looks in folders within folders, and repeats them in the output
+    #[arg(short, long)]
+    recursive: bool,
+    /// Draws each scene with each value: seed=1..100, hour=dawn,noon, heading=0..315:45, size=16,32, or any dotted key
+    #[arg(long, value_name = "KEY=VALUES")]
+    sweep: Vec<Sweep>,
+    /// What each job writes [default: png, or frames with --frames or --fps]
+    #[arg(long, ignore_case = true)]
+    format: Option<Format>,
+    /// Enlarges the output N times with hard edges
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    scale: u32,
+    /// Also writes each picture's arrays (.npy) and legend into DIR/NAME/
+    #[arg(long, value_name = "DIR")]
+    buffers: Option<PathBuf>,
+    /// Takes share I of N, counted from 0; `auto/N` takes I from a Slurm array or a Kubernetes indexed job
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Redoes jobs that are up to date
+    #[arg(long)]
+    force: bool,
+    /// Jobs in hand at once [default: one a core, and two more on a GPU]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Writes a line of JSON for each job into this file
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    /// Prints a line of JSON for each job
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    timing: TimingFlags,
+    #[command(flatten)]
+    scene_flags: SceneFlags,
+    #[command(flatten)]
+    engine: EngineFlags,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Png,
+    Txt,
+    Gif,
+    Apng,
+    Aseprite,
+    /// NAME/0000.png and so on, each frame a job of its own
+    Frames,
+}
+
+/// The paths on standard input, as `find`, `find -print0` or an editor wrote them.
+fn listed() -> io::Result<Vec<PathBuf>> {
+    let input = encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(io::stdin());
+    let mut paths = Vec::new();
+    for line in io::BufReader::new(input).split(b'\n') {
+        let line = String::from_utf8_lossy(&line?).into_owned();
+        let names = line.split(['\0', '\r']).map(|name| name.trim().trim_matches('"'));
+        paths.extend(names.filter(|name| !name.is_empty()).map(PathBuf::from));
+    }
+    Ok(paths)
+}
+
+/// The first Ctrl-C or SIGTERM lets the jobs in hand finish, and a second does not. Returns the flag that it sets,
+/// and the signal's number.
+fn catch_signals() -> io::Result<(Arc<AtomicBool>, Arc<AtomicUsize>)> {
+    let (stop, caught) = (Arc::default(), Arc::default());
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_conditional_default(signal, Arc::clone(&stop))?;
+        signal_hook::flag::register_usize(signal, Arc::clone(&caught), signal as usize)?;
+        signal_hook::flag::register(signal, Arc::clone(&stop))?;
+    }
+    Ok((stop, caught))
+}
+
+/// The report's file, which only ever holds whole lines. It is begun at the first job, so that a run which is
+/// refused leaves an earlier report alone.
+struct Journal {
+    path: PathBuf,
+    file: Option<File>,
+    bytes: u64,
+}
+
+impl Journal {
+    fn open(&mut self) -> io::Result<&mut File> {
+        let file = match self.file.take() {
+            Some(file) => file,
+            None => {
+                self.path.parent().map(std::fs::create_dir_all).transpose()?;
+                File::create(&self.path)?
+            }
+        };
+        Ok(self.file.insert(file))
+    }
+
+    fn add(&mut self, line: &str) -> io::Result<()> {
+        let whole = self.bytes;
+        let file = self.open()?;
+        file.write_all(format!("{line}\n").as_bytes()).inspect_err(|_| drop(file.set_len(whole)))?;
+        self.bytes += line.len() as u64 + 1;
+        Ok(())
+    }
+}
+
+/// Tells the user how it goes. Nothing that goes wrong in the telling stops the work.
+struct Teller {
+    bar: ProgressBar,
+    /// With no bar to see, each job gets a line.
+    logs: bool,
+    json: bool,
+    journal: Option<Journal>,
+    engines: Vec<Option<String>>,
+    /// A sweep often has one thing to say of every job.
+    said: String,
+    /// Something other than a user's file was at fault.
+    troubled: bool,
+}
+
+impl Teller {
+    fn say(&mut self, heading: String, text: String) {
+        let repeated = std::mem::replace(&mut self.said, text) == self.said;
+        self.bar.suspend(|| {
+            remark(format_args!("{heading}: {}", if repeated { "as above" } else { &self.said }))
+        });
+    }
+
+    fn lost(&mut self, what: impl std::fmt::Display, cause: impl std::fmt::Display) {
+        self.troubled = true;
+        self.say("error".into(), format!("the jobs go on, but the report to {what} ends here: {cause}"));
+    }
+
+    fn job(&mut self, job: &JobReport, tally: &Tally) {
+        let ended = tally.jobs - tally.left();
+        if job.status == JobStatus::Done && !self.engines.contains(&job.adapter) {
+            self.engines.push(job.adapter.clone());
+            let adapter = job
+                .adapter
+                .as_ref()
+                .and_then(|name| dotform::adapters().into_iter().find(|a| a.name == *name));
+            let engine = adapter
+                .map_or("the CPU".into(), |a| format!("{} ({})", a.name, super::devices::kind(a.hardware)));
+            self.bar.suspend(|| remark(format_args!("using {engine}")));
+        }
+        match (job.status, &job.error) {
+            (_, Some(error)) => {
+                self.troubled |= error.kind() != ErrorKind::Input;
+                self.say(format!("[{ended}/{}] {} failed", tally.jobs, job.output), error.to_string());
+            }
+            (JobStatus::Done, _) => {
+                if self.logs {
+                    remark(format_args!("[{ended}/{}] {} in {:.0} ms", tally.jobs, job.output, job.ms));
+                }
+                job.notes.iter().for_each(|note| self.say(format!("note on {}", job.output), note.clone()));
+            }
+            (JobStatus::Ignored, _) => {
+                self.say(format!("note on {}", job.scene), "a species, not a scene".into())
+            }
+            _ => {}
+        }
+        self.bar.set_length(tally.jobs as u64);
+        self.bar.set_position(ended as u64);
+        if !self.json && self.journal.is_none() {
+            return;
+        }
+        let line = serde_json::to_string(job).expect("a report is plain data");
+        if let Some(Err(failure)) = self.json.then(|| self.bar.suspend(|| print(&line))) {
+            self.json = false;
+            if !matches!(&failure, Failure::Print(cause) if cause.kind() == io::ErrorKind::BrokenPipe) {
+                self.lost("standard output", failure);
+            }
+        }
+        if let Some(mut journal) = self.journal.take() {
+            match journal.add(&line) {
+                Ok(()) => self.journal = Some(journal),
+                Err(cause) => self.lost(journal.path.display(), cause),
+            }
+        }
+    }
+}
+
+impl Batch {
+    fn batch(&self) -> Result<dotform::Batch, Failure> {
+        let mut scenes = self.scenes.clone();
+        scenes.retain(|path| path != Path::new("-"));
+        if scenes.len() < self.scenes.len() {
+            scenes.extend(
+                listed()
+                    .map_err(|cause| Failure::Call(format!("cannot read the list of scenes: {cause}")))?,
+            );
+        }
+        let mut batch = dotform::Batch::new(scenes, &self.output);
+        (batch.overrides, batch.timing) = (self.scene_flags.overrides(), self.timing.timing());
+        let timed = batch.timing.frames.is_some() || batch.timing.fps.is_some();
+        batch.format = match self.format.unwrap_or(if timed { Format::Frames } else { Format::Png }) {
+            Format::Png => BatchFormat::Png,
+            Format::Txt => BatchFormat::Text,
+            Format::Gif => BatchFormat::Gif,
+            Format::Apng => BatchFormat::Apng,
+            Format::Aseprite => BatchFormat::Aseprite,
+            Format::Frames => BatchFormat::Frames,
+        };
+        (batch.recursive, batch.sweeps, batch.force) = (self.recursive, self.sweep.clone(), self.force);
+        (batch.scale, batch.buffers) = (self.scale, self.buffers.clone());
+        (batch.shard, batch.workers) = (self.shard.unwrap_or_default(), self.jobs);
+        batch.options = self.engine.options();
+        batch.options.fall_back = true;
+        Ok(batch)
+    }
+
+    pub fn run(self) -> Outcome {
+        let (batch, started) = (self.batch()?, Instant::now());
+        // With no handlers a signal ends the run at once, which loses nothing that is finished.
+        let (stop, caught) = catch_signals().unwrap_or_default();
+        let mut teller = Teller {
+            bar: bar(0, "jobs"),
+            logs: !io::stderr().is_terminal(),
+            json: self.json,
+            journal: self.report.map(|path| Journal { path, file: None, bytes: 0 }),
+            engines: Vec::new(),
+            said: String::new(),
+            troubled: false,
+        };
+        let tally = batch.run(&stop, |job, tally| teller.job(job, tally))?;
+        teller.bar.finish_and_clear();
+        if let Some(Err(cause)) = teller.journal.as_mut().map(Journal::open) {
+            teller.lost("its file", cause);
+        }
+        let (Tally { done, skipped, failed, .. }, seconds) = (tally, started.elapsed().as_secs_f64());
+        remark(format_args!("{done} done, {skipped} up to date, {failed} failed, in {seconds:.1} s"));
+        if tally.left() > 0 {
+            remark(format_args!("stopped with {} left: the same command carries on from here", tally.left()));
+            // A shell's loop ends only if it sees that the signal was the end of us.
+            signal_hook::low_level::emulate_default_handler(caught.load(Ordering::Relaxed) as i32).ok();
+        }
+        Ok(match (teller.troubled || tally.left() > 0, failed) {
+            (true, _) => ExitCode::FAILURE,
+            (false, 0) => ExitCode::SUCCESS,
+            (false, _) => WRONG_INPUT.into(),
+        })
+    }
+}

@@ -1,0 +1,176 @@
+//! Shares the jobs among threads.
+//!
+//! Each worker is a thread of one pool, and takes a job from start to end with a renderer of its own. So a small
+//! job never changes threads, one worker paints or encodes while another waits for the device that they share, and
+//! a thread with no job left helps with those that are still being drawn.
+
+use super::job::{Desk, is_species};
+use super::plan::{Job, Plan};
+use super::report::{JobReport, JobStatus, Tally};
+use super::{Batch, BatchFormat};
+use crate::error::{Error, Result};
+use crate::raster::Gpu;
+use crate::render::{Backend, Options, Renderer};
+use crate::scene::Scene;
+use std::ops::ControlFlow;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+/// From this many pictures on, `auto` takes a hardware GPU without weighing them. It goes by the whole batch, so
+/// that every shard and every rerun chooses alike.
+const WORTH_A_GPU: usize = 32;
+/// Workers beyond the cores, which keep those busy while others wait for the device.
+const WAITING_WORKERS: usize = 2;
+/// About how much memory the pictures in hand may take together. One that needs more is drawn alone.
+const ROOM_BYTES: usize = 2 << 30;
+
+type Listener<'a> = Box<dyn FnMut(&JobReport, &Tally) + Send + 'a>;
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Keeps many cores from each taking a huge picture at once.
+#[derive(Default)]
+pub struct Room(AtomicUsize);
+
+pub struct Taken<'a>(&'a Room, usize);
+
+impl Room {
+    /// Waits for room, and meanwhile helps those who have it.
+    pub fn take(&self, scene: &Scene, batch: &Batch) -> Taken<'_> {
+        let (width, height) = scene.size();
+        let per_pixel = 3 * (batch.scale as usize).pow(2) + if batch.buffers.is_some() { 40 } else { 0 };
+        let bytes =
+            (width as usize * height as usize * per_pixel + scene.object_count() * 1000).min(ROOM_BYTES);
+        let fits = |used: usize| Some(used + bytes).filter(|&used| used <= ROOM_BYTES);
+        while self.0.fetch_update(Ordering::Relaxed, Ordering::Relaxed, fits).is_err() {
+            if rayon::yield_now() != Some(rayon::Yield::Executed) {
+                std::thread::sleep(Duration::from_millis(1));
+            }
+        }
+        Taken(self, bytes)
+    }
+}
+
+impl Drop for Taken<'_> {
+    fn drop(&mut self) {
+        self.0.0.fetch_sub(self.1, Ordering::Relaxed);
+    }
+}
+
+/// The batch's options with the back end chosen, once for all its workers.
+fn settle(batch: &Batch, jobs: usize) -> Result<Options> {
+    let mut options = batch.options.clone();
+    if options.is_open() && (jobs >= WORTH_A_GPU || batch.format.is_film()) {
+        let usable = Gpu::find(None).is_ok_and(|adapter| adapter.hardware) && Gpu::open(None).is_ok();
+        (options.backend, options.fall_back) = (if usable { Backend::Gpu } else { Backend::Cpu }, true);
+    }
+    Renderer::new(&options).map(|_| options)
+}
+
+struct Crew<'a> {
+    desk: Desk<'a>,
+    options: Options,
+    pool: rayon::ThreadPool,
+    /// One for each worker.
+    renderers: Vec<Mutex<Renderer>>,
+    progress: Mutex<(Tally, Listener<'a>)>,
+}
+
+pub fn run<'a>(batch: &'a Batch, plan: &Plan, stop: &'a AtomicBool, listener: Listener<'a>) -> Result<Tally> {
+    let options = settle(batch, plan.len())?;
+    for folder in [&batch.output].into_iter().chain(&batch.buffers) {
+        std::fs::create_dir_all(folder).map_err(|cause| Error::output(folder, cause))?;
+    }
+    let by_frame = batch.format == BatchFormat::Frames;
+    let own = batch.shard.among(0..plan.len());
+    let jobs = if by_frame { plan.len() } else { own.clone().count() };
+    let cores = rayon::current_num_threads();
+    let on_gpu = Renderer::new(&options)?.adapter().is_some();
+    let workers = batch.workers.map_or(cores + if on_gpu { WAITING_WORKERS } else { 0 }, usize::from);
+    let workers = workers.min(if by_frame { usize::MAX } else { jobs }).min(8 * cores);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(workers.max(cores)).build();
+    let crew = Crew {
+        desk: Desk::new(batch, stop),
+        pool: pool.map_err(|cause| Error::fault(format!("cannot start threads: {cause}")))?,
+        renderers: (0..workers).map(|_| Renderer::new(&options).map(Mutex::new)).collect::<Result<_>>()?,
+        options,
+        progress: Mutex::new((Tally { jobs, ..Tally::default() }, listener)),
+    };
+    if by_frame {
+        crew.films(batch, plan);
+    } else {
+        crew.share(own, |number, renderer| {
+            let job = plan.job(number);
+            crew.attempt(&job, None, renderer, |renderer, report| crew.desk.whole(&job, renderer, report));
+        });
+    }
+    Ok(lock(&crew.progress).0)
+}
+
+impl Crew<'_> {
+    fn share(&self, numbers: impl Iterator<Item = usize> + Send, work: impl Fn(usize, &mut Renderer) + Sync) {
+        let queue = Mutex::new(numbers);
+        let next = || lock(&queue).next().filter(|_| !self.desk.stopped());
+        self.pool.broadcast(|thread| {
+            if let Some(renderer) = self.renderers.get(thread.index()) {
+                std::iter::from_fn(next).for_each(|number| work(number, &mut lock(renderer)));
+            }
+        });
+    }
+
+    /// Every shard reads every film, and draws its share of the frames.
+    fn films(&self, batch: &Batch, plan: &Plan) {
+        for number in (0..plan.len()).take_while(|_| !self.desk.stopped()) {
+            let (job, mut reel) = (plan.job(number), None);
+            self.attempt(&job, None, &mut lock(&self.renderers[0]), |_, _| {
+                reel = Some(self.desk.reel(&job)?);
+                Ok(ControlFlow::Break(()))
+            });
+            let Some(reel) = reel else { continue };
+            // Each film is dealt from another place, so that short ones do not all fall to one shard.
+            let own = batch.shard.among(number..number + reel.film.frames() as usize).map(|n| n - number);
+            let mut progress = lock(&self.progress);
+            progress.0.jobs = progress.0.jobs + own.clone().count() - 1;
+            drop(progress);
+            self.share(own, |frame, renderer| {
+                self.attempt(&job, Some(frame as u32), renderer, |renderer, report| {
+                    self.desk.frame(&job, &reel, frame as u32, renderer, report)
+                });
+            });
+        }
+    }
+
+    /// Reports how some work ended, unless it breaks off. Not even a panic in it stops the other jobs.
+    fn attempt(
+        &self,
+        job: &Job,
+        frame: Option<u32>,
+        renderer: &mut Renderer,
+        work: impl FnOnce(&mut Renderer, &mut JobReport) -> Result<ControlFlow<()>>,
+    ) {
+        let (started, mut report) =
+            (Instant::now(), JobReport::new(job, frame, &self.desk.places(job, frame).output));
+        let outcome = catch_unwind(AssertUnwindSafe(|| work(renderer, &mut report)));
+        report.notes.extend(renderer.take_remarks());
+        // Under `auto` each job of a small batch is weighed for itself, whichever worker takes it.
+        if (outcome.is_err() || self.options.is_open())
+            && let Ok(fresh) = Renderer::new(&self.options)
+        {
+            *renderer = fresh;
+        }
+        match outcome.unwrap_or_else(|panic| Err(Error::from_panic(&*panic))) {
+            Ok(ControlFlow::Break(())) => return,
+            Ok(ControlFlow::Continue(())) => {}
+            Err(_) if is_species(job) => report.status = JobStatus::Ignored,
+            Err(error) => report.error = Some(error),
+        }
+        report.ms = started.elapsed().as_micros() as f64 / 1000.0;
+        let (tally, listener) = &mut *lock(&self.progress);
+        tally.count(report.status);
+        listener(&report, tally);
+    }
+}

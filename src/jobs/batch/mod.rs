@@ -1,0 +1,156 @@
+//! Many renders in one run: planned first, drawn side by side, and each finished for good as it ends.
+
+mod crew;
+mod job;
+mod plan;
+mod receipt;
+mod report;
+mod shard;
+mod sweep;
+#[cfg(test)]
+mod tests;
+
+pub use report::{JobReport, JobStatus, Tally};
+pub use shard::Shard;
+pub use sweep::Sweep;
+
+use crate::error::{Error, Result};
+use crate::render::{Options, Timing};
+use crate::scene::Overrides;
+use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
+
+/// What each job of a batch writes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BatchFormat {
+    /// `NAME.png`
+    #[default]
+    Png,
+    /// `NAME.txt`, the text dump.
+    Text,
+    /// `NAME.gif`
+    Gif,
+    /// `NAME.apng`
+    Apng,
+    /// `NAME.aseprite`
+    Aseprite,
+    /// `NAME/0000.png` and so on. Each frame is a job of its own.
+    Frames,
+}
+
+impl BatchFormat {
+    fn extension(self) -> &'static str {
+        match self {
+            Self::Png | Self::Frames => "png",
+            Self::Text => "txt",
+            Self::Gif => "gif",
+            Self::Apng => "apng",
+            Self::Aseprite => "aseprite",
+        }
+    }
+
+    fn is_film(self) -> bool {
+        !matches!(self, Self::Png | Self::Text)
+    }
+}
+
+/// Many scenes, drawn into one folder. A job that fails stops no other, and a rerun skips what is up to date.
+///
+/// ```
+/// use dotform::Batch;
+/// use std::sync::atomic::AtomicBool;
+///
+/// let folder = tempfile::tempdir().unwrap();
+/// std::fs::write(folder.path().join("cat.toml"), "figure = [{ species = 'cat' }]").unwrap();
+/// let mut batch = Batch::new([folder.path()], folder.path().join("out"));
+/// batch.sweeps.push("hour=dawn,noon".parse()?);
+/// let run = || batch.run(&AtomicBool::new(false), |job, _| println!("{:?}", job.output));
+/// assert_eq!((run()?.done, run()?.skipped), (2, 2));
+/// assert!(folder.path().join("out/cat_hour-dawn.png").exists());
+/// # Ok::<(), dotform::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Batch {
+    /// Scene files, and folders whose `.toml` and `.json` files are scenes.
+    pub scenes: Vec<PathBuf>,
+    /// Also looks in folders within folders, and repeats them in the output.
+    pub recursive: bool,
+    /// Each scene is drawn once for every combination of these values.
+    pub sweeps: Vec<Sweep>,
+    /// The folder to write into.
+    pub output: PathBuf,
+    /// What each job writes.
+    pub format: BatchFormat,
+    /// Enlarges each picture this many times.
+    pub scale: u32,
+    /// A folder for the arrays behind each picture, which go in `NAME/`.
+    pub buffers: Option<PathBuf>,
+    /// The share of the jobs that this run takes.
+    pub shard: Shard,
+    /// Redoes jobs that are up to date.
+    pub force: bool,
+    /// How many jobs are in hand at once. Left out, one for each thread, and two more on a GPU.
+    pub workers: Option<std::num::NonZeroUsize>,
+    /// Settings that replace each scene's own.
+    pub overrides: Overrides,
+    /// The length and rate of films.
+    pub timing: Timing,
+    /// The back end and the painter.
+    pub options: Options,
+}
+
+impl Batch {
+    /// A batch that draws each of these scenes, or the scenes in each of these folders, as a PNG.
+    pub fn new(scenes: impl IntoIterator<Item = impl Into<PathBuf>>, output: impl Into<PathBuf>) -> Self {
+        Self {
+            scenes: scenes.into_iter().map(Into::into).collect(),
+            recursive: false,
+            sweeps: Vec::new(),
+            output: output.into(),
+            format: BatchFormat::default(),
+            scale: 1,
+            buffers: None,
+            shard: Shard::default(),
+            force: false,
+            workers: None,
+            overrides: Overrides::default(),
+            timing: Timing::default(),
+            options: Options { fall_back: true, ..Options::default() },
+        }
+    }
+
+    /// Runs the jobs, and calls `ended` as each one ends. Once `stop` is set no more are begun.
+    ///
+    /// It fails only for what is wrong before any work starts, such as two scenes that would write one name.
+    pub fn run(&self, stop: &AtomicBool, ended: impl FnMut(&JobReport, &Tally) + Send) -> Result<Tally> {
+        self.check()?;
+        crew::run(self, &plan::Plan::new(self)?, stop, Box::new(ended))
+    }
+
+    /// Refuses what would make every job fail alike.
+    fn check(&self) -> Result<()> {
+        if !(1..=crate::scene::MOST_PIXELS_A_SIDE as u32).contains(&self.scale) {
+            return Err(Error::input(format!("a picture cannot be enlarged {} times", self.scale)));
+        }
+        if !self.format.is_film() && (self.timing.frames.is_some() || self.timing.fps.is_some()) {
+            return Err(Error::input(
+                "frames and fps go with a film's format: gif, apng, aseprite or frames",
+            ));
+        }
+        self.timing.check()?;
+        if let Some(palette) = &self.overrides.palette {
+            crate::palette::read_palette(palette)?;
+        }
+        let fixed = [("seed", self.overrides.seed.is_some()), ("palette", self.overrides.palette.is_some())];
+        let mut keys: Vec<&str> = fixed.iter().filter(|key| key.1).map(|key| key.0).collect();
+        for sweep in &self.sweeps {
+            if keys.contains(&sweep.key()) {
+                return Err(Error::input(format!("`{}` is swept, and is given a second time", sweep.key())));
+            }
+            keys.push(sweep.key());
+        }
+        Ok(())
+    }
+}

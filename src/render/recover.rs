@@ -1,0 +1,80 @@
+//! Carries on when a device is lost or runs out of memory: once more on a new device, and then on the CPU.
+
+use super::Renderer;
+use super::backend::Choice;
+use crate::error::{Error, ErrorKind, Result};
+use crate::raster::{Gpu, Rasterizer};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+/// After this many pictures in a row have fallen back, the GPU is left alone.
+const MOST_FALLS: u32 = 3;
+/// The second try sends this share of the usual work at a time, so it needs less memory and less time.
+const CAUTION: usize = 8;
+
+/// The adapter that the last picture fell back from, and how many in a row have.
+#[derive(Clone, Copy)]
+pub(super) struct Fallen {
+    adapter: usize,
+    times: u32,
+}
+
+impl Renderer {
+    pub(super) fn persevere<T>(&mut self, mut draw: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
+        let failed =
+            |outcome: &Result<T>| outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::Device);
+        let fallen = self.fallen.take();
+        let (adapter, first) = match fallen {
+            Some(Fallen { times: MOST_FALLS.., .. }) => {
+                self.fallen = fallen;
+                return draw(self);
+            }
+            Some(Fallen { adapter, .. }) => (adapter, None),
+            None => match (self.guarded(&mut draw), self.adapter()) {
+                (outcome, Some(adapter)) if failed(&outcome) => (adapter.index, outcome.err()),
+                (outcome, _) => return outcome,
+            },
+        };
+        let again = self.reopen(adapter, first.is_some()).and_then(|()| self.guarded(&mut draw));
+        let may_fall = self.options.fall_back || self.options.is_open();
+        match again {
+            Err(cause) if failed(&again) && may_fall && !self.options.require_hardware => {
+                let times = fallen.map_or(1, |fallen| fallen.times + 1);
+                let how_long = if times == MOST_FALLS { " from here on" } else { "" };
+                self.remark(format!("{cause}; falling back to the CPU{how_long}"));
+                self.fallen = Some(Fallen { adapter, times });
+                self.engine = Some((Choice::cpu("the GPU failed"), Rasterizer::new(None)));
+                draw(self)
+            }
+            again => {
+                if let (Some(cause), Ok(_)) = (first, &again) {
+                    self.remark(format!("{cause}; a second try worked"));
+                }
+                again
+            }
+        }
+    }
+
+    /// wgpu can panic over a device that is lost.
+    fn guarded<T>(&mut self, draw: &mut impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
+        catch_unwind(AssertUnwindSafe(|| draw(self))).unwrap_or_else(|panic| {
+            let fault: Option<Error> =
+                self.engine.as_ref().and_then(|(choice, _)| choice.gpu.as_ref()?.check().err());
+            Err(fault.unwrap_or_else(|| resume_unwind(panic)))
+        })
+    }
+
+    fn reopen(&mut self, adapter: usize, cautious: bool) -> Result<()> {
+        // The old buffers go first, as they may be what fills the card.
+        if let Some((choice, rasterizer)) = &mut self.engine {
+            *rasterizer = Rasterizer::new(choice.gpu.clone());
+        }
+        let gpu = Gpu::open(Some(&adapter.to_string()))?;
+        let mut rasterizer = Rasterizer::new(Some(gpu.clone()));
+        if cautious {
+            rasterizer.budget.pixels /= CAUTION;
+            rasterizer.budget.primitives /= CAUTION;
+        }
+        self.engine = Some((Choice::gpu(gpu), rasterizer));
+        Ok(())
+    }
+}

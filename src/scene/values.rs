@@ -1,0 +1,90 @@
+//! Lays values given from outside over a scene file's own, before it is read.
+
+use crate::error::{Error, Result};
+use crate::input::{Entry, Node, Source, Value};
+
+/// The lists of objects, in which a key without a number goes to every entry.
+const LISTS: [&str; 8] = ["figure", "stone", "log", "scatter", "table", "tube", "bvh", "stamp"];
+/// `heading` and `size` go to the objects placed one by one, or else to those placed together.
+const SUBJECTS: [&[&str]; 2] = [&["figure", "stone", "log"], &["scatter", "table"]];
+
+/// A value is TOML, but text needs no quotes. An error in it quotes `key = value`, and a path in it is from the
+/// scene's folder.
+fn setting(file: &Node, key: &str, value: &str) -> Result<Entry> {
+    let read = |value: &str| {
+        let text = format!("{} = {value}", toml::Value::from(key));
+        let source = Source {
+            name: "the value given".into(),
+            text,
+            folder: file.source.folder.clone(),
+            first_line: 1,
+        };
+        match std::sync::Arc::new(source).parse()?.entries()? {
+            [entry] => Ok(entry.clone()),
+            _ => Err(Error::input(format!("`{key}` takes one value"))),
+        }
+    };
+    let bare = !value.starts_with(['[', '{', '"', '\'']);
+    let number = value
+        .parse::<i128>()
+        .map(|n| n.to_string())
+        .or_else(|_| value.parse::<f64>().map(|n| format!("{n:?}")));
+    read(number.as_deref().unwrap_or(value))
+        .or_else(|cause| if bare { read(&toml::Value::from(value).to_string()) } else { Err(cause) })
+}
+
+fn put(node: &mut Node, path: &[&str], given: &Entry) -> Result<()> {
+    let Some((&key, deeper)) = path.split_first() else {
+        node.clone_from(&given.node);
+        return Ok(());
+    };
+    let with = |value: Value| {
+        let mut node = given.label.clone();
+        node.value = value;
+        node
+    };
+    match (&mut node.value, key.parse::<usize>()) {
+        (Value::List(items), Ok(number)) => {
+            let missing = given.label.error(format!("this list's entries count from 1 to {}", items.len()));
+            put(items.get_mut(number.wrapping_sub(1)).ok_or(missing)?, deeper, given)
+        }
+        (Value::List(items), Err(_)) => items.iter_mut().try_for_each(|item| put(item, path, given)),
+        // One entry may stand without brackets.
+        (Value::Table(_), Ok(1)) => put(node, deeper, given),
+        (Value::Table(entries), _) => {
+            let at = entries.iter().position(|entry| entry.key == key).unwrap_or_else(|| {
+                let (label, node) = (with(Value::Text(key.into())), with(Value::Table(Vec::new())));
+                entries.push(Entry { key: key.into(), label, node });
+                entries.len() - 1
+            });
+            put(&mut entries[at].node, deeper, given)
+        }
+        _ => Err(given.label.error(format!("there is no `{key}` within a plain value"))),
+    }
+}
+
+/// `key` is a dotted path such as `camera.elevation`, `figure.pose` or `figure.2.pose`, or one of the short forms.
+pub fn set(file: &mut Node, key: &str, value: &str) -> Result<()> {
+    let key = key.trim().to_lowercase();
+    let (given, table) = (setting(file, &key, value.trim())?, file.unchecked_table()?);
+    let has = |list: &&str| !table.each(list).is_empty();
+    let paths: Vec<Vec<&str>> = match &*key {
+        "hour" => vec![vec!["sun", "hour"]],
+        "heading" | "size" | "size_px" => {
+            let lists = SUBJECTS.iter().find(|lists| lists.iter().any(has));
+            let lists = lists.ok_or_else(|| {
+                given.label.error(format!("{} has no figure, stone or log", file.source.name))
+            })?;
+            let own = if key == "heading" { "heading" } else { "size_px" };
+            lists.iter().copied().filter(has).map(|list| vec![list, own]).collect()
+        }
+        _ => {
+            match key.split_once('.').map(|(list, _)| list).filter(|list| LISTS.contains(list) && !has(list))
+            {
+                Some(list) => return Err(given.label.error(format!("{} has no `{list}`", file.source.name))),
+                None => vec![key.splitn(8, '.').collect()],
+            }
+        }
+    };
+    paths.iter().try_for_each(|path| put(file, path, &given))
+}
