@@ -9,11 +9,12 @@ fn resolve(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
     var nearest = 0x7fffffff;
     var cover = 0u;
     for (var n = 0u; n < stack.seen; n++) {
-        let tile = lists[stack.first + 2u * n];
+        let tile = lists[stack.first + 3u * n];
         let samples = hits[tile].cover[lane] & ALL_SAMPLES;
         cover |= samples;
         if countOneBits(samples) >= CLAIM {
-            let depth = i32(lists[stack.first + 2u * n + 1u]) - i32(floor(hits[tile].z[lane] * DEPTH_UNITS + 0.5));
+            let z = hits[tile].z[lane] * bitcast<f32>(lists[stack.first + 3u * n + 2u]);
+            let depth = i32(lists[stack.first + 3u * n + 1u]) - i32(floor(z * DEPTH_UNITS + 0.5));
             if depth < nearest {
                 nearest = depth;
                 owner = tile + 1u;
@@ -21,7 +22,7 @@ fn resolve(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
         }
     }
     for (var n = 0u; n < stack.shadows; n++) {
-        cover |= footprints[lists[stack.first + 2u * stack.seen + n]].cover[lane] << 16u;
+        cover |= footprints[lists[stack.first + 3u * stack.seen + n]].cover[lane] << 16u;
     }
     resolved[index].owner[lane] = owner;
     resolved[index].cover[lane] = cover;

@@ -5,7 +5,8 @@ fn between(start: vec3i, end: vec3i) -> vec3f {
     return vec3f(end - start) * (1.0 / DEPTH_UNITS);
 }
 
-fn in_shadow(body: u32, point: vec3f) -> bool {
+fn in_shadow(body: u32, in_view: vec3f) -> bool {
+    let point = in_view * bitcast<f32>(origins[body].w);
     let origin = origins[body].xyz;
     let own = vec3f(dot3(sun.from_view[0].xyz, point), dot3(sun.from_view[1].xyz, point), dot3(sun.from_view[2].xyz, point));
     let place = floor((own.xy + between(vec3i(sun.corner, 0), origin).xy) * sun.over_side);

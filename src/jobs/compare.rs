@@ -56,12 +56,13 @@ pub fn compare(scene: &Scene, options: &Options) -> Result<Comparison> {
     let mut twin =
         Renderer::new(&Options { backend: Backend::Cpu, painter: options.painter, ..Options::default() })?;
     let ((picture, a), (other, b)) = (shaders.render_with_buffers(scene)?, twin.render_with_buffers(scene)?);
-    let px_per_m = Stage::new(scene, options.painter)?.camera.px_per_m;
+    let camera = Stage::new(scene, options.painter)?.camera;
 
     let (mut counts, mut object_pixels, mut busy_pixels) = ([0; 7], 0, 0);
     let mut inks = Vec::with_capacity(a.id.len());
     for n in 0..a.id.len() {
         let (owned, shared) = (a.id[n] != 0 || b.id[n] != 0, a.id[n] != 0 && a.id[n] == b.id[n]);
+        let px_per_m = if shared { camera.scale_at(scene.objects[a.id[n] as usize - 1].at) } else { 1.0 };
         let slack = DEPTH_ROUNDING / px_per_m + f64::from(a.depth[n].abs() * f32::EPSILON);
         let differs = [
             a.id[n] != b.id[n],

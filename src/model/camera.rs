@@ -1,23 +1,31 @@
-//! The orthographic camera, and the light as it sees it.
+//! The camera, and the light as it sees it. It draws every object orthographically. In a landscape, each has the
+//! scale of its own distance, and only their anchors are in perspective.
 
-use crate::raster::{DEPTH_UNITS, Frame, Setting};
-use crate::scene::{Object, Scene, Sun};
-use glam::{DMat3, DVec2, DVec3, I64Vec2, Vec3};
+use crate::motion::Lag;
+use crate::raster::{DEPTH_UNITS, Frame, Setting, Stance};
+use crate::scene::{Object, Perspective, Scene, Sun};
+use glam::{DMat2, DMat3, DVec2, DVec3, I64Vec2, Vec3, dvec2};
+use std::borrow::Cow;
 
 /// Places on screen are rounded to this many parts of a pixel. That is far finer than a sample, and far
 /// coarser than the rounding that a pan brings, which therefore changes nothing.
 const PARTS: f64 = 65_536.0;
 /// From a camera lower than this, half a row is too long a way on the ground for a foot to make up.
 const LEAST_ELEVATION_FOR_ROWS: f64 = 20.0;
+/// Where a landscape's ground is seen more steeply than its figures, a stride can lengthen by this much at most.
+const LONGEST_STRIDE: f64 = 1.6;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Camera {
+    /// At the target.
     pub px_per_m: f64,
+    pub perspective: Option<Perspective>,
     pub elevation: f64,
     pub azimuth: f64,
     pub setting: Setting,
     pub target: DVec3,
     local_from_world: DMat3,
+    /// The middle of the canvas, or in a landscape, of the horizon.
     middle: DVec2,
     solid_ground: bool,
 }
@@ -31,6 +39,16 @@ pub struct Light {
     pub overcast: bool,
 }
 
+/// The line over the ground that a row of pixels shows.
+#[derive(Clone, Copy, Debug)]
+pub struct GroundRow {
+    /// How far away it lies, in the metres of [`Camera::plan`].
+    pub y: f64,
+    pub px_per_m: f64,
+    /// Rows to a metre of depth.
+    pub rows_per_m: f64,
+}
+
 impl Sun {
     fn direction(&self, camera_azimuth: f64) -> DVec3 {
         let (sin, cos) = self.elevation.to_radians().sin_cos();
@@ -41,8 +59,11 @@ impl Sun {
 impl Camera {
     pub fn new(scene: &Scene, px_per_m: f64, target: DVec3) -> Self {
         let (elevation, azimuth) = (scene.camera.elevation, scene.camera.azimuth);
+        let perspective = scene.camera.perspective(scene.size, px_per_m, target);
+        let middle = scene.size.as_dvec2() / 2.0;
         Self {
             px_per_m,
+            perspective,
             elevation,
             azimuth,
             setting: Setting::new(
@@ -50,10 +71,31 @@ impl Camera {
                 (!scene.sun.hour.overcast).then(|| scene.sun.direction(azimuth)),
             ),
             local_from_world: DMat3::from_rotation_z(-azimuth.to_radians()),
-            target,
-            middle: scene.size.as_dvec2() / 2.0 - scene.camera.shift,
+            target: if perspective.is_some() { target.with_z(0.0) } else { target },
+            middle: perspective.map_or(middle, |view| middle.with_y(view.horizon.into()))
+                - scene.camera.shift,
             solid_ground: scene.ground.solid,
         }
+    }
+
+    /// Pixels to a metre of what stands at a point.
+    #[inline]
+    pub fn scale_at(&self, at: DVec3) -> f64 {
+        self.perspective.as_ref().map_or(self.px_per_m, |view| self.px_per_m / view.zoom(at))
+    }
+
+    /// The orthographic camera that gives its form, though not its place, to what stands at a point.
+    #[inline]
+    pub fn at(&self, at: DVec3) -> Cow<'_, Self> {
+        match self.perspective {
+            Some(_) => Cow::Owned(Self { px_per_m: self.scale_at(at), perspective: None, ..*self }),
+            None => Cow::Borrowed(self),
+        }
+    }
+
+    /// Whether a point is neither behind a landscape's eye nor past its horizon.
+    pub fn shows(&self, at: DVec3) -> bool {
+        self.perspective.as_ref().is_none_or(|view| view.shows(at))
     }
 
     pub fn light(&self, sun: &Sun) -> Light {
@@ -94,7 +136,26 @@ impl Camera {
 
     /// The column and row of a point.
     pub fn screen(&self, at: DVec3) -> DVec2 {
-        ((self.across(at - self.target) + self.middle) * PARTS).round() / PARTS
+        let place = match &self.perspective {
+            Some(view) => {
+                let (local, zoom) = (self.local(at - self.target), view.zoom(at));
+                dvec2(local.x, self.setting.view_from_local.z_axis.y * local.z) / zoom
+                    + DVec2::Y * view.rows(zoom)
+            }
+            None => self.across(at - self.target),
+        };
+        ((place + self.middle) * PARTS).round() / PARTS
+    }
+
+    pub(super) fn stance(&self, at: DVec3) -> Stance {
+        let Some(view) = &self.perspective else { return Stance::default() };
+        let zoom = view.zoom(at);
+        let aside = -(self.local_from_world * (at - self.target)).x / (zoom * view.distance);
+        let rows = view.power * view.rows(zoom) / (view.distance * self.px_per_m);
+        Stance {
+            zoom: zoom as f32,
+            away: dvec2(aside, rows / -self.setting.view_from_local.y_axis.y).as_vec2(),
+        }
     }
 
     /// The pixel corner nearest a point.
@@ -102,12 +163,47 @@ impl Camera {
         (self.screen(at) + 0.5).floor()
     }
 
-    /// The step over the ground to an anchor from the corner that it is drawn at.
-    pub fn lag(&self, at: DVec3) -> DVec2 {
-        self.ground_step(self.screen(at) - self.corner(at))
+    /// How the ground that is drawn round an anchor differs from the true one.
+    pub fn lag(&self, at: DVec3) -> Lag {
+        let behind = self.at(at).ground_step(self.screen(at) - self.corner(at));
+        if self.perspective.is_none() {
+            return Lag { behind, ..Lag::default() };
+        }
+        let (away, turn) = (self.stance(at).away.as_dvec2(), DMat2::from_mat3(self.local_from_world));
+        let skew = DMat2::from_cols(DVec2::X, away.with_y(away.y.min(LONGEST_STRIDE)));
+        Lag { behind, skew: turn.transpose() * skew * turn }
     }
 
-    /// The pixel corner nearest the world's origin, to which the ground's pattern is fixed.
+    /// The pixel corner to which the ground and the sky are fixed: the world's origin, or a landscape's
+    /// vanishing point.
+    pub fn datum(&self) -> I64Vec2 {
+        if self.perspective.is_some() { self.middle.floor().as_i64vec2() } else { self.origin() }
+    }
+
+    /// A point of the ground in metres to the right and away: from the world's origin, or a landscape's target.
+    pub fn plan(&self, at: DVec2) -> DVec2 {
+        let from = if self.perspective.is_some() { self.target } else { DVec3::ZERO };
+        (self.local_from_world * (at.extend(0.0) - from)).truncate()
+    }
+
+    /// What lies this many rows under the datum, unless that is sky or the ground is edge-on.
+    pub fn ground_row(&self, rows: f64) -> Option<GroundRow> {
+        let Some(view) = &self.perspective else {
+            let rows_per_m = -self.setting.view_from_local.y_axis.y * self.px_per_m;
+            return (rows_per_m > 0.0).then(|| GroundRow {
+                y: -rows / rows_per_m,
+                px_per_m: self.px_per_m,
+                rows_per_m,
+            });
+        };
+        (rows > 0.0).then(|| view.zoom_at(rows)).map(|zoom| GroundRow {
+            y: (zoom - 1.0) * view.distance,
+            px_per_m: self.px_per_m / zoom,
+            rows_per_m: view.power * rows / (zoom * view.distance),
+        })
+    }
+
+    /// The pixel corner nearest the world's origin.
     pub fn origin(&self) -> I64Vec2 {
         self.corner(DVec3::ZERO).as_i64vec2()
     }
@@ -123,7 +219,8 @@ impl Camera {
             fraction: place - place.floor(),
             depth: depth(at) - depth(self.target),
             world: self.local(at),
-            ground: self.solid_ground.then_some(-at.z * self.px_per_m),
+            ground: self.solid_ground.then_some(-at.z * self.scale_at(at)),
+            stance: self.stance(at),
         }
     }
 }

@@ -7,9 +7,10 @@ impl Scene {
     /// Each figure, posed, as the `chains` of a raw tube: points of x, y, z and radius in metres. Every part is
     /// round, and nothing is adjusted for the camera or the figure's size in pixels.
     pub fn figure_chains(&self) -> Vec<Vec<Vec<[f64; 4]>>> {
-        let px_per_m = super::framing::camera(self).px_per_m;
+        let camera = super::framing::camera(self);
         let chains = |object: &crate::scene::Object| {
             let Kind::Figure(figure) = &object.kind else { return None };
+            let px_per_m = camera.scale_at(object.at);
             let (species, height) =
                 (&figure.breed.species, figure.height * object.scale(px_per_m) / px_per_m);
             let heading = DQuat::from_rotation_z(object.heading.to_radians());

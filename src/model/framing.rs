@@ -33,6 +33,7 @@ fn own_box(scene: &Scene, object: &Object) -> [DVec2; 2] {
         MEASURING_SIZE / object.measure()
     };
     let camera = Camera::new(scene, scale, object.at);
+    let camera = camera.at(object.at);
     let (_, shapes) = Subject::new(&Object { size_px: None, ..object.clone() }, &camera, Painter::Traced);
     let view = DAffine3::from_mat3(camera.setting.view_from_local);
     let extents = shapes.iter().map(|shape: &Shape| shape.extent(&view));
@@ -54,8 +55,7 @@ pub fn camera(scene: &Scene) -> Camera {
     };
     let base = view.target.unwrap_or(first.at);
     let unit = Camera::new(scene, 1.0, base);
-    let extent = |object: &Object| {
-        let anchor = (unit.setting.view_from_local * unit.local(object.at - base)).truncate();
+    let extent = |object: &Object, anchor: DVec2| {
         let own = own_box(scene, object);
         match (&object.kind, object.size_px) {
             (Kind::Stamp(stamp), _) => {
@@ -67,7 +67,15 @@ pub fn camera(scene: &Scene) -> Camera {
             (_, None) => Extent { metres: own.map(|corner| anchor + corner), pixels: [DVec2::ZERO; 2] },
         }
     };
-    let extents: Vec<Extent> = scene.objects.par_iter().map(extent).collect();
+    if view.lens.is_some() {
+        return landscape(
+            scene,
+            &scene.objects.par_iter().map(|object| extent(object, DVec2::ZERO)).collect::<Vec<_>>(),
+        );
+    }
+    let anchor = |object: &Object| unit.across(object.at - base);
+    let extents: Vec<Extent> =
+        scene.objects.par_iter().map(|object| extent(object, anchor(object))).collect();
     let whole = |scale: f64| {
         let boxes =
             extents.par_iter().map(|extent| [0, 1].map(|n| extent.metres[n] * scale + extent.pixels[n]));
@@ -89,4 +97,30 @@ pub fn camera(scene: &Scene) -> Camera {
     let [min, max] = whole(fits);
     let shift: DVec3 = Camera::new(scene, fits, base).world_step(min.midpoint(max));
     Camera::new(scene, fits, base + shift)
+}
+
+/// The closest landscape camera that has all objects on its canvas. `extents` are from each one's own anchor.
+fn landscape(scene: &Scene, extents: &[Extent]) -> Camera {
+    let places = scene.objects.iter().map(|object| (object.at, object.at));
+    let (min, max) = places.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
+    let (target, canvas) = (scene.camera.target.unwrap_or(min.midpoint(max)), scene.size.as_dvec2());
+    let holds = |scale: f64| {
+        let camera = Camera::new(scene, scale, target);
+        scene.objects.par_iter().zip(extents).all(|(object, extent)| {
+            let [min, max] =
+                extent.metres.map(|corner| camera.screen(object.at) + corner * camera.scale_at(object.at));
+            min.cmpge(canvas * MARGIN).all() && max.cmple(canvas * (1.0 - MARGIN)).all()
+        })
+    };
+    // An object that no scale brings onto the canvas, as one behind a fixed eye, leaves the usual scale.
+    let mut scales =
+        std::iter::successors(Some(1e6), |scale| Some(scale / 2.0)).take_while(|&scale| scale > 1e-6);
+    let Some(mut fits) = scales.find(|&scale| holds(scale)).filter(|&scale| scale < 1e6) else {
+        return Camera::new(scene, EMPTY_SCALE, target);
+    };
+    for halving in 1..8 {
+        let closer = fits * 2_f64.powf(0.5_f64.powi(halving));
+        fits = if holds(closer) { closer } else { fits };
+    }
+    Camera::new(scene, fits, target)
 }

@@ -8,12 +8,14 @@ mod framing;
 mod log;
 mod relief;
 mod stone;
+mod tree;
 mod tube;
 
-pub use camera::{Camera, Light};
+pub use camera::{Camera, GroundRow, Light};
 pub use figure::{Figure, Span};
 pub use log::Log;
 pub use stone::Stone;
+pub use tree::Tree;
 pub use tube::Tube;
 
 use crate::error::{Error, Result};
@@ -31,6 +33,9 @@ const MOST_REACH: f64 = 1e6;
 /// A glyph is for small things. Above this size, even a forced one is traced.
 const LARGEST_GLYPH: f64 = 256.0;
 
+/// How far off the canvas a landscape's objects are still built, for their shadows and reflections.
+const LANDSCAPE_MARGIN: i32 = 128;
+
 /// Which painter draws each figure, stone and log.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -46,10 +51,11 @@ pub enum Painter {
 
 impl Painter {
     pub(crate) fn traces(self, object: &Object, camera: &Camera) -> bool {
+        let camera = &*camera.at(object.at);
         let size = object.size(camera.px_per_m);
         let hand_off = match &object.kind {
             Kind::Tube(_) => return true,
-            Kind::Stamp(_) => return false,
+            Kind::Tree(_) | Kind::Stamp(_) => return false,
             Kind::Figure(figure) if figure.breed.style.is_some() => return true,
             Kind::Figure(figure) if self == Self::Auto && figure::has_sprite(object, figure, camera) => {
                 return false;
@@ -75,6 +81,7 @@ pub enum Subject {
     /// A figure of this size that is not traced. It has no shapes, so its posing is left to its painter: a
     /// million rigs are never held at once.
     FigureGlyph(f64),
+    Tree(Tree),
     Stamp,
 }
 
@@ -90,6 +97,7 @@ impl Subject {
                 Self::Figure(Box::new(Figure::traced(object, figure, camera, &mut shapes)))
             }
             Kind::Figure(_) => Self::FigureGlyph(object.size(camera.px_per_m)),
+            Kind::Tree(tree) => Self::Tree(Tree::new(object, tree, camera, &mut shapes)),
             Kind::Stamp(_) => Self::Stamp,
         };
         (subject, shapes)
@@ -127,49 +135,61 @@ impl<'a> Stage<'a> {
     pub fn new(scene: &'a Scene, painter: Painter) -> Result<Self> {
         let camera = framing::camera(scene);
         let px_per_m = camera.px_per_m;
-        let radius = |object: &Object| object.reach() * object.scale(px_per_m);
+        let radius = |object: &Object| object.reach() * object.scale(camera.scale_at(object.at));
         let lowest = match scene.ground.solid {
             true => 0.0,
             false => scene
                 .objects
                 .iter()
-                .map(|object| object.at.z * px_per_m - radius(object))
+                .map(|object| {
+                    object.at.z * px_per_m - radius(object) * (px_per_m / camera.scale_at(object.at))
+                })
                 .fold(f64::MAX, f64::min),
         };
         let reach = |object: &Object| {
-            if object.absent {
+            if object.absent || !camera.shows(object.at) {
                 return Rect::default();
             }
-            let (anchor, radius) = (camera.screen(object.at), radius(object));
-            let fall = (object.at.z * px_per_m + radius - lowest).max(0.0);
+            let (anchor, radius, own) =
+                (camera.screen(object.at), radius(object), camera.scale_at(object.at));
+            let fall = (object.at.z * own + radius - lowest * (own / px_per_m)).max(0.0);
             let sun = camera.setting.sun.map_or(DVec3::ZERO, |sun| sun / sun.z);
-            let shadow = anchor - (camera.setting.view_from_local * sun).truncate() * fall;
+            let aside = camera.stance(object.at).seen(sun.truncate());
+            let shadow = anchor - (camera.setting.view_from_local * aside.extend(sun.z)).truncate() * fall;
             let below = anchor - camera.setting.view_from_local.z_axis.truncate() * fall;
-            let pad = radius + trimmings(object, object.size(px_per_m)) + 2.0;
+            let pad = radius + trimmings(object, object.size(own)) + 2.0;
             Rect::covering(anchor.min(shadow).min(below) - pad, anchor.max(shadow).max(below) + pad)
         };
         let reaches: Vec<Rect> = scene.objects.par_iter().map(reach).collect();
         let canvas = Rect::new(glam::IVec2::ZERO, scene.size);
         let far_flung = |(object, reach): (&Object, &Rect)| {
             reach.touches(canvas)
-                && (radius(object) > MOST_REACH || camera.screen(object.at).abs().max_element() > 1e8)
+                && (radius(object)
+                    > if matches!(object.kind, Kind::Tree(_)) { tree::MOST_REACH } else { MOST_REACH }
+                    || camera.screen(object.at).abs().max_element() > 1e8)
         };
         if let Some(index) = scene.objects.iter().zip(&reaches).position(far_flung) {
             let (name, kind) = (&scene.name, scene.objects[index].kind_name());
-            let cause = format!("reaches more than {MOST_REACH} pixels at this scale: lower `px_per_m`");
+            let most = if kind == "tree" { tree::MOST_REACH } else { MOST_REACH };
+            let cause = format!("reaches more than {most} pixels at this scale: lower `px_per_m`");
             return Err(Error::input(format!("{name}: object {}, a {kind}, {cause}", index + 1)));
         }
         // A glyph asks for the sun at one point, which may lie outside a region that holds some of it.
         let glyphs = scene.objects.par_iter().filter(|object| !painter.traces(object, &camera));
-        let margin = 24 + 2 * glyphs.map(|object| object.size(px_per_m) as i32).max().unwrap_or(0);
+        let margin = 24
+            + 2 * glyphs
+                .filter(|object| camera.shows(object.at))
+                .map(|object| object.size(camera.scale_at(object.at)).min(1e5) as i32)
+                .max()
+                .unwrap_or(0);
         Ok(Self { scene, camera, light: camera.light(&scene.sun), painter, reaches, margin })
     }
 
     /// About how many square pixels of the canvas its traced objects take up, overlaps counted.
     pub fn traced_area(&self) -> f64 {
-        let (canvas, px_per_m) = (Rect::new(glam::IVec2::ZERO, self.scene.size), self.camera.px_per_m);
+        let canvas = Rect::new(glam::IVec2::ZERO, self.scene.size);
         let area = |(object, reach): (&Object, &Rect)| {
-            let side = object.reach() * object.scale(px_per_m);
+            let side = object.reach() * object.scale(self.camera.scale_at(object.at));
             if self.painter.traces(object, &self.camera) {
                 (side * side / 4.0).min(reach.intersect(canvas).area() as f64)
             } else {
@@ -181,22 +201,27 @@ impl<'a> Stage<'a> {
 
     /// Every object that shows in a region or shades something there, in order of id.
     pub fn build(&self, region: Rect) -> (Vec<Body>, Vec<Subject>) {
-        let region = region.grow(self.margin);
+        // Between objects of different scales, what shades a pixel need not be drawn anywhere near it.
+        let canvas = Rect::new(glam::IVec2::ZERO, self.scene.size);
+        let region = if self.camera.perspective.is_some() { canvas.grow(LANDSCAPE_MARGIN) } else { region }
+            .grow(self.margin);
         let near: Vec<usize> =
             (0..self.reaches.len()).filter(|&index| self.reaches[index].touches(region)).collect();
         near.into_par_iter().map(|index| self.body(index)).unzip()
     }
 
     fn body(&self, index: usize) -> (Body, Subject) {
-        let (object, camera) = (&self.scene.objects[index], &self.camera);
+        let object = &self.scene.objects[index];
+        let camera = &*self.camera.at(object.at);
         let (subject, shapes) = Subject::new(object, camera, self.painter);
-        let frame = camera.frame(object.at, object.snap);
+        let frame = self.camera.frame(object.at, object.snap);
         let (view, size) = (camera.setting.view(&frame), object.size(camera.px_per_m));
         let (form, probes) = match &subject {
             Subject::Tube(_) | Subject::Stamp => (0.0, Vec::new()),
             Subject::Stone(stone) => (if stone.traced { 0.0 } else { size }, stone.probes()),
             Subject::Log(log) => (size / 4.0, log.probes()),
             Subject::Figure(figure) => (0.0, figure.probes()),
+            Subject::Tree(tree) => (tree.width / 4.0, tree.probes()),
             Subject::FigureGlyph(_) => {
                 (object.reach() * object.scale(camera.px_per_m), vec![DVec3::Z * size / 2.0])
             }
@@ -218,7 +243,10 @@ impl<'a> Stage<'a> {
                 .union(Rect::of_pixel(crate::grid::pixel_at(flat.translation.truncate())));
         }
         let window = window.grow((form + trimmings(object, size)).ceil() as i32);
-        let whole = matches!(subject, Subject::Stone(_) | Subject::Figure(_) | Subject::FigureGlyph(_));
+        let whole = matches!(
+            subject,
+            Subject::Stone(_) | Subject::Figure(_) | Subject::FigureGlyph(_) | Subject::Tree(_)
+        );
         (Body { id: index as u32 + 1, frame, shapes, probes, window, whole }, subject)
     }
 }

@@ -4,7 +4,7 @@
 //! foot never slides, even as it starts or stops.
 
 use super::herd::Herd;
-use super::route::{Route, Stand, heading_of};
+use super::route::{Lag, Route, Stand, heading_of};
 use super::{BLEND, Clock, Scale, whole_travel};
 use crate::scene::{Cue, Figure, Kind, Object, Role};
 use crate::species::{Skeleton, Species};
@@ -89,6 +89,7 @@ impl<'a> Player<'a> {
         scale: Scale,
     ) -> Option<Self> {
         let Kind::Figure(figure) = &object.kind else { return None };
+        let scale = scale.at(object.at);
         let (species, height) = (&*figure.breed.species, scale.height(object, figure));
         Some(Self { object, figure, species, role, herd, clock, scale, height })
     }
@@ -286,7 +287,7 @@ impl<'a> Player<'a> {
         ((phase.rem_euclid(1.0) * 1e9).round() / 1e9).fract()
     }
 
-    fn skeleton(&self, act: &Act, time: f64, lag: DVec2) -> Skeleton {
+    fn skeleton(&self, act: &Act, time: f64, lag: Lag) -> Skeleton {
         let (pose, phase) = (&self.species.poses[act.pose], self.phase(act, time));
         if pose.gait.is_none() {
             let phase = if pose.once && act.cycles(time) + act.phase > 1.0 - 1e-9 && act.wait > 0.0 {
@@ -311,11 +312,11 @@ impl<'a> Player<'a> {
         self.playing(time).now.stand(time).at
     }
 
-    pub fn object(&self, time: f64, lag: &dyn Fn(DVec3) -> DVec2) -> Object {
+    pub fn object(&self, time: f64, lag: &dyn Fn(DVec3) -> Lag) -> Object {
         let Playing { now, before } = self.playing(time);
         let Stand { at, heading } = now.stand(time);
         let has_feet = self.object.size(self.scale.px_per_m) >= LEAST_SIZE;
-        let lag = if self.object.snap && has_feet { lag(at) } else { DVec2::ZERO };
+        let lag = if self.object.snap && has_feet { lag(at) } else { Lag { behind: DVec2::ZERO, ..lag(at) } };
         let mut figure = Figure { pose: now.pose, phase: self.phase(&now, time), ..self.figure.clone() };
         let share = (time - now.start) / self.blend().max(1e-9);
         let posed = match before.filter(|_| share < 1.0 && self.blend() > 0.0) {

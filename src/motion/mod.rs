@@ -7,11 +7,12 @@ mod route;
 mod stride;
 mod track;
 
+pub use route::Lag;
 pub use stride::{whole_travel, wholeness};
 
-use crate::scene::{Figure, Kind, Motion, Object, Role, Row, Script};
+use crate::scene::{Figure, Kind, Motion, Object, Perspective, Role, Row, Script};
 use acts::Player;
-use glam::{DVec2, DVec3};
+use glam::DVec3;
 use herd::Herd;
 use rayon::prelude::*;
 use std::sync::Arc;
@@ -33,7 +34,7 @@ pub struct Clock {
 
 impl Clock {
     /// How many frames a cycle takes: a whole number, so that each cycle shows the same drawings.
-    fn period(&self, seconds: f64) -> f64 {
+    pub fn period(&self, seconds: f64) -> f64 {
         let frames = seconds * self.fps;
         match self.looped.map(f64::from) {
             Some(length) => length / (length / frames).round().max(1.0),
@@ -49,9 +50,16 @@ pub struct Scale {
     pub px_per_m: f64,
     /// Whether the scene gave it, so that strides can be fitted to it.
     pub stated: bool,
+    pub perspective: Option<Perspective>,
 }
 
 impl Scale {
+    /// The scale of what stands at a point.
+    fn at(self, at: DVec3) -> Self {
+        let zoom = self.perspective.map_or(1.0, |perspective| perspective.zoom(at));
+        Self { px_per_m: self.px_per_m / zoom, perspective: None, ..self }
+    }
+
     /// A figure's H in the world's metres, with `size_px` counted.
     fn height(&self, object: &Object, figure: &Figure) -> f64 {
         figure.height * object.scale(self.px_per_m) / self.px_per_m
@@ -84,7 +92,10 @@ impl Cast {
         let plan = |(own, motion): &(std::ops::Range<usize>, Motion)| match motion {
             Motion::Role(role) => Plan::Herd(Herd::new(&objects[own.clone()], role, clock, scale)),
             Motion::Tracks(tracks) => Plan::Paces(
-                (0..own.len()).into_par_iter().map(|n| track::paces(tracks, n, clock, scale)).collect(),
+                (0..own.len())
+                    .into_par_iter()
+                    .map(|n| track::paces(tracks, n, clock, scale.at(objects[own.start + n].at)))
+                    .collect(),
             ),
             _ => Plan::Nothing,
         };
@@ -128,7 +139,7 @@ impl Cast {
 
     /// An object in a frame. `lag` says how far a point is from where an anchor there is drawn, so that feet can be
     /// planted on the ground as it is seen.
-    pub fn object(&self, index: usize, frame: u32, lag: &dyn Fn(DVec3) -> DVec2) -> Object {
+    pub fn object(&self, index: usize, frame: u32, lag: &dyn Fn(DVec3) -> Lag) -> Object {
         let absent = || Object { absent: true, ..self.objects[index].clone() };
         let own =
             |first: i64| (i64::from(frame) + self.first_frame - first).clamp(-1, i32::MAX.into()) as i32;
@@ -143,7 +154,15 @@ impl Cast {
             Some((Motion::Tracks(tracks), Plan::Paces(paces), n)) => {
                 let row = tracks.rows.within(n, own(tracks.rows.first)).next();
                 row.map_or_else(absent, |row| {
-                    track::object(tracks, n, &paces[n], row, self.clock, self.scale, lag)
+                    track::object(
+                        tracks,
+                        n,
+                        &paces[n],
+                        row,
+                        self.clock,
+                        self.scale.at(self.objects[index].at),
+                        lag,
+                    )
                 })
             }
             _ => self

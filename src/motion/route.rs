@@ -1,6 +1,6 @@
 //! The way that a figure goes: straight stretches, rounded bends, and turns on the spot.
 
-use glam::{DVec2, DVec3};
+use glam::{DMat2, DVec2, DVec3};
 
 /// Turning on the spot takes as many steps as walking this many H for each degree.
 pub const TURNING: f64 = 0.9 / 120.0;
@@ -14,6 +14,15 @@ const BEND_KNOTS: u8 = 6;
 pub struct Stand {
     pub at: DVec3,
     pub heading: f64,
+}
+
+/// How the ground that is drawn round a figure differs from the true one. The default is not at all.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Lag {
+    /// The figure is drawn this far short of its place.
+    pub behind: DVec2,
+    /// Takes a step over the ground to the step that it shows as.
+    pub skew: DMat2,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,10 +71,10 @@ impl Stand {
         step.truncate().length().max(step.z.abs()).max(turning)
     }
 
-    /// Where a point of a figure's own axes at `other` lies in its axes here, if it is drawn `lag` short of here.
-    pub fn sees(self, other: Self, point: DVec2, lag: DVec2, height: f64) -> DVec2 {
+    /// Where a point of a figure's own axes at `other` lies in its axes here, as that is drawn.
+    pub fn sees(self, other: Self, point: DVec2, lag: Lag, height: f64) -> DVec2 {
         let turned = |degrees: f64, point: DVec2| DVec2::from_angle(degrees.to_radians()).rotate(point);
-        turned(-self.heading, (other.at - self.at).truncate() + lag) / height
+        turned(-self.heading, lag.skew * (other.at - self.at).truncate() + lag.behind) / height
             + turned(other.heading - self.heading, point)
     }
 }

@@ -1,7 +1,7 @@
 //! A figure whose places come from a table. Its heading, gait and phase follow from its travel where the table
 //! leaves them out.
 
-use super::route::{Stand, heading_of};
+use super::route::{Lag, Stand, heading_of};
 use super::{BLEND, Clock, Scale};
 use crate::scene::{Kind, Object, Row, Spot, Tracks};
 use crate::species::{Bearing, Skeleton, Species};
@@ -115,14 +115,14 @@ pub fn object(
     n: usize,
     clock: Clock,
     scale: Scale,
-    lag: &dyn Fn(DVec3) -> DVec2,
+    lag: &dyn Fn(DVec3) -> Lag,
 ) -> Object {
     let rows = tracks.rows.of(individual);
     let mut object = tracks.object(&rows[n]);
     let Kind::Figure(mut figure) = object.kind.clone() else { return object };
     let (species, height) = (&figure.breed.species, scale.height(&object, &figure));
     let stand = |n: usize| Stand { at: rows[n].at, heading: paces[n].heading };
-    let lag = if object.snap { lag(object.at) } else { DVec2::ZERO };
+    let lag = if object.snap { lag(object.at) } else { Lag { behind: DVec2::ZERO, ..lag(object.at) } };
     // No two of a herd step in time.
     let offset = object.seed.of("phase").unit();
     let same_species = |n: &usize| match &tracks.looks[rows[*n].own.look as usize].kind {

@@ -1,11 +1,13 @@
 //! A band of the picture while it is put together: sprites depth-tested against one another, and what falls on
 //! the ground.
 
+use super::scenery::LONGEST_REFLECTION;
 use super::sprite::{Easel, Mark, Sprite};
 use crate::grid::{Grid, Rect};
 use crate::model::Subject;
 use crate::palette::Ink;
 use crate::raster::{CLAIM, Frame};
+use crate::scene::Scene;
 use glam::IVec2;
 use rayon::prelude::*;
 
@@ -101,7 +103,7 @@ impl Layer {
         let sort = match (subject, &easel.object.kind) {
             (_, crate::scene::Kind::Tube(spec)) if spec.style.is_some() => Sort::Plain,
             (_, crate::scene::Kind::Figure(spec)) if spec.breed.style.is_some() => Sort::Plain,
-            (Subject::Stamp, _) => Sort::Plain,
+            (Subject::Tree(_) | Subject::Stamp, _) => Sort::Plain,
             (Subject::Stone(_), _) => Sort::Stone,
             (Subject::Tube(_) | Subject::Log(_), _) => Sort::Wood,
             (Subject::Figure(_), _) => Sort::Figure,
@@ -178,8 +180,11 @@ impl Band {
     const MARGIN: i32 = 4;
 
     /// Empties it for a part of the canvas, and returns the region that has to be painted into it.
-    pub fn start(&mut self, rect: Rect) -> Rect {
-        let region = rect.grow(Self::MARGIN);
+    pub fn start(&mut self, scene: &Scene, rect: Rect) -> Rect {
+        let mut region = rect.grow(Self::MARGIN);
+        if scene.has_water() {
+            region.min.y -= LONGEST_REFLECTION;
+        }
         (self.rect, self.states.rect, self.covers.rect) = (rect, region, region);
         self.states.cells.clear();
         self.states.cells.resize(region.area(), State::default());

@@ -2,6 +2,7 @@
 
 use super::band::{Band, Cover, STRIP, Sort};
 use super::ground::Ground;
+use super::scenery::Scenery;
 use super::sprite::Mark;
 use crate::grid::{CORNERS, Rect, SIDES};
 use crate::model::Stage;
@@ -15,10 +16,41 @@ const LEAST_CONTRAST: f32 = 10.0;
 /// The steps that a stone drops in a pocket between two others.
 const POCKET: u8 = 4;
 
+/// What lies behind the objects of a strip. Pixels go by their offset in it.
+pub(super) trait Backing {
+    /// The ground's steps, before shadows fall on it.
+    fn steps(&self) -> &[u8];
+    fn ink(&self, offset: usize, step: u8) -> Ink;
+    /// An object's ink at its distance.
+    fn veiled(&self, cover: &Cover) -> Ink;
+}
+
+/// One ground from edge to edge.
+struct Uniform {
+    ramp: [Ink; 9],
+    steps: Vec<u8>,
+}
+
+impl Backing for Uniform {
+    fn steps(&self) -> &[u8] {
+        &self.steps
+    }
+
+    fn ink(&self, _: usize, step: u8) -> Ink {
+        self.ramp[usize::from(step)]
+    }
+
+    fn veiled(&self, cover: &Cover) -> Ink {
+        cover.ink
+    }
+}
+
 impl Band {
     /// Writes the band's rows of the picture, and of the ids painted there if they are wanted.
     pub fn finish(&self, stage: &Stage, inks: &mut [Ink], ids: Option<&mut [u32]>) {
-        let (ground, length) = (Ground::new(stage), (self.rect.size().x * STRIP) as usize);
+        let (scene, length) = (stage.scene, (self.rect.size().x * STRIP) as usize);
+        let (ground, scenery) = (Ground::new(stage, scene.ground.texture), Scenery::new(stage));
+        let ramp = scene.materials.inks(scene.ground.material, Scale::GROUND);
         let mut ids = ids.map(|ids| ids.chunks_mut(length));
         let strips: Vec<_> =
             inks.chunks_mut(length).map(|inks| (inks, ids.as_mut().and_then(Iterator::next))).collect();
@@ -26,7 +58,12 @@ impl Band {
             let top = self.rect.min.y + number as i32 * STRIP;
             let strip =
                 Rect::new(self.rect.min.with_y(top), self.rect.max.with_y(top + STRIP)).intersect(self.rect);
-            self.finish_strip(stage.scene, strip, &ground.steps(strip), inks, ids);
+            match &scenery {
+                Some(scenery) => self.finish_strip(scene, strip, &scenery.strip(strip, self), inks, ids),
+                None => {
+                    self.finish_strip(scene, strip, &Uniform { ramp, steps: ground.steps(strip) }, inks, ids)
+                }
+            }
         });
     }
 
@@ -34,12 +71,13 @@ impl Band {
         &self,
         scene: &Scene,
         strip: Rect,
-        steps: &[u8],
+        backing: &impl Backing,
         inks: &mut [Ink],
         mut ids: Option<&mut [u32]>,
     ) {
-        let ground = scene.materials.inks(scene.ground.material, Scale::GROUND);
-        inks.iter_mut().zip(steps).for_each(|(ink, &step)| *ink = ground[usize::from(step)]);
+        for (offset, (ink, &step)) in inks.iter_mut().zip(backing.steps()).enumerate() {
+            *ink = backing.ink(offset, step);
+        }
         for start in (strip.min.y..strip.max.y).map(|y| strip.min.with_y(y)) {
             let states =
                 &self.states.cells[self.states.rect.offset(start) - 1..][..strip.size().x as usize + 2];
@@ -55,11 +93,11 @@ impl Band {
                 };
                 match shown {
                     Some(cover) => {
-                        inks[offset] = cover.ink;
+                        inks[offset] = backing.veiled(&cover);
                         ids.iter_mut().for_each(|ids| ids[offset] = cover.id);
                     }
                     None if scene.ground.solid => {
-                        inks[offset] = ground[usize::from(self.ground_step(at, steps[offset]))]
+                        inks[offset] = backing.ink(offset, self.ground_step(at, backing.steps()[offset]))
                     }
                     None => {}
                 }
@@ -121,7 +159,8 @@ impl Band {
     /// What the ground's step becomes under shadows and marks.
     #[inline(always)]
     fn ground_step(&self, at: IVec2, step: u8) -> u8 {
-        let (n, states, shadowed) = (self.states.rect.offset(at), &self.states.cells, (step - 2).min(4));
+        let (n, states, shadowed) =
+            (self.states.rect.offset(at), &self.states.cells, step.saturating_sub(2).min(4));
         let (state, [above, left, right, below]) = (states[n], self.sides(n));
         // A shadow needs two dark sides, and light with three beside a shadow joins it.
         let cast = || {
@@ -137,7 +176,7 @@ impl Band {
             Some(Mark::Deep) => 2,
             Some(Mark::Shadow) => shadowed,
             _ if cast() => shadowed,
-            Some(Mark::Faint) => step - 1,
+            Some(Mark::Faint) => step.saturating_sub(1),
             None => step,
         }
     }

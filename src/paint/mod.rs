@@ -13,9 +13,11 @@ mod line;
 mod log;
 mod outline;
 mod plain;
+mod scenery;
 mod sprite;
 mod stone;
 mod tidy;
+mod tree;
 mod tube;
 
 pub use band::Band;
@@ -61,9 +63,10 @@ fn object(easel: &Easel, subject: &Subject) -> Sprite {
             glyph::stamp::hang(easel, posed, spec, sprite)
         }
         (Subject::FigureGlyph(_), Kind::Figure(spec)) => {
-            let posed = Figure::glyph(easel.object, spec, &easel.stage.camera);
+            let posed = Figure::glyph(easel.object, spec, &easel.stage.camera.at(easel.object.at));
             glyph::stamp::hang(easel, &posed, spec, glyph::figure::paint(easel, &posed, spec))
         }
+        (Subject::Tree(tree), Kind::Tree(spec)) => tree::paint(easel, tree, spec),
         (Subject::Stamp, Kind::Stamp(stamp)) => glyph::stamp::paint(easel, stamp),
         _ => unreachable!("a subject is made from its object's kind"),
     }

@@ -117,9 +117,10 @@ impl Band {
             let (Kind::Tube(tube), Aspect::Seen) = (&object.kind, piece.aspect) else { return None };
             tube.marks.first()?;
             let (easel, mut dots) = (Easel::new(stage, chunk, piece), Vec::new());
+            let camera = stage.camera.at(object.at);
             for (point, material) in &tube.marks {
-                let local = stage.camera.local(DVec3::from_slice(point) - object.at);
-                let (middle, radius) = (easel.view(local), point[3] * stage.camera.px_per_m);
+                let local = camera.local(DVec3::from_slice(point) - object.at);
+                let (middle, radius) = (easel.view(local), point[3] * camera.px_per_m);
                 // A small dot is centred on a pixel's corner, so that it keeps its shape as it moves.
                 let dot = Ball::new((middle + 0.5).floor(), (DOT_SHARE * radius).max(LEAST_DOT));
                 let ink = easel.materials.ink(*material, easel.materials.ramp(*material).main_step().into());

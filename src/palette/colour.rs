@@ -36,5 +36,10 @@ pub fn value(colour: Rgb) -> f32 {
 
 /// The colour of this value and chroma, clipped in linear RGB.
 pub fn mix(value: f32, chroma: Vec2) -> Rgb {
-    oklab::oklab_to_srgb(oklab::Oklab { l: (value + 16.0) / 116.0, a: chroma.x, b: chroma.y }).into()
+    rgb(Vec3::new((value + 16.0) / 116.0, chroma.x, chroma.y))
+}
+
+/// The colour at a place in OKLab, clipped in linear RGB.
+pub fn rgb(lab: Vec3) -> Rgb {
+    oklab::oklab_to_srgb(oklab::Oklab { l: lab.x, a: lab.y, b: lab.z }).into()
 }

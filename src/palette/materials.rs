@@ -2,13 +2,13 @@
 
 use super::colour::Rgb;
 use super::ramp::{Ramp, Scale, read_colour};
-use super::{Ink, MaterialId};
+use super::{Haze, Ink, MaterialId};
 use crate::error::{Error, Result};
 use crate::input::{Entry, Node, Source, unknown};
 use std::sync::LazyLock;
 
 /// An `Ink` has twelve bits for the material.
-const MOST_MATERIALS: usize = 4000;
+pub const MOST_MATERIALS: usize = 4000;
 
 static BUILT_IN: LazyLock<Vec<(String, Ramp)>> = LazyLock::new(|| {
     let read = || -> Result<_> {
@@ -61,9 +61,11 @@ impl Definition {
         if let Some(second) = ways.nth(1) {
             return Err(second.error("give only one of `color`, `steps` and `values`"));
         }
-        for (keys, ways) in
-            [("overcast chroma shadow_chroma", "values"), ("tint", "steps"), ("first_lit", "steps values")]
-        {
+        for (keys, ways) in [
+            ("overcast chroma shadow_chroma", "values"),
+            ("tint hours", "steps"),
+            ("first_lit", "steps values"),
+        ] {
             let idle = keys.split(' ').find_map(|key| Some((key, table.get(key)?)));
             if let Some((key, node)) = idle.filter(|_| ways.split(' ').all(|way| table.get(way).is_none())) {
                 return Err(node.error(format!("`{key}` goes with `{}`", ways.replace(' ', "` or `"))));
@@ -85,6 +87,7 @@ impl Definition {
 #[derive(Clone, Debug, Default)]
 pub struct Materials {
     pub list: Vec<Material>,
+    pub haze: Option<Haze>,
     definitions: Vec<Definition>,
 }
 
@@ -95,6 +98,7 @@ impl Materials {
         }
         Ok(Self {
             list: Vec::new(),
+            haze: None,
             definitions: definitions.iter().map(Definition::read).collect::<Result<_>>()?,
         })
     }

@@ -3,6 +3,7 @@
 
 mod colour;
 mod file;
+mod haze;
 mod hour;
 mod mapping;
 mod materials;
@@ -10,11 +11,12 @@ mod ramp;
 
 pub use colour::{Rgb, hex};
 pub use file::read_palette;
+pub use haze::Haze;
 pub use hour::Hour;
 pub use materials::Materials;
 pub use ramp::{Ramp, Scale};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct MaterialId(pub u16);
@@ -93,7 +95,44 @@ impl Palette {
             let steps = (0..material.ramp.values.len()).map(|step| places.get(step).copied());
             palette.ramps.push((material.name.clone(), steps.collect()));
         }
+        if let Some(haze) = &materials.haze {
+            palette.add_haze(haze, materials, hour, users)?;
+        }
         Ok(palette)
+    }
+
+    fn add_haze(
+        &mut self,
+        haze: &Haze,
+        materials: &Materials,
+        hour: &Hour,
+        users: Option<&[Rgb]>,
+    ) -> Result<()> {
+        let most = materials::MOST_MATERIALS / (usize::from(Haze::STEPS) + 1);
+        if materials.list.len() > most {
+            return Err(Error::input(format!("a landscape with haze may have {most} materials at most")));
+        }
+        let (air, mut ramps) = (materials.ramp(haze.material).colours(hour), Vec::new());
+        for steps in 1..=Haze::STEPS {
+            for (id, (_, places)) in (0..).zip(&self.ramps) {
+                let clear: Vec<Rgb> = places.iter().flatten().map(|&place| self.colours[place]).collect();
+                ramps.push((MaterialId(id), steps, haze.veil(&clear, &air, steps)));
+            }
+        }
+        let places = match users {
+            Some(users) => {
+                let map = |(id, _, own): &(_, _, Vec<Rgb>)| {
+                    mapping::map_ramp(own, materials.ramp(*id), users, &[], false)
+                };
+                ramps.iter().map(map).collect()
+            }
+            None => haze.share(&mut self.colours, &ramps),
+        };
+        for ((id, steps, _), places) in ramps.iter().zip(places) {
+            let own = (0..materials.ramp(*id).values.len()).map(|step| places.get(step).copied());
+            self.ramps.push((format!("{}~{steps}", self.name(*id)), own.collect()));
+        }
+        Ok(())
     }
 
     /// The place in `colours` of an ink that is not transparent.

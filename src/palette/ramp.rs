@@ -3,7 +3,7 @@
 use super::colour::{Rgb, chroma, mix, parse_hex, value};
 use super::hour::Hour;
 use crate::error::Result;
-use crate::input::{Bounds, Node, Table};
+use crate::input::{Bounds, Entry, Node, Table};
 use glam::{DVec2, Vec2};
 
 /// A step is one digit in a text dump.
@@ -23,8 +23,9 @@ pub struct Ramp {
 enum Colours {
     /// Mixed from the hour's light and the material's own chroma, in the sun and in shadow.
     Mixed { lit: Vec2, shadow: Vec2 },
-    /// As written; if `tint`, in the morning only, and other hours shift them.
-    Listed { steps: Vec<Rgb>, tint: bool },
+    /// As written; if `tint`, in the morning only, and other hours shift them. Some hours may have lists
+    /// of their own.
+    Listed { steps: Vec<Rgb>, tint: bool, hours: Vec<(Hour, Vec<Rgb>)> },
 }
 
 /// Dark colours hold less chroma.
@@ -42,7 +43,7 @@ fn steps_of(node: &Node) -> Result<&[Node]> {
 }
 
 impl Ramp {
-    pub const KEYS: &str = "steps values overcast chroma shadow_chroma first_lit tint";
+    pub const KEYS: &str = "steps values overcast chroma shadow_chroma first_lit tint hours";
 
     /// Reads a list of colours. The lit steps start at `first_lit`, or else two fifths of the way up.
     pub fn listed(node: &Node, first_lit: Option<u8>, tint: bool) -> Result<Self> {
@@ -54,7 +55,12 @@ impl Ramp {
                 .error("this step is darker than the one before: list steps darkest first"));
         }
         let first_lit = first_lit.unwrap_or((steps.len() as u8 * 4 + 5) / 10).min(steps.len() as u8 - 1);
-        Ok(Self { clouded: values.clone(), values, first_lit, colours: Colours::Listed { steps, tint } })
+        Ok(Self {
+            clouded: values.clone(),
+            values,
+            first_lit,
+            colours: Colours::Listed { steps, tint, hours: Vec::new() },
+        })
     }
 
     /// Reads a table with `steps`, or with `values` and `chroma`.
@@ -62,7 +68,17 @@ impl Ramp {
         let count = steps_of(table.get("steps").map_or_else(|| table.need("values"), Ok)?)?.len();
         let first_lit = table.read("first_lit", |node| Ok(node.whole(0, count as i128 - 1)? as u8))?;
         if let Some(steps) = table.get("steps") {
-            return Self::listed(steps, first_lit, table.flag("tint", false)?);
+            let mut ramp = Self::listed(steps, first_lit, table.flag("tint", false)?)?;
+            for Entry { label, node, .. } in table.named("hours")? {
+                let own: Vec<Rgb> = steps_of(node)?.iter().map(read_colour).collect::<Result<_>>()?;
+                if own.len() != count {
+                    return Err(node.expected(format!("{count} colours, as `steps` has")));
+                }
+                if let Colours::Listed { hours, .. } = &mut ramp.colours {
+                    hours.push((label.choice("hour", &Hour::ALL)?, own));
+                }
+            }
+            return Ok(ramp);
         }
         let values = |node: &Node| {
             let values: Vec<f32> = node
@@ -115,6 +131,11 @@ impl Ramp {
     }
 
     pub fn colours(&self, hour: &Hour) -> Vec<Rgb> {
+        if let Colours::Listed { hours, .. } = &self.colours
+            && let Some((_, steps)) = hours.iter().find(|own| own.0 == *hour)
+        {
+            return steps.clone();
+        }
         let values = if hour.overcast { &self.clouded } else { &self.values };
         let colour = |(step, &value): (usize, &f32)| match &self.colours {
             Colours::Mixed { lit, shadow } => {
@@ -122,7 +143,7 @@ impl Ramp {
                 let value = value * hour.brightness();
                 mix(value, (*own + self.lean(step, hour)) * saturation(value))
             }
-            Colours::Listed { steps, tint } if !tint || *hour == Hour::MORNING => steps[step],
+            Colours::Listed { steps, tint, .. } if !tint || *hour == Hour::MORNING => steps[step],
             Colours::Listed { steps, .. } => {
                 let value = value * hour.brightness() / Hour::MORNING.brightness();
                 let shift = self.lean(step, hour) - self.lean(step, &Hour::MORNING);
@@ -161,5 +182,6 @@ pub struct Scale {
 impl Scale {
     pub const ROCK: Self = Self { steps: 9, first_lit: 4, pattern: "granite" };
     pub const WOOD: Self = Self { steps: 8, first_lit: 4, pattern: "wood" };
+    pub const LEAF: Self = Self { steps: 6, first_lit: 3, pattern: "spruce" };
     pub const GROUND: Self = Self { steps: 9, first_lit: 5, pattern: "gravel" };
 }

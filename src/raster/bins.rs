@@ -239,11 +239,11 @@ impl Work {
         for (slot, square) in slots.iter_mut().zip(squares.pixels()).filter(|(slot, _)| **slot != [0, 0]) {
             let [seen, shadows] = *slot;
             self.stacks.push(Stack { corner: (square * TILE).into(), first: end, seen, shadows, pad: 0 });
-            *slot = [end, end + 2 * seen];
-            end += 2 * seen + shadows;
+            *slot = [end, end + 3 * seen];
+            end += 3 * seen + shadows;
         }
         self.stack_lists.resize(end as usize, 0);
-        for (found, side, stride) in [(&seen, 0, 2), (&shadows, 1, 1)] {
+        for (found, side, stride) in [(&seen, 0, 3), (&shadows, 1, 1)] {
             for &(square, index) in found {
                 let next = &mut slots[square as usize][side];
                 self.stack_lists[*next as usize] = index;
@@ -251,11 +251,15 @@ impl Work {
             }
         }
         // Depths are counted from the stack's nearest anchor, which brings them within 32 bits.
-        for stack in self.stacks.iter().filter(|stack| stack.seen > 1) {
-            let pairs = &mut self.stack_lists[stack.first as usize..][..2 * stack.seen as usize];
-            let depth = |pair: &[u32]| bodies[self.seen.tiles[pair[0] as usize].body as usize].frame.depth;
-            let nearest = pairs.chunks(2).map(depth).min().unwrap_or(0);
-            pairs.chunks_mut(2).for_each(|pair| pair[1] = (depth(pair) - nearest).min(1 << 30) as u32);
+        for stack in &self.stacks {
+            let entries = &mut self.stack_lists[stack.first as usize..][..3 * stack.seen as usize];
+            let frame = |entry: &[u32]| &bodies[self.seen.tiles[entry[0] as usize].body as usize].frame;
+            let nearest = entries.chunks(3).map(|entry| frame(entry).depth).min().unwrap_or(0);
+            for entry in entries.chunks_mut(3) {
+                let frame = frame(entry);
+                (entry[1], entry[2]) =
+                    ((frame.depth - nearest).min(1 << 30) as u32, frame.stance.zoom.to_bits());
+            }
         }
     }
 }

@@ -232,8 +232,8 @@ records! {
         body: u32,
     }
 
-    /// The tiles that lie on one square of the canvas. From `first`, the list has `seen` pairs of a tile's
-    /// index and its body's depth, then the indices of `shadows` footprints.
+    /// The tiles that lie on one square of the canvas. From `first`, the list has `seen` triples of a tile's
+    /// index and its body's depth and zoom, then the indices of `shadows` footprints.
     struct Stack {
         corner: [i32; 2],
         first: u32,

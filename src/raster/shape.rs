@@ -5,7 +5,7 @@
 //! measured from the corner of the anchor's pixel.
 
 use crate::grid::{Rect, round};
-use glam::{DAffine3, DMat3, DVec2, DVec3, IVec2, dvec3};
+use glam::{DAffine3, DMat3, DVec2, DVec3, IVec2, Vec2, dvec3};
 
 /// Depths are compared as whole numbers of this many to the pixel, so that panning cannot reorder them.
 pub const DEPTH_UNITS: f64 = 256.0;
@@ -39,7 +39,8 @@ impl Setting {
     pub fn ground_view(&self, frame: &Frame) -> Option<DAffine3> {
         let (sun, ground) = (self.sun?, frame.ground?);
         let (away, up) = (self.view_from_local.y_axis.y, self.view_from_local.z_axis.y);
-        let slide = dvec3(-sun.x / sun.z, -away * sun.y / sun.z, 1.0);
+        let aside = frame.stance.seen(sun.truncate());
+        let slide = dvec3(-aside.x / sun.z, -away * aside.y / sun.z, 1.0);
         let matrix = DMat3::from_cols(DVec3::X, dvec3(0.0, away, 0.0), slide);
         let shift = (frame.fraction + DVec2::Y * up * ground).extend(0.0) - slide * ground;
         (-away > EDGE_ON).then(|| DAffine3::from_mat3_translation(matrix, shift))
@@ -58,13 +59,36 @@ pub struct Frame {
     pub world: DVec3,
     /// The local height of the ground, which hides what is below it and takes the shadow.
     pub ground: Option<f64>,
+    pub stance: Stance,
+}
+
+/// What a landscape does to a body for its place. The default is what an orthographic camera does: nothing.
+#[derive(Clone, Copy, Debug)]
+pub struct Stance {
+    /// A frame's `depth` and `world` are in pixels that all bodies share. Each of its own is this many of those.
+    pub zoom: f32,
+    /// A step away over the ground shows as this step in local x and y.
+    pub away: Vec2,
+}
+
+impl Default for Stance {
+    fn default() -> Self {
+        Self { zoom: 1.0, away: Vec2::Y }
+    }
+}
+
+impl Stance {
+    /// The local step that a step over the ground shows as.
+    pub fn seen(&self, step: DVec2) -> DVec2 {
+        DVec2::X * step.x + self.away.as_dvec2() * step.y
+    }
 }
 
 impl Frame {
     /// The depth of a point at view height `z`, in `DEPTH_UNITS`.
     #[inline]
     pub fn depth_at(&self, z: f32) -> i64 {
-        self.depth - i64::from(round(f64::from(z) * DEPTH_UNITS))
+        self.depth - i64::from(round(f64::from(z * self.stance.zoom) * DEPTH_UNITS))
     }
 }
 

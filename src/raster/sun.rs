@@ -17,7 +17,7 @@ const SHARE: usize = 1024;
 
 #[derive(Default)]
 pub struct Sunlight {
-    /// Each body's view origin in the sun's axes, in wrapping `DEPTH_UNITS`.
+    /// Each body's view origin in the sun's axes, in wrapping `DEPTH_UNITS`, and the bits of its zoom.
     pub origins: Vec<[i32; 4]>,
     pub grids: Vec<SunGrid>,
 }
@@ -41,8 +41,11 @@ impl Sunlight {
         let from_local = DMat3::from_cols(x, y, sun).transpose();
         let from_view = from_local * setting.view_from_local.transpose();
         let origin = |body: &Body| {
-            let origin = from_local * body.frame.world - from_view * body.frame.fraction.extend(0.0);
-            (origin * DEPTH_UNITS).round().extend(0.0).to_array().map(|units| units as i64 as i32)
+            let zoom = body.frame.stance.zoom;
+            let origin =
+                from_local * body.frame.world - from_view * body.frame.fraction.extend(0.0) * f64::from(zoom);
+            let [x, y, z] = (origin * DEPTH_UNITS).round().to_array().map(|units| units as i64 as i32);
+            [x, y, z, zoom.to_bits() as i32]
         };
         let mut light = Self { origins: bodies.iter().map(origin).collect(), grids: Vec::new() };
         for kind in [Kind::CutCones, Kind::Stones] {
@@ -73,8 +76,9 @@ impl Sunlight {
             let (mut primitives, mut outlines) = (Primitives::default(), Vec::with_capacity(casters.len()));
             for shapes in casters.chunk_by(|a, b| a.0 == b.0) {
                 let body = shapes[0].0;
-                let shift = from_view * bodies[body as usize].frame.fraction.extend(0.0);
-                let view = View::new(DAffine3::from_mat3_translation(from_local, shift));
+                let frame = &bodies[body as usize].frame;
+                let (shift, zoom) = (from_view * frame.fraction.extend(0.0), f64::from(frame.stance.zoom));
+                let view = View::new(DAffine3::from_mat3_translation(from_local * zoom, shift * zoom));
                 let to_base = base.wrapping_sub(origin(body)).as_dvec2() / DEPTH_UNITS;
                 for (_, shape) in shapes {
                     outlines.push(

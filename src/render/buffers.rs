@@ -40,7 +40,7 @@ pub struct Buffers {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Legend {
-    /// Such as `grass`, `wood` and `bear.muzzle`.
+    /// Such as `grass`, `wood` and `bear.muzzle`. In a landscape, `grass~2` is grass behind two steps of haze.
     pub materials: Vec<String>,
     /// In order of id.
     pub objects: Vec<LegendObject>,
@@ -52,7 +52,7 @@ pub struct Legend {
 pub struct LegendObject {
     /// Ids count from 1.
     pub id: u32,
-    /// `tube`, `stone`, `log`, `figure` or `stamp`.
+    /// `tube`, `stone`, `log`, `figure`, `tree` or `stamp`.
     pub kind: &'static str,
     /// A figure's species.
     pub species: Option<String>,
@@ -80,7 +80,7 @@ impl Buffers {
             } else {
                 None
             },
-            size_px: object.size(px_per_m),
+            size_px: object.size(stage.camera.scale_at(object.at)),
             painter: if stage.painter.traces(object, &stage.camera) { "traced" } else { "glyph" },
             bounds: (!seen.is_empty())
                 .then(|| [seen.min.x, seen.min.y, seen.max.x, seen.max.y].map(|n| n as u32)),

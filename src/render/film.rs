@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::model::Camera;
-use crate::motion::{Cast, Clock, Scale};
+use crate::motion::{Cast, Clock, Lag, Scale};
 use crate::scene::{FPS, Kind, MOST_FRAMES, Object, Scene};
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
@@ -15,6 +15,9 @@ const SAMPLE_FRAMES: usize = 24;
 const MOST_SAMPLES: usize = 2000;
 /// A camera that follows and frames one object stands back by this factor.
 const ELBOW_ROOM: f64 = 0.8;
+
+/// The seconds that water takes to show the same ripples again.
+const RIPPLES: f64 = 2.0;
 
 /// A film's length and rate. What is left out comes from the scene's `[animation]`, or else from what moves in it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -56,6 +59,8 @@ pub struct Film {
     cast: Cast,
     frames: u32,
     fps: f64,
+    /// The frames that a cycle of ripples takes.
+    ripples: f64,
     pan: DVec2,
     follow: Option<Follow>,
 }
@@ -68,8 +73,8 @@ struct Follow {
     start: DVec3,
 }
 
-fn no_lag(_: DVec3) -> DVec2 {
-    DVec2::ZERO
+fn no_lag(_: DVec3) -> Lag {
+    Lag::default()
 }
 
 /// The point of an object that a camera follows. A creature's height is left out, or the world would bob.
@@ -169,20 +174,29 @@ impl Film {
         let (stated, fps) = (timing.frames.or(script.frames), timing.fps.or(script.fps).unwrap_or(USUAL_FPS));
         let mut set = scene.clone();
         (set.objects, set.script) = Default::default();
-        let cast_at = |px_per_m: f64, looped: Option<u32>| {
-            let scale = Scale { px_per_m, stated: scene.camera.px_per_m.is_some() };
+        let cast_at = |camera: &Camera, looped: Option<u32>| {
+            let Camera { px_per_m, perspective, .. } = *camera;
+            let scale = Scale { px_per_m, perspective, stated: scene.camera.px_per_m.is_some() };
             Cast::new(&scene.objects, script, Clock { fps, looped }, scale)
         };
         // How far a figure of a fixed size in pixels walks depends on the scale, and the scale on that.
         let circular =
             scene.camera.px_per_m.is_none() && scene.objects.iter().any(|object| object.size_px.is_some());
-        let mut px_per_m =
-            if circular { Camera::framing(scene).px_per_m } else { scene.camera.px_per_m.unwrap_or(1.0) };
+        let mut guess = match circular {
+            true => Camera::framing(scene),
+            false => Camera::new(
+                scene,
+                scene.camera.px_per_m.unwrap_or(1.0),
+                scene.camera.target.unwrap_or_default(),
+            ),
+        };
         let mut rounds = if circular { 6 } else { 1 };
         loop {
-            let mut cast = cast_at(px_per_m, None);
+            let mut cast = cast_at(&guess, None);
             let ending = stated.map(f64::from).or_else(|| cast.length());
-            let length = ending.unwrap_or_else(|| cast.longest_cycle().round()).max(1.0);
+            let rippling = if scene.has_water() { RIPPLES * fps } else { 0.0 };
+            let cycle = || Some(cast.longest_cycle()).filter(|&cycle| cycle > 1.0).unwrap_or(rippling);
+            let length = ending.unwrap_or_else(|| cycle().round()).max(1.0);
             if length > MOST_FRAMES.into() {
                 let advice = "give `frames`, or lower `fps`";
                 let name = &scene.name;
@@ -192,19 +206,20 @@ impl Film {
             }
             let (frames, looped) = (length as u32, script.looped.unwrap_or(ending.is_none()));
             if looped {
-                cast = cast_at(px_per_m, Some(frames));
+                cast = cast_at(&guess, Some(frames));
             }
             let follow = script.follow.map(|index| Follow::new(&cast, index, frames));
             let camera = camera(&set, &cast, frames, follow.as_ref());
             rounds -= 1;
             if rounds == 0 {
-                if camera.px_per_m != px_per_m {
-                    cast = cast_at(camera.px_per_m, looped.then_some(frames));
+                if camera.px_per_m != guess.px_per_m || camera.perspective.is_some() {
+                    cast = cast_at(&camera, looped.then_some(frames));
                 }
                 (set.camera.px_per_m, set.camera.target) = (Some(camera.px_per_m), Some(camera.target));
-                return Ok(Self { set, camera, cast, frames, fps, pan: script.pan, follow });
+                let ripples = Clock { fps, looped: looped.then_some(frames) }.period(RIPPLES);
+                return Ok(Self { set, camera, cast, frames, fps, ripples, pan: script.pan, follow });
             }
-            px_per_m = camera.px_per_m;
+            guess = camera;
         }
     }
 
@@ -227,6 +242,7 @@ impl Film {
             self.camera.corner(spot(&follow.object(&self.cast, frame))) - self.camera.corner(follow.start)
         });
         scene.camera.shift = followed + (self.pan * f64::from(frame) + 0.5).floor();
+        scene.ripple = ((f64::from(frame) / self.ripples * 1e9).round() / 1e9).fract();
         scene
     }
 }

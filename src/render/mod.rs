@@ -141,7 +141,7 @@ impl Renderer {
         let (width, rows) = (size.x as usize, (self.band_pixels / size.x as usize).max(1));
         for (top, inks) in (0..).step_by(rows).zip(inks.chunks_mut(rows * width)) {
             let rect = Rect::new(ivec2(0, top as i32), ivec2(size.x, (top + inks.len() / width) as i32));
-            let region = self.band.start(rect);
+            let region = self.band.start(stage.scene, rect);
             lap(&mut cost.paint);
             let (bodies, subjects) = stage.build(region);
             cost.primitives += bodies.iter().map(|body| body.shapes.len()).sum::<usize>();

@@ -3,7 +3,7 @@
 use super::catalogue::Catalogue;
 use super::script::ROLE_KEYS;
 use super::spread::{Choice, Keys, Spread};
-use super::{End, Figure, Kind, Log, Object, Plain, Stone, Tube};
+use super::{Crown, End, Figure, Kind, Log, Object, Plain, Stone, Tree, Tube};
 use crate::error::Result;
 use crate::input::{Bounds, Node, Table};
 use crate::palette::{MaterialId, Scale};
@@ -21,17 +21,20 @@ pub enum Sort {
     Stone,
     Log,
     Figure,
+    Tree,
 }
 
 impl Sort {
     /// In order of id.
-    pub const ALL: [(&str, Self); 3] = [("stone", Self::Stone), ("log", Self::Log), ("figure", Self::Figure)];
+    pub const ALL: [(&str, Self); 4] =
+        [("stone", Self::Stone), ("log", Self::Log), ("figure", Self::Figure), ("tree", Self::Tree)];
 
     /// Its keys, but for `at`.
     pub fn keys(self) -> String {
         let own = match self {
             Self::Stone => "length elongation flatness exponent sink lump lopsided facets material pile",
             Self::Log => "length diameter taper bow sag lump stubs butt tip pitch material pile",
+            Self::Tree => "crown height width material",
             Self::Figure => &format!(
                 "species variant pose phase coat vary props stamps style shadow material {ROLE_KEYS}"
             ),
@@ -56,6 +59,7 @@ pub fn recipe(sort: Sort, keys: Keys, seed: Seed, catalogue: &mut Catalogue) -> 
         Sort::Stone => stone(keys, catalogue)?,
         Sort::Log => log(keys, catalogue)?,
         Sort::Figure => figure(keys, catalogue)?,
+        Sort::Tree => tree(keys, catalogue)?,
     };
     let herd = seed.of("herd").between(0.0, 360.0);
     let (heading, spread) = match (keys.given("heading", Bounds::ANGLE)?, keys.scattered, sort) {
@@ -133,6 +137,37 @@ fn log(keys: Keys, catalogue: &mut Catalogue) -> Result<Maker> {
             stubs: stubs.draw_whole(seed.of("stubs")),
             ends: [*butt.draw(seed.of("butt")), *tip.draw(seed.of("tip"))],
             material: *material.draw(seed.of("material")),
+        })
+    }))
+}
+
+fn tree(keys: Keys, catalogue: &mut Catalogue) -> Result<Maker> {
+    // Each with its usual material, height and width.
+    const CROWNS: [(&str, (Crown, &str, f64, f64)); 3] = [
+        ("spire", (Crown::Spire, "spruce", 8.0, 0.4)),
+        ("round", (Crown::Round, "aspen", 6.0, 0.55)),
+        ("bush", (Crown::Bush, "willow", 1.2, 1.7)),
+    ];
+    let crowns = keys.choice("crown", |node| {
+        let (crown, material, height, width) =
+            node.map_or(Ok(CROWNS[0].1), |node| node.choice("crown", &CROWNS))?;
+        let materials = keys.choice("material", |node| catalogue.material(node, material, Scale::LEAF))?;
+        let bark = catalogue.material(
+            None,
+            if crown == Crown::Round { "driftwood" } else { "bark" },
+            Scale::WOOD,
+        )?;
+        let height = keys.number("height", Bounds::LENGTH, height)?;
+        Ok((crown, materials, bark, height, keys.number("width", Bounds(0.1, 4.0), width)?))
+    })?;
+    Ok(Box::new(move |seed| {
+        let (crown, materials, bark, height, width) = crowns.draw(seed.of("crown"));
+        Kind::Tree(Tree {
+            crown: *crown,
+            height: height.draw(seed.of("height")),
+            width: width.draw(seed.of("width")),
+            material: *materials.draw(seed.of("material")),
+            bark: *bark,
         })
     }))
 }

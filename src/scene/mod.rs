@@ -5,9 +5,11 @@ mod axes;
 mod capture;
 mod catalogue;
 mod kinds;
+mod landscape;
 mod object;
 mod pile;
 mod read;
+mod region;
 mod rows;
 mod scatter;
 mod script;
@@ -16,7 +18,9 @@ mod spread;
 mod table;
 mod values;
 
+pub use landscape::{Backdrop, Perspective, Relief, Ridge};
 pub use object::*;
+pub use region::{Region, crossings};
 pub use rows::{Row, Spot, Tracks};
 pub use script::{Cue, FPS, MOST_FRAMES, Motion, Role, Script};
 
@@ -40,6 +44,12 @@ pub struct Scene {
     pub(crate) camera: View,
     pub(crate) sun: Sun,
     pub(crate) ground: Ground,
+    /// Later ones lie over earlier ones.
+    pub(crate) regions: Arc<[Region]>,
+    /// A landscape has one.
+    pub(crate) backdrop: Option<Arc<Backdrop>>,
+    /// How far a film has come through the cycle of the water's ripples, from 0 to 1.
+    pub(crate) ripple: f64,
     pub(crate) outline: Option<Outline>,
     /// In order of id.
     pub(crate) objects: Vec<Object>,
@@ -69,6 +79,8 @@ pub struct View {
     pub azimuth: f64,
     pub px_per_m: Option<f64>,
     pub target: Option<DVec3>,
+    /// A landscape has one.
+    pub lens: Option<landscape::Lens>,
     /// How far a film has moved it from there, in whole pixels with y down.
     pub shift: DVec2,
 }
@@ -95,6 +107,7 @@ pub enum Texture {
     Gravel,
     Sand,
     Snow,
+    Water,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -163,8 +176,9 @@ impl Scene {
 
     /// The material of this name, which joins the palette if it is new to the scene.
     pub(crate) fn material(&mut self, name: &str, scale: Scale) -> Result<MaterialId> {
+        let known = self.materials.list.len();
         let material = self.materials.named(&name.trim().to_lowercase(), scale)?;
-        if self.materials.list.len() > self.palette.ramps.len() {
+        if self.materials.list.len() > known {
             self.palette = Palette::new(&self.materials, &self.sun.hour, self.users_palette.as_deref())?;
         }
         Ok(material)
@@ -178,6 +192,15 @@ impl Scene {
         self.sun.hour = hour;
         self.palette = Palette::new(&self.materials, &hour, self.users_palette.as_deref())?;
         Ok(())
+    }
+
+    /// The ground, and then each region that is painted.
+    pub(crate) fn grounds(&self) -> impl Iterator<Item = Ground> {
+        std::iter::once(self.ground).chain(self.regions.iter().filter_map(|region| region.ground))
+    }
+
+    pub(crate) fn has_water(&self) -> bool {
+        self.grounds().any(|ground| ground.texture == Texture::Water)
     }
 
     /// The canvas's width and height in pixels.

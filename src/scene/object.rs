@@ -25,6 +25,7 @@ pub enum Kind {
     Stone(Stone),
     Log(Log),
     Figure(Figure),
+    Tree(Tree),
     Stamp(Arc<Stamp<Ink>>),
 }
 
@@ -72,6 +73,23 @@ pub enum End {
     Sawn,
     Broken,
     Roots,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Tree {
+    pub crown: Crown,
+    pub height: f64,
+    /// In heights.
+    pub width: f64,
+    pub material: MaterialId,
+    pub bark: MaterialId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Crown {
+    Spire,
+    Round,
+    Bush,
 }
 
 #[derive(Clone, Debug)]
@@ -180,6 +198,7 @@ impl Object {
             Kind::Stone(_) => "stone",
             Kind::Log(_) => "log",
             Kind::Figure(_) => "figure",
+            Kind::Tree(_) => "tree",
             Kind::Stamp(_) => "stamp",
         }
     }
@@ -190,6 +209,7 @@ impl Object {
             Kind::Tube(tube) => 2.0 * tube.chains.iter().flatten().map(|point| point[3]).fold(0.0, f64::max),
             Kind::Stone(stone) => stone.length,
             Kind::Log(log) => log.diameter,
+            Kind::Tree(tree) => tree.height,
             Kind::Figure(figure) => figure.height * figure.breed.species.size,
             Kind::Stamp(_) => 0.0,
         }
@@ -222,6 +242,7 @@ impl Object {
             }
             Kind::Log(log) => log.length * (0.5 + log.bow + 2.0 * log.sag.abs()) + 4.0 * log.diameter,
             Kind::Figure(figure) => figure.height * figure.breed.reach,
+            Kind::Tree(tree) => tree.height * (0.7 * tree.width).hypot(1.0),
             Kind::Stamp(_) => 0.0,
         }
     }

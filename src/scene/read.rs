@@ -3,13 +3,14 @@
 use super::capture::Capture;
 use super::catalogue::Catalogue;
 use super::kinds::{self, Sort};
+use super::landscape::{LENS_KEYS, Lens};
 use super::scatter::Scatter;
 use super::script::{self, Motion, Role, Script};
 use super::spacing::Footing;
 use super::spread::Keys;
 use super::{
-    Ground, Kind, MOST_OBJECTS, MOST_PIXELS_A_SIDE, Object, Outline, Overrides, Scene, Sun, Texture, View,
-    pile, table,
+    Backdrop, Ground, Kind, MOST_OBJECTS, MOST_PIXELS_A_SIDE, Object, Outline, Overrides, Region, Scene, Sun,
+    Texture, View, pile, table,
 };
 use crate::error::Result;
 use crate::input::{Bounds, Node, Table};
@@ -18,7 +19,7 @@ use crate::random::Seed;
 use glam::{DVec2, IVec2, ivec2};
 
 const VERSION: i128 = 1;
-const KEYS: &str = "version seed palette canvas camera sun ground outline materials tube stone log figure scatter table bvh stamp animation";
+const KEYS: &str = "version seed palette canvas camera sun ground region sky ridge outline materials tube stone log figure tree scatter table bvh stamp animation";
 
 pub fn scene(file: &Node, overrides: &Overrides) -> Result<Scene> {
     file.check_version(VERSION)?;
@@ -29,13 +30,16 @@ pub fn scene(file: &Node, overrides: &Overrides) -> Result<Scene> {
     let file = file.table(KEYS)?;
     let own_seed = kinds::seed(&file, Seed(0))?;
     let seed = overrides.seed.map_or(own_seed, Seed);
-    let lens = file.section("camera", "elevation azimuth px_per_m target pan follow")?;
+    let lens = file
+        .section("camera", &format!("projection elevation azimuth px_per_m target pan follow {LENS_KEYS}"))?;
     let (size, camera, sun) = (canvas(&file)?, camera(&lens)?, sun(&file)?);
     let mut script = Script::read(&file, &lens)?;
     let mut catalogue = Catalogue::new(Materials::new(file.named("materials")?)?);
-    let ground = ground(&file, &mut catalogue)?;
+    let ground = Ground::read(&file.section("ground", "material texture")?, &mut catalogue)?;
+    let regions = Region::read_all(&file, seed, &mut catalogue)?;
+    let backdrop = Backdrop::read(&file, &camera, size, seed, &mut catalogue)?;
     let mut company = Company::default();
-    objects(&file, seed, size, &camera, &mut catalogue, &mut company)?;
+    objects(&file, seed, size, &camera, &regions, &mut catalogue, &mut company)?;
     let Company { objects, motions, names, remarks } = company;
     script.follow = lens.read("follow", |node| script::followed(node, &names, objects.len()))?;
     script.motions = motions;
@@ -58,6 +62,9 @@ pub fn scene(file: &Node, overrides: &Overrides) -> Result<Scene> {
         camera,
         sun,
         ground,
+        regions: regions.into(),
+        backdrop: backdrop.map(Into::into),
+        ripple: 0.0,
         outline,
         objects,
         script: script.into(),
@@ -74,8 +81,10 @@ fn canvas(file: &Table) -> Result<IVec2> {
 }
 
 fn camera(table: &Table) -> Result<View> {
+    let lens = Lens::read(table)?;
     Ok(View {
-        elevation: table.number("elevation", Bounds(0.0, 90.0), 45.0)?,
+        lens,
+        elevation: table.number("elevation", Bounds(0.0, 90.0), if lens.is_some() { 15.0 } else { 45.0 })?,
         azimuth: table.number("azimuth", Bounds::ANGLE, 0.0)?,
         px_per_m: table.read("px_per_m", |node| node.number(Bounds(1e-6, 1e6)))?,
         target: table.read("target", |node| node.point(Bounds::PLACE))?,
@@ -90,16 +99,24 @@ fn sun(file: &Table) -> Result<Sun> {
     Ok(Sun { hour, azimuth, elevation: table.number("elevation", Bounds(0.0, 90.0), hour.elevation)? })
 }
 
-fn ground(file: &Table, catalogue: &mut Catalogue) -> Result<Ground> {
-    use Texture::*;
-    const TEXTURES: [(&str, Texture); 5] =
-        [("plain", Plain), ("grass", Grass), ("gravel", Gravel), ("sand", Sand), ("snow", Snow)];
-    let table = file.section("ground", "material texture")?;
-    let material = catalogue.material(table.get("material"), "grass", Scale::GROUND)?;
-    let name = &catalogue.materials.list[usize::from(material.0)].name;
-    let usual = TEXTURES.iter().find(|texture| texture.0 == name).map_or(Plain, |texture| texture.1);
-    let texture = table.read("texture", |node| node.choice("texture", &TEXTURES))?.unwrap_or(usual);
-    Ok(Ground { material, texture, solid: name != "none" })
+impl Ground {
+    /// Reads the `material` and `texture` of `[ground]` or a region.
+    pub(super) fn read(table: &Table, catalogue: &mut Catalogue) -> Result<Self> {
+        use Texture::*;
+        const TEXTURES: [(&str, Texture); 6] = [
+            ("plain", Plain),
+            ("grass", Grass),
+            ("gravel", Gravel),
+            ("sand", Sand),
+            ("snow", Snow),
+            ("water", Water),
+        ];
+        let material = catalogue.material(table.get("material"), "grass", Scale::GROUND)?;
+        let name = &catalogue.materials.list[usize::from(material.0)].name;
+        let usual = TEXTURES.iter().find(|texture| texture.0 == name).map_or(Plain, |texture| texture.1);
+        let texture = table.read("texture", |node| node.choice("texture", &TEXTURES))?.unwrap_or(usual);
+        Ok(Self { material, texture, solid: name != "none" })
+    }
 }
 
 fn outline(file: &Table, catalogue: &mut Catalogue) -> Result<Option<Outline>> {
@@ -141,6 +158,7 @@ fn objects(
     seed: Seed,
     size: IVec2,
     camera: &View,
+    regions: &[Region],
     catalogue: &mut Catalogue,
     company: &mut Company,
 ) -> Result<()> {
@@ -165,7 +183,7 @@ fn objects(
     let mut total = objects.len() + file.each("bvh").len() + file.each("stamp").len();
     let mut scatters = Vec::new();
     for (index, node) in (0..).zip(file.each("scatter")) {
-        let scatter = Scatter::read(node, seed.of("scatter").at(index), catalogue)?;
+        let scatter = Scatter::read(node, seed.of("scatter").at(index), regions, catalogue)?;
         total += scatter.count;
         if total > MOST_OBJECTS {
             return Err(scatter
@@ -192,14 +210,18 @@ fn objects(
         let span = (max - min).max(DVec2::ONE) * DVec2::new(1.0, camera.elevation.to_radians().sin());
         0.7 * (size.as_dvec2() / span).min_element()
     });
+    let perspective = camera.perspective(size, px_per_m, camera.target.unwrap_or_default());
+    let scale_at = |at: DVec2| px_per_m / perspective.map_or(1.0, |view| view.zoom(at.extend(0.0)));
     for index in piled {
+        let px_per_m = scale_at(objects[index].at.truncate());
         let under: Vec<Footing> =
             objects[..index].iter().filter_map(|object| Footing::of(object, px_per_m)).collect();
         pile::settle(&mut objects[index], px_per_m, &under);
     }
     for (scatter, node) in scatters.iter().zip(file.each("scatter")) {
         let first = company.objects.len();
-        scatter.place(&mut company.objects, px_per_m)?;
+        let middle = scatter.area.map_or(DVec2::ZERO, |[min, max]| min.midpoint(max));
+        scatter.place(&mut company.objects, scale_at(middle))?;
         company.cast(&node.unchecked_table()?, first)?;
     }
     for (index, node) in (0..).zip(file.each("table")) {

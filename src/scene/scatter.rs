@@ -2,6 +2,7 @@
 
 use super::catalogue::Catalogue;
 use super::kinds::{self, Recipe, Sort};
+use super::region::{Confines, Region};
 use super::spacing::{Footing, Neighbours};
 use super::spread::Keys;
 use super::{MOST_OBJECTS, Object, pile};
@@ -24,6 +25,7 @@ pub struct Scatter<'a> {
     pub count: usize,
     pub count_node: &'a Node,
     pub area: Option<[DVec2; 2]>,
+    confines: Option<Confines<'a>>,
     recipe: Recipe,
     seed: Seed,
     oval: bool,
@@ -33,19 +35,27 @@ pub struct Scatter<'a> {
 }
 
 impl<'a> Scatter<'a> {
-    pub fn read(node: &'a Node, by_place: Seed, catalogue: &mut Catalogue) -> Result<Self> {
+    pub fn read(
+        node: &'a Node,
+        by_place: Seed,
+        regions: &'a [Region],
+        catalogue: &mut Catalogue,
+    ) -> Result<Self> {
         let kind = node.entries()?.iter().find(|entry| entry.key == "kind");
         let sort = kind.map_or(Ok(Sort::Figure), |entry| entry.node.choice("kind", &Sort::ALL))?;
-        let table = node.table(&format!("kind count area shape spacing clump spread {}", sort.keys()))?;
+        let table =
+            node.table(&format!("kind count area region shape spacing clump spread {}", sort.keys()))?;
         let area = |node: &Node| {
             let [x0, y0, x1, y1] = node.numbers("[x0, y0, x1, y1]", Bounds::PLACE)?;
             Ok([dvec2(x0, y0).min(dvec2(x1, y1)), dvec2(x0, y0).max(dvec2(x1, y1))])
         };
         let seed = kinds::seed(&table, by_place)?;
+        let confines = table.read("region", |node| Confines::read(node, regions))?;
         Ok(Self {
             count: table.need("count")?.whole(0, MOST_OBJECTS as i128)? as usize,
             count_node: table.need("count")?,
-            area: table.read("area", area)?,
+            area: table.read("area", area)?.or_else(|| confines.as_ref()?.bounds()),
+            confines,
             recipe: kinds::recipe(sort, Keys { table, scattered: true }, seed, catalogue)?,
             seed,
             oval: table.choice("shape", &[("rectangle", false), ("ellipse", true)])?,
@@ -55,7 +65,7 @@ impl<'a> Scatter<'a> {
         })
     }
 
-    /// A place in the area, unless the dart falls outside its shape or between its drifts.
+    /// A place in the area, unless the dart falls outside its shape or its regions, or between its drifts.
     fn dart(&self, [min, max]: [DVec2; 2], seed: Seed) -> Option<DVec2> {
         let share = dvec2(seed.at(0).unit(), seed.at(1).unit());
         let from_middle = (share * 2.0 - 1.0).length();
@@ -67,6 +77,7 @@ impl<'a> Scatter<'a> {
         };
         (inside && (self.clump == 0.0 || seed.at(3).unit() < 1.0 - self.clump * (1.0 - drift())))
             .then(|| min + share * (max - min))
+            .filter(|&at| self.confines.as_ref().is_none_or(|confines| confines.hold(at)))
     }
 
     /// Adds the individuals to `objects`, clear of those already there.
@@ -88,7 +99,12 @@ impl<'a> Scatter<'a> {
             [DVec2::splat(-half), DVec2::splat(half)]
         });
         let crowded = |fit: String| {
-            let advice = "widen `area`, or lower `count` or `spacing`";
+            let advice = match self.confines {
+                Some(_) => {
+                    "see that enough of the `region` lies uncovered within `area`, or lower `count` or `spacing`"
+                }
+                None => "widen `area`, or lower `count` or `spacing`",
+            };
             self.count_node
                 .error(format!("{} of these cannot fit without overlapping ({fit}): {advice}", self.count))
         };

@@ -9,7 +9,7 @@ use glam::{DVec2, IVec2};
 pub struct Footing {
     pub ends: [DVec2; 2],
     pub radius: f64,
-    /// At each end: the height of the object's middle, and half its depth. Figures bear nothing.
+    /// At each end: the height of the object's middle, and half its depth. Figures and trees bear nothing.
     pub middle: [f64; 2],
     pub half_depth: [f64; 2],
 }
@@ -29,6 +29,7 @@ impl Footing {
                 let middle = [radii[0] - half * rise, radii[1] + half * rise];
                 ([-half * run, half * run], log.diameter / 2.0 + log.bow * log.length / 2.0, middle, radii)
             }
+            Kind::Tree(tree) => ([0.0; 2], 0.35 * tree.width * tree.height, [0.0; 2], [0.0; 2]),
             Kind::Figure(figure) => {
                 let ((rear, front), radius) = (figure.breed.extent, 0.4);
                 let along = [(rear + radius).min(0.0), (front - radius).max(0.0)];

@@ -3,11 +3,14 @@
 
 mod patterns;
 
+pub use patterns::pattern;
+
 use crate::grid::Rect;
 use crate::model::Stage;
 use crate::random::{Seed, ease};
+use crate::scene::Texture;
 use glam::{I64Vec2, i64vec2};
-use patterns::{Marks, Pattern, pattern};
+use patterns::{Marks, Pattern};
 
 /// The two steps that fill the field.
 const LOW: u8 = 5;
@@ -65,9 +68,9 @@ pub struct Ground {
 }
 
 impl Ground {
-    pub fn new(stage: &Stage) -> Self {
+    pub fn new(stage: &Stage, texture: Texture) -> Self {
         let (camera, seed) = (&stage.camera, stage.scene.seed.of("ground"));
-        let texture = pattern(stage.scene.ground.texture, camera.px_per_m).map(|pattern| {
+        let texture = pattern(texture, camera.px_per_m).map(|pattern| {
             // Patches lie on the ground, so a low camera flattens them.
             let wide = (2.6 * camera.px_per_m).clamp(44.0, 150.0);
             let patch =

@@ -30,7 +30,7 @@ fn marks(cell: (i64, i64), density: [f64; 2], shapes: &[&'static str]) -> Marks 
 /// close-set ones keep to steps 5 and 6, the field's own: they say what the ground is, and stay quiet.
 pub fn pattern(texture: Texture, px_per_m: f64) -> Option<Pattern> {
     let (fray, marks) = match (texture, px_per_m) {
-        (Texture::Plain, _) => return None,
+        (Texture::Plain | Texture::Water, _) => return None,
         (Texture::Grass, ..5.0) => ((9, 3, 0.25), vec![]),
         (Texture::Grass, ..14.0) => (
             (8, 3, 0.3),

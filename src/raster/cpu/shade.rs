@@ -30,6 +30,8 @@ fn in_shadow<S: Simd>(
     asking: Mask<S>,
 ) -> Mask<S> {
     let (sun, origin, primitives) = (&grid.view, &origins[body as usize], &grid.primitives);
+    let zoom = f32::from_bits(origin[3] as u32);
+    let point = [point[0] * zoom, point[1] * zoom, point[2] * zoom];
     let own =
         [dot3(&sun.from_view[0], point), dot3(&sun.from_view[1], point), dot3(&sun.from_view[2], point)];
     let column = ((own[0] + between(sun.corner[0], origin[0])) * sun.over_side).floor();

@@ -42,6 +42,7 @@ impl Case {
             depth: (-view.z * DEPTH_UNITS).round() as i64,
             world,
             ground: ground.then_some(-world.z),
+            ..Frame::default()
         };
         let window = bounds(&shapes, &self.setting().view(&frame));
         self.bodies.push(Body { id: self.bodies.len() as u32 + 1, frame, shapes, window, ..Body::default() });

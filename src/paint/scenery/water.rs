@@ -1,0 +1,135 @@
+//! Water: darker where it is deep and near, pale where it mirrors the low sky, with reflections, ripples and a
+//! broken line of foam. All that moves has one cycle, so a film can loop.
+
+use super::Strip;
+use super::map::Map;
+use super::receding::patches;
+use crate::grid::{DOWN, Grid, LEFT, RIGHT, Rect, UP, round};
+use crate::model::GroundRow;
+use crate::paint::band::Band;
+use crate::raster::DEPTH_UNITS;
+use crate::scene::Texture;
+use glam::{IVec2, ivec2};
+use std::f64::consts::{PI, TAU};
+
+/// A reflection ends this many rows under what it mirrors.
+pub const LONGEST_REFLECTION: i32 = 112;
+/// In metres: the width of the shallows, and the length of a ripple.
+const SHALLOWS: f64 = 1.3;
+const RIPPLE: f64 = 0.55;
+/// The lightnesses from which an object mirrors as steps 2, 3, 4 and 7. Anything darker is step 1.
+const MIRRORED: [(f32, u8); 4] = [(20.0, 2), (34.0, 3), (50.0, 4), (72.0, 7)];
+const FOAM: u8 = 8;
+
+impl Strip<'_> {
+    pub(super) fn flood(&mut self, map: &Map, band: &Band) {
+        let (scenery, rect) = (self.scenery, self.steps.rect);
+        let is_water = |&surface: &u8| scenery.texture(surface) == Some(Texture::Water);
+        if !self.surfaces.cells.iter().any(is_water) {
+            return;
+        }
+        let (mirror, turn) = (self.mirror(band), TAU * scenery.stage.scene.ripple);
+        for at in rect.pixels() {
+            let Some(row) = map.row(at.y).filter(|_| is_water(&self.surfaces[at])) else { continue };
+            let place = scenery.place(at);
+            let sway = (turn + 1.9 * place.y as f64 + 2.0 * scenery.seed.of("sway").at(place.y).unit()).sin();
+            let swayed = at + RIGHT * round(sway * (row.px_per_m / 14.0).clamp(0.6, 1.6));
+            let under_turf =
+                (1..=self.bank(swayed, &row) + 1).map(|up| swayed + UP * up).find(|&up| !map.is_wet(up));
+            let under_turf =
+                under_turf.is_some_and(|up| scenery.texture(map.surfaces[up]) == Some(Texture::Grass));
+            let mirrored = mirror[swayed].or(under_turf.then_some(3));
+            let lapping = scenery.seed.of("foam").field(place.x as f64 / 9.0, place.y as f64 / 3.0)
+                + 0.25 * (turn + place.x as f64 / 23.0).sin();
+            let at_shore = [UP, DOWN, LEFT, RIGHT].iter().any(|&side| !map.is_wet(at + side));
+            self.steps[at] = match (mirrored, self.ripple(at, &row)) {
+                _ if self.laps_an_object(at, band) => {
+                    if lapping > -0.2 {
+                        FOAM
+                    } else {
+                        7
+                    }
+                }
+                (None, _) if at_shore && lapping > 0.0 && row.px_per_m > 3.0 => FOAM,
+                (Some(step), 0) => step,
+                (Some(_), _) => 5,
+                (None, lift) => (self.body(map, at, &row) + lift).min(FOAM),
+            };
+        }
+    }
+
+    /// The step of still water.
+    fn body(&self, map: &Map, at: IVec2, row: &GroundRow) -> u8 {
+        let (scenery, place) = (self.scenery, self.scenery.place(at).as_dvec2());
+        let seed = scenery.seed.of("water");
+        // The more glancing the view, the more of the pale sky it gives back.
+        let glancing = match scenery.stage.camera.perspective {
+            Some(_) => (0.62 * (scenery.stage.camera.px_per_m / row.px_per_m).log2()).clamp(-0.6, 1.7),
+            None => 0.0,
+        };
+        let shallows = SHALLOWS * row.px_per_m;
+        let shoal = (1.0 - map.shore(at, row, shallows) / shallows.min(48.0)).max(0.0);
+        let streaks = 0.45 * patches(seed, map.plan(at, row), row, 60.0)
+            + 0.4 * seed.field(place.x / 21.0, place.y / 1.1);
+        (5.45 + glancing + 1.3 * shoal + streaks).clamp(4.0, 7.0) as u8
+    }
+
+    /// The steps by which a ripple lifts a pixel. Each is a dash that grows, drifts and dies away.
+    fn ripple(&self, at: IVec2, row: &GroundRow) -> u8 {
+        let (scenery, place) = (self.scenery, self.scenery.place(at));
+        let longest = (RIPPLE * row.px_per_m).clamp(3.0, 16.0);
+        let (seed, cell) = (scenery.seed.of("ripples").at(place.y), 2 * longest as i64 + 2);
+        let x = place.x + seed.below(cell as usize) as i64;
+        let own = seed.at(x.div_euclid(cell));
+        let middle = (x.div_euclid(cell) * cell) as f64;
+        let drift = scenery.seed.of("riffles").field(middle / 55.0, place.y as f64 / 7.0);
+        if place.y & 1 == 0 || own.unit() > 0.22 + 0.6 * drift {
+            return 0;
+        }
+        let age = (scenery.stage.scene.ripple + own.at(0).unit()).fract();
+        let half = longest / 2.0 * own.at(1).between(0.45, 1.0) * (PI * age).sin();
+        let from_middle = (x.rem_euclid(cell) as f64 - longest * (1.4 - 0.8 * age)).abs();
+        match from_middle < half && half >= 1.0 {
+            true => 1 + u8::from(own.at(2).unit() < 0.35 && from_middle < half - 1.0),
+            false => 0,
+        }
+    }
+
+    /// Whether the foot of something that stands in the water is just above a pixel, or beside it.
+    fn laps_an_object(&self, at: IVec2, band: &Band) -> bool {
+        let stands = |near: IVec2| band.cover(near).is_some() && self.drop(near, band) < 3.2;
+        [UP, LEFT, RIGHT, 2 * LEFT, 2 * RIGHT].iter().any(|&side| stands(at + side))
+    }
+
+    /// How many rows under a covered pixel its reflection lies.
+    fn drop(&self, at: IVec2, band: &Band) -> f64 {
+        let (stage, cover) = (self.scenery.stage, &band.covers[at]);
+        let object = &stage.scene.objects[cover.id as usize - 1];
+        let (frame, up) =
+            (stage.camera.frame(object.at, object.snap), stage.camera.setting.view_from_local.z_axis);
+        let toward = (frame.depth - cover.depth) as f64 / DEPTH_UNITS / f64::from(frame.stance.zoom);
+        let down = f64::from(at.y - frame.pixel.y) + 0.5 - frame.fraction.y;
+        -2.0 * up.y * (up.y * down + up.z * toward + object.at.z * stage.camera.scale_at(object.at))
+    }
+
+    /// The step that objects give the water under them, over the strip and a little to each side.
+    fn mirror(&self, band: &Band) -> Grid<Option<u8>> {
+        let (rect, materials) = (self.steps.rect.grow(2), &self.scenery.stage.scene.materials);
+        let mut mirror = Grid::new(rect);
+        let above = Rect::new(rect.min.with_y(self.steps.rect.min.y - LONGEST_REFLECTION), rect.max);
+        // Nearer things stand lower on the canvas, and so come later.
+        for at in above.pixels() {
+            let Some(cover) = band.cover(at) else { continue };
+            let rows = round(self.drop(at, band)).max(1);
+            let value = materials.value(cover.ink);
+            let step = MIRRORED.iter().rfind(|from| value >= from.0).map_or(1, |from| from.1);
+            // The row above is filled too if it is empty, since a curved form mirrors with gaps.
+            if rows < LONGEST_REFLECTION {
+                mirror.set(at + ivec2(0, rows), Some(step));
+                let gap = at + ivec2(0, rows - 1);
+                mirror.set(gap, mirror.get(gap).or(Some(step)));
+            }
+        }
+        mirror
+    }
+}
