@@ -14,6 +14,7 @@ use crate::input::Source;
 use glam::{IVec2, ivec2};
 
 pub const VERSION: u32 = 1;
+pub const MOST_PIXELS_A_SIDE: i32 = 2048;
 
 pub const BUILT_IN: [(&str, &str); 2] =
     [("heart", include_str!("../assets/stamps/heart.txt")), ("z", include_str!("../assets/stamps/z.txt"))];
@@ -56,7 +57,7 @@ impl<T: Copy> Stamp<T> {
                 ("version", ..) => {
                     return Err(source.error_in(
                         right,
-                        format!("this dotform reads stamps of format version {VERSION}, and no newer"),
+                        format!("this stamp is of another or a newer format version: this dotform reads version {VERSION}"),
                     ));
                 }
                 ("anchor", Ok(&[x, y]), _) => anchor = Some(ivec2(x.into(), y.into())),
@@ -80,6 +81,11 @@ impl<T: Copy> Stamp<T> {
                 let Some((at, letter)) = characters.next() else { break };
                 let digit = characters.next().map(|(_, digit)| digit);
                 let fault = |message: String| source.error_in(&row[at..at + letter.len_utf8()], message);
+                if x.max(y) >= MOST_PIXELS_A_SIDE {
+                    return Err(fault(format!(
+                        "a stamp may have {MOST_PIXELS_A_SIDE} pixels a side at most"
+                    )));
+                }
                 stamp.rect = stamp.rect.union(Rect::of_pixel(ivec2(x, y)));
                 if (letter, digit) == ('.', Some('.')) {
                     continue;

@@ -16,6 +16,7 @@ install() {
 }
 
 command -v shellcheck >/dev/null || install shellcheck
+command -v parallel >/dev/null || install parallel
 shellcheck .ci/run ./*/*.sh docs/pictures/*.sh
 cargo fmt --check
 

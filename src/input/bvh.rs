@@ -67,7 +67,7 @@ impl<'a> Words<'a> {
 
     /// All up to the next `{`, as a name may have spaces.
     fn name(&mut self) -> Result<String> {
-        let (name, rest) = self.rest.split_at(self.rest.find(['{', '\r', '\n']).unwrap_or(self.rest.len()));
+        let (name, rest) = self.rest.split_at(self.rest.find(['{', '\n']).unwrap_or(self.rest.len()));
         self.rest = rest;
         self.expect("{").map(|()| name.trim().to_lowercase())
     }
@@ -127,7 +127,7 @@ impl Bvh {
         }
         let width: usize = joints.iter().map(|joint| joint.channels.len()).sum();
         let (mut values, mut rows) = (Vec::new(), 0);
-        for line in words.rest.split(['\r', '\n']).map(str::trim).filter(|line| !line.is_empty()) {
+        for line in words.rest.lines().map(str::trim).filter(|line| !line.is_empty()) {
             for word in line.split_whitespace() {
                 words.last = word;
                 values.push(number(word).ok_or_else(|| words.wrong("a number"))?);

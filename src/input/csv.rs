@@ -11,10 +11,16 @@ use std::sync::Arc;
 
 /// The header is looked for among this many rows.
 const MOST_TITLE_ROWS: usize = 100;
+/// The file is not held, but 64 bytes of each row are.
+const MOST_BYTES: u64 = 2 << 30;
+const MOST_LINES: usize = 40_000_000;
+const MOST_LINE_BYTES: u64 = 1 << 20;
 
 pub struct Csv {
     path: PathBuf,
     delimiter: u8,
+    /// No fewer than its rows.
+    lines: usize,
     reader: csv::Reader<Box<dyn Read>>,
     /// Each column's name, as it is matched.
     pub header: Vec<String>,
@@ -34,7 +40,7 @@ pub struct Place(u32);
 /// A column's name as it is matched: `Size px` is `size_px`. NumPy writes `#` before the first.
 pub fn column_name(text: &str) -> String {
     let words = bare(text).trim_start_matches('#').split([' ', '-', '_']).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join("_").to_lowercase()
+    super::folded(&words.collect::<Vec<_>>().join("_"))
 }
 
 /// A space before a quote keeps the parser from seeing it.
@@ -53,11 +59,47 @@ fn rows_of(path: &std::path::Path, delimiter: u8) -> std::io::Result<csv::Reader
     Ok(builder.delimiter(delimiter).has_headers(false).flexible(true).from_reader(text_of(path)?))
 }
 
+/// Counts a file's lines, and so refuses one that is past a limit before a row of it is parsed.
+fn measure(path: &std::path::Path) -> std::io::Result<usize> {
+    let refuse = |cause: String| Err(std::io::Error::other(cause));
+    match path.metadata()? {
+        file if !file.is_file() => return refuse("a table has to be a regular file".into()),
+        file if file.len() > MOST_BYTES => {
+            return refuse(format!("a table may have {} GiB at most", MOST_BYTES >> 30));
+        }
+        _ => {}
+    }
+    let (mut file, mut block, mut ends) = (std::fs::File::open(path)?, Vec::new(), [0; 2]);
+    while (&mut file).take(MOST_LINE_BYTES).read_to_end(&mut block)? > 0 {
+        // Sums of bytes are what the compiler does in vector lanes.
+        let count = |end: u8| {
+            block
+                .chunks(255)
+                .map(|run| run.iter().fold(0_u8, |n, &byte| n.wrapping_add((byte == end).into())))
+                .map(usize::from)
+                .sum::<usize>()
+        };
+        let found = [b'\n', b'\r'].map(count);
+        ends = [ends[0] + found[0], ends[1] + found[1]];
+        if found == [0; 2] && block.len() as u64 == MOST_LINE_BYTES {
+            return refuse(format!("a line of a table may have {} MiB at most", MOST_LINE_BYTES >> 20));
+        } else if ends[0].max(ends[1]) > MOST_LINES {
+            return refuse(format!("a table may have {MOST_LINES} lines at most"));
+        }
+        block.clear();
+    }
+    Ok(ends[0] + ends[1] + 1)
+}
+
 impl Csv {
     /// Opens the file that `node` names. The header and the delimiter are those that give the most `known` names.
     pub fn open(node: &Node, known: &[String], mark: Option<char>) -> Result<Self> {
         let path = node.path()?;
         let failed = |cause: &dyn Display| node.error(format!("cannot read {}: {cause}", path.display()));
+        let lines = measure(&path).map_err(|cause| failed(&cause))?;
+        if ["xlsx", "xls", "ods", "numbers", "parquet", "gz", "zip"].contains(&&*super::extension(&path)) {
+            return Err(failed(&"a table is plain text: save it as CSV"));
+        }
         let mut best: Option<((usize, usize), u8, u32, StringRecord)> = None;
         for delimiter in *b",;\t" {
             let mut reader = rows_of(&path, delimiter).map_err(|cause| failed(&cause))?;
@@ -76,6 +118,7 @@ impl Csv {
         reader.records().take(number as usize).for_each(drop);
         Ok(Self {
             delimiter,
+            lines,
             reader,
             header: header_row.iter().map(column_name).collect(),
             header_row,
@@ -86,6 +129,29 @@ impl Csv {
             stated_mark: mark.is_some(),
             path,
         })
+    }
+
+    /// The row of data that comes after so many, if there is one. It is found without reading any cell's value.
+    pub fn row_after(&self, rows: usize) -> Result<Option<Place>> {
+        let reader = (self.lines > rows).then(|| rows_of(&self.path, self.delimiter).ok()).flatten();
+        let Some(mut reader) = reader else { return Ok(None) };
+        reader.records().take(self.header_place.0 as usize).for_each(drop);
+        let mut again = Self {
+            path: self.path.clone(),
+            reader,
+            header: self.header.clone(),
+            header_row: self.header_row.clone(),
+            row: StringRecord::new(),
+            place: self.header_place,
+            mark: Cell::new(None),
+            ..*self
+        };
+        for _ in 0..=rows {
+            if !again.next(false)? {
+                return Ok(None);
+            }
+        }
+        Ok(Some(again.place))
     }
 
     /// The column of this name, which may stand only once.
@@ -110,11 +176,27 @@ impl Csv {
             self.place.0 = self.place.0.saturating_add(1);
             let first = self.cell(Some(0));
             let comment = first.starts_with("# ")
-                || first.starts_with('#') && self.row.iter().skip(1).all(|cell| bare(cell).is_empty());
+                || first.starts_with("```")
+                || first.starts_with('#') && self.is_lone_cell();
             if comment || self.row.iter().all(|cell| bare(cell).is_empty()) || self.row == self.header_row {
                 continue;
             }
             let width = self.header.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
+            // A cell may hold a line break, but not whole rows.
+            if self.row.as_slice().contains(['\n', '\r']) {
+                let like_a_row = |line: &str| {
+                    line.bytes().filter(|&byte| byte == self.delimiter).count() + 1 >= width.max(2)
+                };
+                if let Some(column) =
+                    self.row.iter().position(|cell| cell.split(['\n', '\r']).skip(1).any(like_a_row))
+                {
+                    return Err(self.error(
+                        self.place,
+                        Some(column),
+                        "a quote opens here, and takes in the rows below",
+                    ));
+                }
+            }
             let extra = (width..self.row.len()).find(|&column| !self.cell(Some(column)).is_empty());
             if extra.is_some_and(|extra| extra >= self.header.len()) || whole && self.row.len() < width {
                 let message = format!("it has {} cells, and the header has {width}", self.row.len());
@@ -122,6 +204,11 @@ impl Csv {
             }
             return Ok(true);
         }
+    }
+
+    /// Whether this row has nothing past its first cell.
+    pub fn is_lone_cell(&self) -> bool {
+        self.row.iter().skip(1).all(|cell| bare(cell).is_empty())
     }
 
     /// A cell of this row. It is empty if the column or the cell is missing.

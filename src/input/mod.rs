@@ -4,6 +4,8 @@ mod bvh;
 mod csv;
 mod node;
 mod parse;
+#[cfg(test)]
+mod properties;
 mod table;
 
 pub use bvh::{Bvh, Joint as BvhJoint};
@@ -21,9 +23,14 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
+use unicode_normalization::UnicodeNormalization;
 
-/// No file that we read may be larger.
+/// No file that is read whole may be larger.
 const MOST_BYTES: u64 = 64 << 20;
+/// A message that repeats a huge value, or lists thousands of names, is cut short here.
+const MOST_MESSAGE: usize = 1500;
+/// Of a longer line, only this many bytes on each side of the fault are quoted.
+const MOST_QUOTED: usize = 4000;
 
 /// A file's text, under the name by which errors call it.
 #[derive(Debug)]
@@ -86,6 +93,12 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// A name as it is matched: in any letter case, and whether an accent was saved as part of its letter or, as macOS
+/// may do, after it.
+pub fn folded(text: &str) -> String {
+    if text.is_ascii() { text.to_ascii_lowercase() } else { text.to_lowercase().nfc().collect() }
+}
+
 /// A path's extension in lower case, or nothing.
 pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
@@ -101,7 +114,7 @@ impl Source {
     }
 
     pub fn decode(path: &Path, name: impl Display, bytes: &[u8]) -> Arc<Self> {
-        let text = encoding_rs::UTF_8.decode(bytes).0.into_owned();
+        let text = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n");
         Arc::new(Self {
             name: name.to_string(),
             text,
@@ -112,7 +125,7 @@ impl Source {
 
     /// Each line that is not blank, trimmed.
     pub fn lines(&self) -> impl Iterator<Item = &str> {
-        self.text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty())
+        self.text.lines().map(str::trim).filter(|line| !line.is_empty())
     }
 
     /// An error that quotes `part`, which is a slice of this text.
@@ -121,17 +134,38 @@ impl Source {
         self.error(start..start + part.len(), message)
     }
 
+    fn boundary(&self, at: usize) -> usize {
+        (0..=at.min(self.text.len())).rfind(|&at| self.text.is_char_boundary(at)).unwrap_or(0)
+    }
+
+    /// The line that holds a place. The very end of the text is the end of its last line.
+    fn line_at(&self, at: usize) -> Range<usize> {
+        let at = self.boundary(at.min(self.text.strip_suffix('\n').unwrap_or(&self.text).len()));
+        let start = self.text[..at].rfind('\n').map_or(0, |end| end + 1);
+        start..self.text[at..].find('\n').map_or(self.text.len(), |length| at + length)
+    }
+
     /// An error that names the file and the line, quotes the line, and underlines `span`.
     pub fn error(&self, span: Range<usize>, message: impl Display) -> Error {
-        let boundary = |at: usize| {
-            (0..=at.min(self.text.len())).rfind(|&at| self.text.is_char_boundary(at)).unwrap_or(0)
-        };
-        let start = boundary(span.start);
-        let line_end = self.text[start..].find(['\r', '\n']).map_or(self.text.len(), |length| start + length);
-        let underline = AnnotationKind::Primary.span(start..boundary(span.end).clamp(start, line_end));
-        let snippet =
-            Snippet::source(&self.text).path(&self.name).line_start(self.first_line).annotation(underline);
-        let report = [Level::ERROR.no_name().primary_title(message.to_string()).element(snippet)];
+        let line = self.line_at(span.start);
+        let start = self.boundary(span.start.min(line.end));
+        let from = self.boundary(start.saturating_sub(MOST_QUOTED)).max(line.start);
+        let quoted = &self.text[from..self.boundary(start + MOST_QUOTED).min(line.end)];
+        let mut message = message.to_string();
+        if let Some((end, _)) = message.char_indices().nth(MOST_MESSAGE) {
+            message.replace_range(end.., "…");
+        }
+        if quoted.contains(char::REPLACEMENT_CHARACTER) {
+            message += " (this line is not UTF-8: if the file is text, save it as UTF-8)";
+        }
+        if from > line.start {
+            message += &format!(" (at byte {} of a long line)", start - line.start + 1);
+        }
+        let end = self.boundary(span.end).clamp(start, from + quoted.len());
+        let number = self.first_line + self.text[..from].bytes().filter(|&byte| byte == b'\n').count();
+        let underline = AnnotationKind::Primary.span(start - from..end - from);
+        let snippet = Snippet::source(quoted).path(&self.name).line_start(number).annotation(underline);
+        let report = [Level::ERROR.no_name().primary_title(message).element(snippet)];
         Error::input(Renderer::plain().render(&report))
     }
 }

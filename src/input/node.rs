@@ -109,7 +109,7 @@ impl Node {
 
     /// Text as it is matched: trimmed and in lower case.
     pub fn word(&self) -> Result<String> {
-        Ok(self.text()?.trim().to_lowercase())
+        Ok(super::folded(self.text()?.trim()))
     }
 
     /// A new name. Names are written into keys and legends, so they are kept to one plain word.
@@ -121,6 +121,9 @@ impl Node {
 
     /// A path, taken from the folder of the file that it is written in. Either slash will do.
     pub fn path(&self) -> Result<PathBuf> {
+        if self.text()?.trim().contains(char::is_control) {
+            return Err(self.error("in double quotes a backslash starts an escape: write this path with `/`"));
+        }
         let path = self.source.folder.join(self.text()?.trim().replace('\\', "/"));
         super::note_file(&path);
         Ok(path)

@@ -2,33 +2,90 @@
 
 use super::Source;
 use super::node::{Entry, Node, Value};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
 use std::ops::Range;
 use std::sync::Arc;
 use toml::de::{DeTable, DeValue};
 
+/// A parser's tree takes some hundreds of bytes for each value, and a table as much as four values.
+const MOST_VALUES: usize = 8_000_000;
+const MOST_KEYS: usize = 5000;
+const MOST_DEPTH: usize = 32;
+/// What a word processor or a web page puts in, and no one can see is wrong.
+const LOOK_ALIKES: [(&[char], &str); 3] = [
+    (&['\u{a0}', '\u{202f}', '\u{3000}', '\u{200b}'], "a space that is not a plain one"),
+    (&['“', '”', '„', '‘', '’'], "curly quotes in place of straight ones"),
+    (&['−', '–'], "a dash in place of a minus sign"),
+];
+
+/// About how many values a text holds, from its punctuation: a refusal cannot wait for the parser.
+fn weight(text: &str) -> usize {
+    let pairs = text.bytes().zip(text.bytes().skip(1));
+    let weigh = |(byte, next): (u8, u8)| match byte {
+        b'{' => 4,
+        b'[' | b'.' if next.is_ascii_alphabetic() => 3,
+        b',' | b'=' | b':' | b'[' => 1,
+        _ => 0,
+    };
+    pairs.map(weigh).sum()
+}
+
+fn check_depth(node: &Node, depth: usize) -> Result<()> {
+    match &node.value {
+        Value::List(_) | Value::Table(_) if depth > MOST_DEPTH => {
+            Err(node.error(format!("lists and tables may be nested {MOST_DEPTH} deep at most")))
+        }
+        Value::List(items) => items.iter().try_for_each(|item| check_depth(item, depth + 1)),
+        Value::Table(entries) => entries.iter().try_for_each(|entry| check_depth(&entry.node, depth + 1)),
+        _ => Ok(()),
+    }
+}
+
 impl Source {
     /// Reads JSON if the name ends in `.json`, else TOML.
     pub fn parse(self: &Arc<Self>) -> Result<Node> {
-        if super::extension(self.name.as_ref()) == "json" { self.parse_json() } else { self.parse_toml() }
+        if self.text.len() > MOST_VALUES / 4 && weight(&self.text) > MOST_VALUES {
+            return Err(Error::input(format!(
+                "{} holds more than the limit of {MOST_VALUES} values, with a table counted as four: put many \
+                 objects in a CSV table, of which a scene may have 2000000",
+                self.name
+            )));
+        }
+        let file = if super::extension(self.name.as_ref()) == "json" {
+            self.parse_json()
+        } else {
+            self.parse_toml()
+        }?;
+        check_depth(&file, 0).map(|()| file)
+    }
+
+    fn syntax_error(&self, span: Range<usize>, format: &str, cause: impl std::fmt::Display) -> Error {
+        let (line, cause) = (&self.text[self.line_at(span.start)], cause.to_string());
+        let hint = match LOOK_ALIKES.iter().find(|known| line.contains(known.0)) {
+            // The parsers have limits of their own, a little past ours.
+            _ if cause.contains("depth") || cause.contains("recurs") => {
+                format!("; lists and tables may be nested {MOST_DEPTH} deep at most")
+            }
+            Some((_, what)) => format!("; this line has {what}"),
+            None if line.starts_with("```") => "; take away this Markdown fence".into(),
+            None if line.contains('\\') && cause.contains("escape") => "; write a path with `/`".into(),
+            None => String::new(),
+        };
+        self.error(span, format!("not valid {format}: {cause}{hint}"))
     }
 
     fn parse_toml(self: &Arc<Self>) -> Result<Node> {
-        let table = DeTable::parse(&self.text).map_err(|cause| {
-            self.error(cause.span().unwrap_or(0..0), format!("not valid TOML: {}", cause.message()))
-        })?;
+        let table = DeTable::parse(&self.text)
+            .map_err(|cause| self.syntax_error(cause.span().unwrap_or(0..0), "TOML", cause.message()))?;
         self.toml_node(&DeValue::Table(table.into_inner()), 0..0)
     }
 
     fn parse_json(self: &Arc<Self>) -> Result<Node> {
         let parsed = jsonc_parser::parse_to_ast(&self.text, &Default::default(), &Default::default())
             .map_err(|cause| {
-                self.error(
-                    cause.range().start..cause.range().end,
-                    format!("not valid JSON: {}", cause.kind()),
-                )
+                self.syntax_error(cause.range().start..cause.range().end, "JSON", cause.kind())
             })?;
         self.json_node(&parsed.value.ok_or_else(|| self.error(0..0, "not valid JSON: the file is empty"))?)
     }
@@ -45,7 +102,10 @@ impl Source {
         let mut seen = std::collections::HashSet::new();
         let entry = |entry: Result<(String, Range<usize>, Node)>| {
             let (spelling, span, node) = entry?;
-            let key = spelling.trim().to_lowercase();
+            let key = super::folded(spelling.trim());
+            if seen.len() == MOST_KEYS {
+                return Err(self.error(span, format!("a table may have {MOST_KEYS} keys at most")));
+            }
             if !seen.insert(key.clone()) {
                 return Err(self.error(span, format!("`{key}` is given twice")));
             }

@@ -3,8 +3,10 @@
 
 mod camera;
 mod chains;
+mod empty;
 mod figure;
 mod framing;
+mod load;
 mod log;
 mod relief;
 mod stone;
@@ -182,7 +184,8 @@ impl<'a> Stage<'a> {
                 .map(|object| object.size(camera.scale_at(object.at)).min(1e5) as i32)
                 .max()
                 .unwrap_or(0);
-        Ok(Self { scene, camera, light: camera.light(&scene.sun), painter, reaches, margin })
+        let stage = Self { scene, camera, light: camera.light(&scene.sun), painter, reaches, margin };
+        stage.check_load().map(|()| stage)
     }
 
     /// About how many square pixels of the canvas its traced objects take up, overlaps counted.

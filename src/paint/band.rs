@@ -213,6 +213,16 @@ impl Band {
         });
     }
 
+    /// Whether any object is painted in its part of the canvas.
+    pub fn shows_anything(&self) -> bool {
+        let row = |y: i32| {
+            &self.states.cells[self.states.rect.offset(self.rect.min.with_y(y))..]
+                [..self.rect.size().x as usize]
+        };
+        (self.rect.min.y..self.rect.max.y)
+            .any(|y| row(y).iter().fold(false, |any, state| any | state.is_covered()))
+    }
+
     /// The places in the arrays of the pixels above, left of, right of and below the one at `n`.
     #[inline]
     pub(super) fn sides(&self, n: usize) -> [usize; 4] {

@@ -23,6 +23,8 @@ mod tests;
 
 pub use bins::{Aspect, Piece};
 pub use buffers::RasterBuffers;
+#[cfg(test)]
+pub use gpu::mishaps::{DOOMED, alone};
 pub use gpu::{Adapter, Gpu, adapters};
 pub use layer::{Chunk, Hit};
 pub use layout::CLAIM;

@@ -1,8 +1,8 @@
 //! Chooses between the shaders and their CPU twin.
 
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Painter, Stage};
-use crate::raster::Gpu;
+use crate::raster::{Gpu, adapters};
 use std::fmt;
 use std::sync::Arc;
 
@@ -87,7 +87,10 @@ pub(super) fn settled(options: &Options) -> Result<Option<Choice>> {
         Backend::Auto | Backend::Gpu => {
             let adapter = Gpu::find(options.adapter.as_deref())?;
             if options.require_hardware && !adapter.hardware {
-                let advice = "check the GPU's Vulkan driver, and in a container its graphics capability";
+                let advice = match adapters().iter().any(|adapter| adapter.allotted == Some(false)) {
+                    true => "no card is allotted to this job, as `dotform devices` shows",
+                    false => "check the GPU's Vulkan driver, and in a container its graphics capability",
+                };
                 return Err(Error::device(format!(
                     "a hardware GPU is required, but {} is a software adapter: {advice}",
                     adapter.name
@@ -105,8 +108,19 @@ pub(super) fn for_job(options: &Options, stage: &Stage) -> Choice {
     {
         return cpu("it finishes this job before a GPU could start");
     }
-    if !Gpu::find(None).is_ok_and(|adapter| adapter.hardware) {
-        return cpu("no hardware GPU was found");
+    match hardware() {
+        Ok(Some(gpu)) => Choice::gpu(gpu),
+        Ok(None) => cpu("no hardware GPU was found"),
+        Err(cause) => cpu(&cause.to_string()),
     }
-    Gpu::open(None).map_or_else(|cause| cpu(&cause.to_string()), Choice::gpu)
+}
+
+/// The hardware GPU that `auto` would take. It fails if there is one, but it cannot be opened or told from another
+/// job's.
+pub(crate) fn hardware() -> Result<Option<Arc<Gpu>>> {
+    match Gpu::find(None) {
+        Ok(adapter) if adapter.hardware => Gpu::open(None).map(Some),
+        Err(cause) if cause.kind() == ErrorKind::Input => Err(cause),
+        _ => Ok(None),
+    }
 }

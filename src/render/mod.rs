@@ -8,6 +8,7 @@ mod gait_tests;
 mod picture;
 mod recover;
 
+pub(crate) use backend::hardware;
 pub use backend::{Backend, Options};
 pub use buffers::{Buffers, Legend, LegendObject};
 pub use film::{Film, Timing};
@@ -38,6 +39,9 @@ pub struct Renderer {
     band_pixels: usize,
     fallen: Option<recover::Fallen>,
     remarks: Vec<String>,
+    /// Since the remarks were last taken: whether any picture has shown an object, and why the first did not.
+    shown: bool,
+    why_empty: Option<String>,
 }
 
 /// What one picture took.
@@ -74,6 +78,8 @@ impl Renderer {
             band_pixels: BAND,
             fallen: None,
             remarks: Vec::new(),
+            shown: false,
+            why_empty: None,
         })
     }
 
@@ -87,9 +93,10 @@ impl Renderer {
         self.engine.as_ref().map(|(choice, _)| choice.to_string())
     }
 
-    /// What the user should know of the pictures since the last call: why one is empty, or that a GPU failed.
+    /// What the user should know of the pictures since the last call: that a GPU failed, or why all are empty.
     pub fn take_remarks(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.remarks)
+        let shown = std::mem::take(&mut self.shown);
+        self.remarks.drain(..).chain(self.why_empty.take().filter(|_| !shown)).collect()
     }
 
     fn remark(&mut self, text: String) {
@@ -155,8 +162,12 @@ impl Renderer {
             })?;
             lap(&mut cost.raster);
             let objects = extras.objects.as_mut().map(|objects| &mut objects[top * width..][..inks.len()]);
+            self.shown = self.shown || self.band.shows_anything();
             self.band.finish(stage, inks, objects);
             lap(&mut cost.paint);
+        }
+        if !self.shown {
+            self.why_empty.get_or_insert_with(|| stage.why_empty());
         }
         let anchor = stage.camera.origin().try_into().ok();
         Ok((Picture { size, inks, palette: stage.scene.palette.clone(), anchor }, cost))

@@ -78,3 +78,35 @@ impl Renderer {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::raster::{DOOMED, Gpu, alone};
+    use crate::{Backend, ErrorKind, Options, Renderer, Scene};
+
+    #[test]
+    fn a_device_that_stays_lost_is_an_error_where_hardware_is_required_or_no_fall_back_is_allowed() {
+        alone(|| {
+            let scene = Scene::from_toml("[[tube]]").unwrap();
+            let mut renderers = [false, true].map(|required| {
+                let options = Options { backend: Backend::Gpu, fall_back: required, ..Options::default() };
+                let mut renderer = Renderer::new(&options).unwrap();
+                // A software adapter would be refused at the start.
+                renderer.options.require_hardware = required;
+                renderer
+            });
+            let before = renderers[0].render(&scene).unwrap();
+            DOOMED.store(true, std::sync::atomic::Ordering::Relaxed);
+            Gpu::open(None).unwrap().destroy();
+            assert!(
+                renderers.iter_mut().all(|own| own.render(&scene).unwrap_err().kind() == ErrorKind::Device)
+            );
+            DOOMED.store(false, std::sync::atomic::Ordering::Relaxed);
+            assert!(
+                renderers
+                    .iter_mut()
+                    .all(|own| own.render(&scene).unwrap() == before && own.adapter().is_some())
+            );
+        });
+    }
+}

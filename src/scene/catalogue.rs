@@ -15,11 +15,13 @@ pub struct Catalogue {
     families: HashMap<String, Family>,
     /// By file and variant, as they are before any entry's own keys.
     breeds: HashMap<(String, Option<usize>), Arc<Breed>>,
+    /// By the text that names or draws them.
+    stamps: HashMap<String, Arc<Stamp<Ink>>>,
 }
 
 impl Catalogue {
     pub fn new(materials: Materials) -> Self {
-        Self { materials, families: HashMap::new(), breeds: HashMap::new() }
+        Self { materials, families: HashMap::new(), breeds: HashMap::new(), stamps: HashMap::new() }
     }
 
     /// Any material by name, with those of the built-in species, such as `bear.muzzle`.
@@ -65,6 +67,9 @@ impl Catalogue {
     /// A built-in stamp, a stamp file, or a stamp typed in place.
     pub fn stamp(&mut self, node: &Node) -> Result<Arc<Stamp<Ink>>> {
         let (text, word) = (node.text()?, node.word()?);
+        if let Some(stamp) = self.stamps.get(text) {
+            return Ok(stamp.clone());
+        }
         let source = match stamp::BUILT_IN.iter().find(|known| known.0 == word) {
             Some((name, text)) => Source::new(name, text),
             None if text.contains('\n') => node.inner_source()?,
@@ -84,7 +89,8 @@ impl Catalogue {
                 .map(|step| (step < material.clear_from).then(|| Ink::new(id, step)))
                 .collect())
         };
-        Stamp::parse(&source, inks).map(Arc::new)
+        let stamp = Arc::new(Stamp::parse(&source, inks)?);
+        Ok(self.stamps.entry(text.to_owned()).or_insert(stamp).clone())
     }
 
     fn plain_breed(&mut self, species: &Node, variant: Option<&Node>) -> Result<Arc<Breed>> {

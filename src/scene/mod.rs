@@ -6,10 +6,12 @@ mod capture;
 mod catalogue;
 mod kinds;
 mod landscape;
+mod limits;
 mod object;
 mod pile;
 mod read;
 mod region;
+mod rehearsal;
 mod rows;
 mod scatter;
 mod script;
@@ -138,6 +140,7 @@ impl Scene {
     fn read(source: &Arc<Source>, overrides: &Overrides) -> Result<Self> {
         let mut file = source.parse()?;
         overrides.values.iter().try_for_each(|(key, value)| values::set(&mut file, key, value))?;
+        limits::check(&file.unchecked_table()?)?;
         read::scene(&file, overrides)
     }
 

@@ -3,6 +3,7 @@
 use super::catalogue::Catalogue;
 use super::kinds::{self, Recipe, Sort};
 use super::region::{Confines, Region};
+use super::rehearsal::Rehearsal;
 use super::spacing::{Footing, Neighbours};
 use super::spread::Keys;
 use super::{MOST_OBJECTS, Object, pile};
@@ -15,6 +16,10 @@ use rayon::prelude::*;
 /// Darts for each individual on average, and some to spare. The scatter is refused when they run out.
 const DARTS: usize = 40;
 const SPARE_DARTS: usize = 1_000_000;
+/// One that has passed its rehearsal gets this many times the darts, so that it does not fail late.
+const REHEARSED: usize = 4;
+/// A heap may be this many pieces deep.
+const DEEPEST: f64 = 100.0;
 /// A heap tries this many places for each piece, and takes the lowest once this slope is added.
 const HEAP_DARTS: usize = 12;
 const HEAP_SLOPE: f64 = 0.55;
@@ -113,10 +118,26 @@ impl<'a> Scatter<'a> {
             return Err(crowded(format!("they cover {cover:.1} m²")));
         }
 
+        if self.pile && cover > DEEPEST * room {
+            return Err(self
+                .count_node
+                .error(format!("a heap may be {DEEPEST} deep at most: widen `area`, or lower `count`")));
+        }
+        let mut darts_left = DARTS * self.count + SPARE_DARTS;
+        let rehearsal = Rehearsal { count: self.count, area, spacing: self.spacing, darts: darts_left };
+        if !self.pile && rehearsal.is_needed() {
+            let ranked = |rank: usize| footing(&own[order.get(rank)?.1 as usize]);
+            if let Some(fit) =
+                rehearsal.jam(ranked, earlier.iter().filter_map(footing), |seed| self.dart(area, seed))
+            {
+                return Err(crowded(format!("about {fit} would")));
+            }
+            darts_left *= REHEARSED;
+        }
+
         let mut neighbours =
             Neighbours::new(area, self.count, (cover / self.count as f64).sqrt(), self.spacing);
         earlier.iter().filter_map(footing).for_each(|footing| neighbours.add(footing));
-        let mut darts_left = DARTS * self.count + SPARE_DARTS;
         for (placed, &(_, index)) in order.iter().enumerate() {
             let object = &mut own[index as usize];
             let (seed, Some(at_origin)) = (object.seed.of("place"), footing(object)) else { continue };

@@ -3,16 +3,19 @@
 use crate::error::{Error, Result};
 use crate::input::{Entry, Node, Source, Value};
 
-/// The lists of objects, in which a key without a number goes to every entry.
-const LISTS: [&str; 8] = ["figure", "stone", "log", "scatter", "table", "tube", "bvh", "stamp"];
-/// `heading` and `size` go to the objects placed one by one, or else to those placed together.
-const SUBJECTS: [&[&str]; 2] = [&["figure", "stone", "log"], &["scatter", "table"]];
+/// The lists of entries, in which a key without a number goes to every entry.
+const LISTS: [&str; 11] =
+    ["figure", "stone", "log", "tree", "region", "ridge", "scatter", "table", "tube", "bvh", "stamp"];
+/// `heading` and `size` go to the first of these that the scene has any of, and leave the backdrop alone.
+const SUBJECTS: [&[&str]; 3] = [&["figure", "stone", "log"], &["tree"], &["scatter", "table"]];
 
 /// A value is TOML, but text needs no quotes. An error in it quotes `key = value`, and a path in it is from the
 /// scene's folder.
 fn setting(file: &Node, key: &str, value: &str) -> Result<Entry> {
     let read = |value: &str| {
-        let text = format!("{} = {value}", toml::Value::from(key));
+        let plain = !key.is_empty() && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        let text =
+            format!("{} = {value}", if plain { key.to_owned() } else { toml::Value::from(key).to_string() });
         let source = Source {
             name: "the value given".into(),
             text,

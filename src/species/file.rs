@@ -2,13 +2,13 @@
 
 use super::{Build, Species, read_body, read_look, read_poses};
 use crate::error::Result;
-use crate::input::{Bounds, Entry, Node, Source, Table, unknown};
+use crate::input::{Bounds, Entry, Node, Source, Table, Value, unknown};
 use std::sync::Arc;
 
 const VERSION: i128 = 1;
 /// How many files may extend one another, which also ends a loop of them.
 const MOST_LAYERS: usize = 8;
-/// The most entries in any one table of a species.
+/// The most entries in any one table or list of a species.
 const MOST_ENTRIES: usize = 100;
 
 pub const BUILT_IN: [(&str, &str); 5] = [
@@ -95,12 +95,26 @@ impl Family {
     }
 }
 
+/// Keys, waves and sprites are each worked through many times over.
+fn check_lists(node: &Node) -> Result<()> {
+    match &node.value {
+        Value::List(items) if items.len() > MOST_ENTRIES => {
+            Err(items[MOST_ENTRIES]
+                .error(format!("a list in a species may have {MOST_ENTRIES} entries at most")))
+        }
+        Value::List(items) => items.iter().try_for_each(check_lists),
+        Value::Table(entries) => entries.iter().try_for_each(|entry| check_lists(&entry.node)),
+        _ => Ok(()),
+    }
+}
+
 fn read(file: &Table) -> Result<Species> {
-    for key in "joints tubes legs poses materials coats patches marks variants".split(' ') {
+    for key in "joints tubes legs poses materials coats patches letters marks variants".split(' ') {
         if let Some(extra) = file.named(key)?.get(MOST_ENTRIES) {
             return Err(extra.label.error(format!("a species may have {MOST_ENTRIES} {key} at most")));
         }
     }
+    check_lists(file.node)?;
     let build = file.section("build", "length girth head")?;
     let factor = |key: &str| build.number(key, Bounds(0.25, 4.0), 1.0);
     let materials = read_look::materials(file)?;

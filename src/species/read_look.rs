@@ -11,6 +11,8 @@ use crate::palette::Ramp;
 use crate::stamp::Stamp;
 use glam::{DVec3, IVec2, ivec2};
 
+const MOST_ART: i32 = 256;
+
 /// Of a figure's six steps, the first two are its deepest shadow.
 fn ramp(node: &Node) -> Result<Ramp> {
     Ramp::listed(node, Some(2), true)
@@ -127,6 +129,11 @@ impl<'a> Letters<'a> {
         let text = node.word()?;
         for (y, row) in (0..).zip(text.split(['/', '\n']).map(str::trim).filter(|row| !row.is_empty())) {
             for (x, character) in (0..).zip(row.chars()) {
+                if x.max(y) >= MOST_ART {
+                    return Err(
+                        node.error(format!("art typed in place may have {MOST_ART} pixels a side at most"))
+                    );
+                }
                 stamp.rect = stamp.rect.union(Rect::of_pixel(ivec2(x, y)));
                 match (character, self.known.iter().find(|entry| entry.key.starts_with(character))) {
                     ('.', _) => {}

@@ -3,16 +3,21 @@
 mod support;
 
 mod animation;
+mod batches;
+mod clusters;
 mod commands;
 mod docs;
 mod figures;
 mod formats;
+mod fuzz;
 mod glyphs;
 mod ground;
+mod limits;
 mod logs;
 mod palettes;
 mod promises;
 mod reels;
+mod resuming;
 mod scene_files;
 mod sheets;
 mod species_files;

@@ -242,3 +242,13 @@ pub const POSES: [(&str, &str); 5] = [
     ("cat", "idle walk run sit sleep jump"),
     ("person", "stand walk run sit swing"),
 ];
+
+/// Seeded random numbers.
+pub struct Dice(pub u64);
+
+impl Dice {
+    pub fn below(&mut self, count: usize) -> usize {
+        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        ((self.0 ^ self.0 >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 33) as usize % count.max(1)
+    }
+}

@@ -8,9 +8,8 @@ use super::job::{Desk, is_species};
 use super::plan::{Job, Plan};
 use super::report::{JobReport, JobStatus, Tally};
 use super::{Batch, BatchFormat};
-use crate::error::{Error, Result};
-use crate::raster::Gpu;
-use crate::render::{Backend, Options, Renderer};
+use crate::error::{Error, ErrorKind, Result};
+use crate::render::{Backend, Options, Renderer, hardware};
 use crate::scene::Scene;
 use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -65,7 +64,10 @@ impl Drop for Taken<'_> {
 fn settle(batch: &Batch, jobs: usize) -> Result<Options> {
     let mut options = batch.options.clone();
     if options.is_open() && (jobs >= WORTH_A_GPU || batch.format.is_film()) {
-        let usable = Gpu::find(None).is_ok_and(|adapter| adapter.hardware) && Gpu::open(None).is_ok();
+        let usable = match hardware() {
+            Err(cause) if cause.kind() == ErrorKind::Input => return Err(cause),
+            found => found.is_ok_and(|gpu| gpu.is_some()),
+        };
         (options.backend, options.fall_back) = (if usable { Backend::Gpu } else { Backend::Cpu }, true);
     }
     Renderer::new(&options).map(|_| options)

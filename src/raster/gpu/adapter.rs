@@ -1,5 +1,6 @@
 //! Finds adapters, and picks one.
 
+use super::allotment::{self, Card, Claim};
 use crate::error::{Error, Result};
 use serde::Serialize;
 use std::sync::OnceLock;
@@ -20,6 +21,13 @@ pub struct Adapter {
     pub driver: String,
     /// False for a software adapter, such as lavapipe.
     pub hardware: bool,
+    /// The card's PCI address, if its driver tells.
+    pub pci: Option<String>,
+    /// Whether this process may use it: false if `CUDA_VISIBLE_DEVICES`, `ROCR_VISIBLE_DEVICES` or
+    /// `HIP_VISIBLE_DEVICES` leaves it out, and `None` if it cannot be told which cards they mean.
+    pub allotted: Option<bool>,
+    #[serde(skip)]
+    claim: Claim,
 }
 
 /// Every adapter. There is one instance to a process, because some drivers crash if two start at once.
@@ -31,21 +39,30 @@ fn found() -> &'static [(Adapter, wgpu::Adapter)] {
             wgpu::InstanceDescriptor { flags, ..wgpu::InstanceDescriptor::new_without_display_handle() };
         let handles =
             pollster::block_on(wgpu::Instance::new(options).enumerate_adapters(wgpu::Backends::PRIMARY));
-        let describe = |(index, handle): (usize, wgpu::Adapter)| {
-            let info = handle.get_info();
-            let driver =
-                format!("{} {} ({:?})", info.driver, info.driver_info, info.backend).trim().to_owned();
-            (
-                Adapter {
-                    index,
-                    name: info.name,
-                    driver,
-                    hardware: info.device_type != wgpu::DeviceType::Cpu,
-                },
-                handle,
-            )
+        let infos: Vec<wgpu::AdapterInfo> = handles.iter().map(wgpu::Adapter::get_info).collect();
+        let hardware = |info: &wgpu::AdapterInfo| info.device_type != wgpu::DeviceType::Cpu;
+        let pci =
+            |info: &wgpu::AdapterInfo| Some(info.device_pci_bus_id.clone()).filter(|pci| !pci.is_empty());
+        let card = |info: &wgpu::AdapterInfo| Card {
+            vendor: if hardware(info) { info.vendor } else { 0 },
+            model: info.device,
+            pci: pci(info),
+            uuid: pci(info)
+                .filter(|_| info.vendor == allotment::NVIDIA)
+                .and_then(|pci| allotment::nvidia_uuid(&pci)),
         };
-        handles.into_iter().enumerate().map(describe).collect()
+        let claims =
+            allotment::claims(&infos.iter().map(card).collect::<Vec<_>>(), |name| std::env::var(name).ok());
+        let describe = |(index, (info, claim)): (usize, (&wgpu::AdapterInfo, Claim))| Adapter {
+            index,
+            name: info.name.clone(),
+            driver: format!("{} {} ({:?})", info.driver, info.driver_info, info.backend).trim().to_owned(),
+            hardware: hardware(info),
+            pci: pci(info),
+            allotted: (!matches!(claim, Claim::Unknown(_))).then_some(!matches!(claim, Claim::Theirs(_))),
+            claim,
+        };
+        infos.iter().zip(claims).enumerate().map(describe).zip(handles).collect()
     })
 }
 
@@ -54,22 +71,42 @@ pub fn adapters() -> Vec<Adapter> {
     found().iter().map(|(adapter, _)| adapter.clone()).collect()
 }
 
-/// The adapter with this index or with this in its name. Left to choose, it takes a discrete card first and
-/// a software adapter last.
+/// The adapter with this index or with this in its name. Left to choose, it takes the card that it was allotted,
+/// or else a discrete card first and a software adapter last.
 pub fn choose(wanted: Option<&str>) -> Result<&'static (Adapter, wgpu::Adapter)> {
-    let matches = |adapter: &Adapter| match wanted.map(|wanted| (wanted.parse::<usize>(), wanted)) {
-        Some((Ok(index), _)) if index < found().len() || index < 100 => adapter.index == index,
-        Some((_, name)) => adapter.name.to_lowercase().contains(&name.to_lowercase()),
-        None => true,
+    // A larger number is part of a name, as in `4090`.
+    let index =
+        wanted.and_then(|wanted| wanted.parse().ok()).filter(|&index: &usize| index < found().len().max(100));
+    let matches = |adapter: &Adapter| match (index, wanted) {
+        (Some(index), _) => adapter.index == index,
+        (None, Some(name)) => adapter.name.to_lowercase().contains(&name.to_lowercase()),
+        (None, None) => true,
     };
     let rank = |(adapter, handle): &&(Adapter, wgpu::Adapter)| {
-        (!adapter.hardware, handle.get_info().device_type != wgpu::DeviceType::DiscreteGpu)
+        let discrete = handle.get_info().device_type == wgpu::DeviceType::DiscreteGpu;
+        (adapter.allotted == Some(false), !adapter.hardware, adapter.claim == Claim::Free, !discrete)
     };
-    found().iter().filter(|(adapter, _)| matches(adapter)).min_by_key(rank).ok_or_else(|| match wanted {
-        Some(wanted) if !found().is_empty() => {
-            let names: Vec<_> = found().iter().map(|(a, _)| format!("{} is {}", a.index, a.name)).collect();
-            Error::input(format!("no adapter matches {wanted:?}: {}", names.join(", ")))
-        }
-        _ => Error::device(format!("no GPU adapter was found: {INSTALL}")),
-    })
+    let best = found().iter().filter(|(adapter, _)| matches(adapter)).min_by_key(rank);
+    let names =
+        || found().iter().map(|(a, _)| format!("{} is {}", a.index, a.name)).collect::<Vec<_>>().join(", ");
+    let Some(best) = best else {
+        return Err(match wanted {
+            Some(wanted) if !found().is_empty() => {
+                Error::input(format!("no adapter matches {wanted:?}: {}", names()))
+            }
+            _ => Error::device(format!("no GPU adapter was found: {INSTALL}")),
+        });
+    };
+    let only_match = || found().iter().filter(|(adapter, _)| matches(adapter)).count() == 1;
+    match &best.0.claim {
+        Claim::Theirs(stated) => Err(Error::device(format!(
+            "adapter {}, {}, is not allotted to this job: {stated}",
+            best.0.index, best.0.name
+        ))),
+        Claim::Unknown(stated) if wanted.is_none() || !only_match() => Err(Error::input(format!(
+            "cannot tell which card {stated} means: give `--adapter INDEX`, where {}",
+            names()
+        ))),
+        _ => Ok(best),
+    }
 }

@@ -70,6 +70,10 @@ impl Gpu {
         });
         let gpu =
             Self { adapter: adapter.clone(), device, queue, module, pipelines: Mutex::default(), fault };
+        #[cfg(test)]
+        if super::mishaps::DOOMED.load(std::sync::atomic::Ordering::Relaxed) {
+            gpu.destroy();
+        }
         gpu.check().map(|()| gpu)
     }
 

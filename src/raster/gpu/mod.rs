@@ -1,8 +1,11 @@
 //! Runs the shaders through wgpu.
 
 mod adapter;
+mod allotment;
 mod device;
 mod memory;
+#[cfg(test)]
+pub mod mishaps;
 
 pub use adapter::{Adapter, adapters};
 pub use device::Gpu;

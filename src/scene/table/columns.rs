@@ -19,6 +19,9 @@ const COLUMNS: &str = "frame name x y z";
 const LENGTHS: [&str; 2] = ["length", "diameter"];
 /// A frame's number may miss a whole step by this share of one, as a clock's does.
 const JITTER: f64 = 0.3;
+const SUMS: [&str; 6] = ["total", "totals", "grand total", "sum", "mean", "average"];
+/// Each remark on a row means reading the file again.
+const MOST_REMARKS: usize = 5;
 
 pub struct Reader<'a> {
     pub csv: Csv,
@@ -136,7 +139,30 @@ impl<'a> Reader<'a> {
     }
 
     pub fn next(&mut self) -> Result<bool> {
-        self.csv.next(self.frame.is_some())
+        while self.csv.next(self.frame.is_some())? {
+            // Under its data a spreadsheet may have a sum or a footnote, whose words are in the first column.
+            let (csv, first) = (&self.csv, self.csv.cell(Some(0)));
+            let free_text = self.name == Some(0) || self.found.iter().all(|own| own.1 != 0);
+            let sum = SUMS.iter().any(|word| word.eq_ignore_ascii_case(first.trim_end_matches(':')));
+            if !(sum && self.frame.is_none() || free_text && csv.is_lone_cell()) {
+                return Ok(true);
+            }
+            if self.remarks.len() < MOST_REMARKS {
+                let what = if sum { "sums up the others" } else { "holds only a name or a note" };
+                self.remarks
+                    .push(csv.error(csv.place, Some(0), format!("skipped, as it {what}")).to_string());
+            }
+        }
+        Ok(false)
+    }
+
+    /// Refuses at once a table with too many rows, each of which is to be an object.
+    pub fn check_room(&self) -> Result<()> {
+        self.csv.row_after(self.room)?.map_or(Ok(()), |place| Err(self.overfull(place)))
+    }
+
+    fn overfull(&self, place: Place) -> crate::Error {
+        self.csv.error(place, None, format!("a scene may have {MOST_OBJECTS} objects at most"))
     }
 
     /// What this row has in common with any other. Its individual is `name`, or else the one that it names.
@@ -181,14 +207,14 @@ impl<'a> Reader<'a> {
         let name = match (name, csv.cell(self.name)) {
             (Some(name), _) => name,
             (None, "") if self.name.is_some() => return Err(empty(self.name, "name")),
+            // Two names that differ only in an accent would be taken for one.
+            (None, text) if !text.is_ascii() && text.contains(char::REPLACEMENT_CHARACTER) => {
+                return Err(csv.error(csv.place, self.name, "this name cannot be read"));
+            }
             (None, text) => self.names.number(text),
         };
         if name as usize >= self.room {
-            return Err(csv.error(
-                csv.place,
-                None,
-                format!("a scene may have {MOST_OBJECTS} objects at most"),
-            ));
+            return Err(self.overfull(csv.place));
         }
         let at = self.axes.turn * given + DVec3::Z * lift + self.shift;
         Ok(Row { at, frame: frame as i32, name, place: csv.place, tint: self.tints.of_row(csv)?, own: () })

@@ -31,6 +31,9 @@ pub fn read(node: &Node, room: usize, catalogue: &mut Catalogue) -> Result<Table
 
     let (mut rows, mut labels) = (Vec::<Row<Joint>>::new(), Labels::default());
     let (mut looks, mut known_looks, mut text) = (Vec::new(), HashMap::<String, u32>::new(), String::new());
+    if lone_balls {
+        reader.check_room()?;
+    }
     while reader.next()? {
         let row = reader.row(lone_balls.then_some(rows.len() as u32))?;
         reader.look(&mut text);

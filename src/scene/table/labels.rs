@@ -13,12 +13,8 @@ pub struct Labels {
 /// Names match in any letter case, and `3.0` is `3`: a data frame writes whole numbers so in a column with gaps.
 pub fn matched(text: &str) -> String {
     let whole = text.split_once(['.', ',']).filter(|(_, part)| part.bytes().all(|digit| digit == b'0'));
-    whole
-        .map(|(whole, _)| whole)
-        .filter(|whole| whole.parse::<i64>().is_ok())
-        .unwrap_or(text)
-        .to_lowercase()
-        .replace('−', "-")
+    let whole = whole.map(|(whole, _)| whole).filter(|whole| whole.parse::<i64>().is_ok());
+    crate::input::folded(whole.unwrap_or(text)).replace('−', "-")
 }
 
 impl Labels {

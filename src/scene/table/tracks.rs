@@ -3,7 +3,7 @@
 use super::Tabled;
 use super::columns::{self, Reader};
 use crate::error::Result;
-use crate::input::{Bounds, Node, Table};
+use crate::input::{Bounds, Node, Table, folded};
 use crate::random::Seed;
 use crate::scene::catalogue::Catalogue;
 use crate::scene::kinds::{self, Recipe, Sort};
@@ -37,6 +37,9 @@ pub fn read(node: &Node, sort: Sort, seed: Seed, room: usize, catalogue: &mut Ca
     let (mut latest, mut text) = (Vec::<(String, u32)>::new(), String::new());
     let mut recipe: Option<(String, Recipe, Option<Seed>)> = None;
     let mut names = Vec::new();
+    if !animated {
+        reader.check_room()?;
+    }
     while reader.next()? {
         let row = reader.row((!animated).then_some(rows.len() as u32))?;
         reader.look(&mut text);
@@ -72,7 +75,7 @@ pub fn read(node: &Node, sort: Sort, seed: Seed, room: usize, catalogue: &mut Ca
             }
         }
         let csv = &reader.csv;
-        names.extend(reader.name.filter(|_| !animated).map(|_| csv.cell(reader.name).to_lowercase()));
+        names.extend(reader.name.filter(|_| !animated).map(|_| folded(csv.cell(reader.name))));
         rows.push(
             row.with(Spot {
                 heading: csv.number(heading, Bounds::ANGLE)?.map_or(usual_heading, |angle| angle * degrees),

@@ -1,0 +1,92 @@
+//! Says why a picture shows no object.
+
+use super::{Stage, Subject};
+use crate::grid::Rect;
+use crate::raster::{Ruler, bounds};
+use glam::{DAffine3, DVec3, IVec2};
+
+/// In a larger scene, objects are looked at in even steps.
+const MOST_EXAMINED: usize = 1000;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Cause {
+    Absent,
+    OutOfView,
+    OffCanvas,
+    Buried,
+    Tiny,
+}
+
+impl Stage<'_> {
+    fn cause(&self, index: usize) -> Cause {
+        let (object, canvas) = (&self.scene.objects[index], Rect::new(IVec2::ZERO, self.scene.size));
+        if object.absent {
+            return Cause::Absent;
+        } else if !self.camera.shows(object.at) {
+            return Cause::OutOfView;
+        }
+        let camera = &*self.camera.at(object.at);
+        let (_, shapes) = Subject::new(object, camera, super::Painter::Traced);
+        let from_side = Ruler::new(&DAffine3::from_cols(DVec3::X, DVec3::Z, DVec3::Y, DVec3::ZERO));
+        let top = shapes.iter().map(|shape| from_side.extent(shape).1.y).fold(0.0, f64::max);
+        if self.scene.ground.solid && object.at.z < 0.0 && object.at.z * camera.px_per_m + top < 1.0 {
+            return Cause::Buried;
+        } else if !self.reaches[index].touches(canvas) {
+            return Cause::OffCanvas;
+        }
+        let frame = self.camera.frame(object.at, object.snap);
+        let form = bounds(&shapes, &camera.setting.view(&frame)).union(Rect::of_pixel(IVec2::ZERO));
+        let all_in_view = form.shift(frame.pixel).intersect(canvas) == form.shift(frame.pixel);
+        match object.size(camera.px_per_m) < 2.0 && !shapes.is_empty() {
+            true if form.shift(frame.pixel).touches(canvas) => Cause::Tiny,
+            _ if all_in_view && object.at.z < 0.0 => Cause::Buried,
+            _ if all_in_view => Cause::Tiny,
+            _ => Cause::OffCanvas,
+        }
+    }
+
+    /// One line for the user, with the first object of each cause as its example.
+    pub fn why_empty(&self) -> String {
+        let objects = &self.scene.objects;
+        if objects.is_empty() {
+            return "the picture is bare ground: the scene has no objects".into();
+        }
+        let examined = (0..objects.len()).step_by(objects.len().div_ceil(MOST_EXAMINED));
+        let mut causes: Vec<(Cause, usize)> = examined.map(|index| (self.cause(index), index)).collect();
+        causes.sort_unstable();
+        causes.dedup_by_key(|found| found.0);
+        let subject = match (objects.len(), causes.len()) {
+            (1, _) => "its one object is",
+            (_, 1) => "everything is",
+            _ => "some are",
+        };
+        let explain = |&(cause, index): &(Cause, usize)| {
+            let (object, size) = (&objects[index], self.scene.size);
+            let which = format!("{} {}", object.kind_name(), index + 1);
+            let what = match cause {
+                Cause::Absent => "absent from this frame".into(),
+                Cause::OutOfView => "behind the camera or past the horizon".into(),
+                Cause::OffCanvas => {
+                    let at = self.camera.corner(object.at);
+                    format!(
+                        "off the canvas ({which} is at column {}, row {} of {} × {}: move the camera's `target`, or \
+                         leave out `px_per_m` and `target` to frame the scene)",
+                        at.x, at.y, size.x, size.y
+                    )
+                }
+                Cause::Buried => format!(
+                    "under the ground ({which} is at z = {}: z points up, and `ground.material = \"none\"` takes \
+                     the ground away)",
+                    object.at.z
+                ),
+                Cause::Tiny => format!(
+                    "too small or thin to fill a pixel, or transparent ({which} has a size of {:.2} px: check the \
+                     unit and `px_per_m`)",
+                    object.size(self.camera.scale_at(object.at))
+                ),
+            };
+            format!("{subject} {what}")
+        };
+        format!("the picture shows no object: {}", causes.iter().map(explain).collect::<Vec<_>>().join("; "))
+    }
+}

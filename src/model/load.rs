@@ -1,0 +1,53 @@
+//! Refuses a frame whose primitives would not fit in memory, before any is built.
+
+use super::Stage;
+use crate::error::{Error, Result};
+use crate::grid::Rect;
+use crate::scene::{End, Kind, Object};
+use glam::IVec2;
+use rayon::prelude::*;
+
+/// The most that may be built at once, which is for one band of rows of about so many pixels.
+const MOST_PRIMITIVES: usize = 12_000_000;
+const BAND_PIXELS: i32 = 4 << 20;
+
+impl Stage<'_> {
+    /// About how many primitives an object becomes.
+    fn primitives(&self, object: &Object) -> usize {
+        match &object.kind {
+            Kind::Tube(tube) => tube.chains.iter().map(|chain| chain.len().max(2) - 1).sum(),
+            _ if !self.painter.traces(object, &self.camera) => 1,
+            Kind::Log(log) => 6 + usize::from(log.stubs) + if log.ends[0] == End::Roots { 20 } else { 0 },
+            Kind::Figure(figure) => {
+                let tubes = figure.breed.species.tubes.iter().filter(|tube| tube.prop.is_none());
+                tubes.map(|tube| if tube.leg.is_some() { 4 } else { tube.stations.len().max(2) - 1 }).sum()
+            }
+            _ => 1,
+        }
+    }
+
+    pub(super) fn check_load(&self) -> Result<()> {
+        let (canvas, objects) = (Rect::new(IVec2::ZERO, self.scene.size), &self.scene.objects);
+        let within = |region: Rect| {
+            let near = objects.par_iter().zip(&self.reaches).filter(|(_, reach)| reach.touches(region));
+            near.map(|(object, _)| self.primitives(object)).sum::<usize>()
+        };
+        if within(canvas) <= MOST_PRIMITIVES {
+            return Ok(());
+        }
+        // A landscape is built whole for every band.
+        let rows = if self.camera.perspective.is_some() { canvas.max.y } else { BAND_PIXELS / canvas.max.x };
+        let band = |top: i32| Rect::new(IVec2::Y * top, canvas.max.with_y(top + rows)).intersect(canvas);
+        let bands = (0..canvas.max.y).step_by(rows as usize).map(band);
+        match bands.map(|band| (band, within(band))).find(|found| found.1 > MOST_PRIMITIVES) {
+            None => Ok(()),
+            Some((band, count)) => Err(Error::input(format!(
+                "{}: rows {} to {} would need about {count} primitives at once, and the limit is {MOST_PRIMITIVES}: \
+                 use fewer objects, or a scale at which they are glyphs",
+                self.scene.name,
+                band.min.y,
+                band.max.y - 1
+            ))),
+        }
+    }
+}
