@@ -49,6 +49,13 @@ pub struct GroundRow {
     pub rows_per_m: f64,
 }
 
+impl Light {
+    /// The direction on screen, −1 or 1, of the side that the sun is on.
+    pub fn side(&self) -> i32 {
+        if self.sun.x > 1e-4 { 1 } else { -1 }
+    }
+}
+
 impl Sun {
     fn direction(&self, camera_azimuth: f64) -> DVec3 {
         let (sin, cos) = self.elevation.to_radians().sin_cos();

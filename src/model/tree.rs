@@ -21,7 +21,7 @@ pub struct Tree {
 impl Tree {
     pub(super) fn new(object: &Object, spec: &scene::Tree, camera: &Camera, shapes: &mut Vec<Shape>) -> Self {
         let height = object.size(camera.px_per_m);
-        let bole = height * [0.1, 0.27, 0.0][spec.crown as usize];
+        let bole = height * [0.07, 0.24, 0.0][spec.crown as usize];
         let (radius, crown) = (height * spec.width / 2.0, height - bole);
         let ball = |x: f64, z: f64, radius: f64| Ball::new(DVec3::new(x, 0.0, z), radius);
         let (body, trunk) = ((0.85 * radius).min(crown / 2.0), ball(0.0, 0.0, height / 50.0));

@@ -78,6 +78,7 @@ fn shadow(easel: &Easel, subject: &Subject) -> Grid<u16> {
         (_, Kind::Tube(spec)) if spec.style.is_some() => Grid::default(),
         (_, Kind::Figure(spec)) if spec.breed.style.is_some() => Grid::default(),
         (Subject::Figure(posed), Kind::Figure(spec)) => figure::cast_shadow(easel, posed, spec),
+        (Subject::Tree(tree), _) => tree::shadow(easel, tree),
         _ => easel.footprint(),
     }
 }

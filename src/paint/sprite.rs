@@ -79,7 +79,7 @@ impl<'a> Easel<'a> {
 
     /// The direction on screen, −1 or 1, of the side that the sun is on.
     pub fn sun_side(&self) -> i32 {
-        if self.light.sun.x > 1e-4 { 1 } else { -1 }
+        self.light.side()
     }
 }
 

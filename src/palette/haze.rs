@@ -3,16 +3,19 @@
 use super::colour::{Rgb, lab, rgb};
 use super::{Ink, MaterialId, Materials};
 use glam::Vec3;
-use std::ops::RangeInclusive;
 
 /// One index is left over, for a film's unchanged pixels.
 const MOST_COLOURS: usize = 255;
-/// A hazed colour within this of an earlier one, in OKLab, is that one. The tolerance grows by a factor until the
-/// palette fits, or until colours would no longer be themselves.
-const TOLERANCES: RangeInclusive<f32> = 0.008..=0.04;
-const LOOSER: f32 = 1.08;
+/// No colour is replaced by one farther than this from it, in OKLab, even if the palette then has too many.
+const TOLERANCE: f32 = 0.05;
 /// What is far and small can do with a match this many times worse.
-const SMALL: f32 = 2.2;
+const SMALL: f32 = 2.5;
+/// What is in clear air needs one this much better.
+const CLEAR: f32 = 0.7;
+/// Under its lightest steps, this many, a ramp has only those for marks too fine to be seen from afar.
+const SEEN_STEPS: usize = 6;
+/// Far colours are dull, so a small change of hue shows more than one of lightness.
+const WEIGHTS: Vec3 = Vec3::new(1.0, 2.0, 2.0);
 
 #[derive(Clone, Debug)]
 pub struct Haze {
@@ -20,8 +23,18 @@ pub struct Haze {
     pub material: MaterialId,
     /// How far colours have leant by the last step on the ground.
     pub strength: f32,
-    /// The materials that cover broad areas, and at which steps.
-    pub broad: Vec<(MaterialId, RangeInclusive<u8>)>,
+    /// The materials that it is known to lie before, and at how many steps. Any other takes the nearest
+    /// colours that these leave.
+    pub wanted: Vec<(Extent, MaterialId, u8)>,
+    /// The materials that are known never to be seen without it.
+    pub idle: Vec<MaterialId>,
+}
+
+/// How much of the picture a material covers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Extent {
+    Broad,
+    Small,
 }
 
 impl Haze {
@@ -34,48 +47,44 @@ impl Haze {
         let share = 1.0 - (1.0 - self.strength).powf(f32::from(steps) / f32::from(Self::ON_GROUND));
         let (dark, light) = (lab(air[0]), lab(air[air.len() - 1]));
         let lean = |own: Vec3| own.lerp(dark.lerp(light, ((own.x - 0.35) / 0.55).clamp(0.0, 1.0)), share);
-        colours.iter().map(|&colour| rgb(lean(lab(colour)))).collect()
+        colours.iter().map(|&colour| if steps == 0 { colour } else { rgb(lean(lab(colour))) }).collect()
     }
 
-    /// Adds as few colours as will keep the palette within one byte, and returns the places of each hazed ramp.
-    pub(super) fn share(
-        &self,
-        colours: &mut Vec<Rgb>,
-        ramps: &[(MaterialId, u8, Vec<Rgb>)],
-    ) -> Vec<Vec<usize>> {
-        let is_broad = |material: MaterialId, steps: u8| {
-            self.broad.iter().any(|(broad, range)| *broad == material && range.contains(&steps))
-        };
-        let nearest = |kept: &[(Rgb, Vec3)], colour: Vec3| {
-            let gaps = kept.iter().map(|known| known.1.distance_squared(colour)).enumerate();
-            gaps.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((0, f32::MAX))
-        };
-        let mut wanted: Vec<(f32, Rgb, Vec3)> = Vec::new();
-        for (material, steps, ramp) in ramps {
-            let slack = match is_broad(*material, *steps) {
-                true => 1.0,
-                false if *steps <= Self::ON_GROUND => SMALL,
-                false => continue,
-            };
-            wanted.extend(ramp.iter().rev().map(|&colour| (slack, colour, lab(colour))));
+    /// Colours for some ramps, each of a material and steps of haze, merged until they fit in one byte. With them
+    /// come each ramp's places among them.
+    pub(super) fn share(&self, ramps: &[(MaterialId, u8, Vec<Rgb>)]) -> (Vec<Rgb>, Vec<Vec<usize>>) {
+        let clear =
+            ramps.iter().filter(|ramp| ramp.1 == 0 && !self.idle.contains(&ramp.0)).flat_map(|ramp| &ramp.2);
+        let mut wanted: Vec<(Rgb, f32)> = clear.map(|&colour| (colour, CLEAR)).collect();
+        for &(extent, material, steps) in &self.wanted {
+            let slack = if extent == Extent::Broad { 1.0 } else { SMALL };
+            let own = ramps.iter().filter(|ramp| (ramp.0, ramp.1) == (material, steps));
+            wanted.extend(
+                own.flat_map(|ramp| ramp.2.iter().rev().take(SEEN_STEPS)).map(|&colour| (colour, slack)),
+            );
         }
-        wanted.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let mut kept: Vec<(Rgb, Vec3)> = colours.iter().map(|&colour| (colour, lab(colour))).collect();
-        let tolerances = std::iter::successors(Some(*TOLERANCES.start()), |last| Some(last * LOOSER));
-        for tolerance in tolerances.take_while(|tolerance| TOLERANCES.contains(tolerance)) {
-            kept.truncate(colours.len());
-            for &(slack, colour, lab) in &wanted {
-                if nearest(&kept, lab).1 > (slack * tolerance).powi(2) {
-                    kept.push((colour, lab));
-                }
-            }
-            if kept.len() <= MOST_COLOURS {
-                break;
-            }
+        // The colour that is worst served by those kept so far is the next to be kept.
+        let seen = |colour: Rgb| lab(colour) * WEIGHTS;
+        let mut gaps: Vec<(Vec3, f32)> = wanted.iter().map(|&(colour, _)| (seen(colour), f32::MAX)).collect();
+        let mut kept: Vec<usize> = Vec::new();
+        while let Some(worst) = (0..gaps.len())
+            .max_by(|&a, &b| gaps[a].1.total_cmp(&gaps[b].1))
+            .filter(|&worst| gaps[worst].1 > if kept.len() < MOST_COLOURS { 0.0 } else { TOLERANCE })
+        {
+            let added = gaps[worst].0;
+            gaps.iter_mut()
+                .zip(&wanted)
+                .for_each(|((own, gap), (_, slack))| *gap = gap.min(own.distance(added) / slack));
+            kept.push(worst);
         }
-        *colours = kept.iter().map(|known| known.0).collect();
-        let places = |ramp: &[Rgb]| ramp.iter().map(|&colour| nearest(&kept, lab(colour)).0).collect();
-        ramps.iter().map(|(_, _, ramp)| places(ramp)).collect()
+        kept.sort_unstable();
+        let nearest = |&colour: &Rgb| {
+            let colour = seen(colour);
+            let gaps = kept.iter().map(|&n| gaps[n].0.distance_squared(colour)).enumerate();
+            gaps.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |nearest| nearest.0)
+        };
+        let places = ramps.iter().map(|(_, _, ramp)| ramp.iter().map(nearest).collect()).collect();
+        (kept.iter().map(|&n| wanted[n].0).collect(), places)
     }
 }
 

@@ -11,7 +11,7 @@ mod ramp;
 
 pub use colour::{Rgb, hex};
 pub use file::read_palette;
-pub use haze::Haze;
+pub use haze::{Extent, Haze};
 pub use hour::Hour;
 pub use materials::Materials;
 pub use ramp::{Ramp, Scale};
@@ -113,7 +113,7 @@ impl Palette {
             return Err(Error::input(format!("a landscape with haze may have {most} materials at most")));
         }
         let (air, mut ramps) = (materials.ramp(haze.material).colours(hour), Vec::new());
-        for steps in 1..=Haze::STEPS {
+        for steps in u8::from(users.is_some())..=Haze::STEPS {
             for (id, (_, places)) in (0..).zip(&self.ramps) {
                 let clear: Vec<Rgb> = places.iter().flatten().map(|&place| self.colours[place]).collect();
                 ramps.push((MaterialId(id), steps, haze.veil(&clear, &air, steps)));
@@ -126,11 +126,17 @@ impl Palette {
                 };
                 ramps.iter().map(map).collect()
             }
-            None => haze.share(&mut self.colours, &ramps),
+            None => {
+                let (colours, places) = haze.share(&ramps);
+                *self = Self { colours, ramps: Vec::new() };
+                places
+            }
         };
         for ((id, steps, _), places) in ramps.iter().zip(places) {
             let own = (0..materials.ramp(*id).values.len()).map(|step| places.get(step).copied());
-            self.ramps.push((format!("{}~{steps}", self.name(*id)), own.collect()));
+            let name = &materials.list[usize::from(id.0)].name;
+            self.ramps
+                .push((if *steps == 0 { name.clone() } else { format!("{name}~{steps}") }, own.collect()));
         }
         Ok(())
     }

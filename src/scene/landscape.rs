@@ -1,12 +1,13 @@
 //! The landscape projection, and what only it shows: the sky, the haze and the ridges on the horizon.
 
 use super::catalogue::Catalogue;
-use super::{View, kinds};
+use super::{Kind, Scene, View, kinds};
 use crate::error::Result;
 use crate::input::{Bounds, Node, Table};
-use crate::palette::{Haze, MaterialId, Scale};
+use crate::palette::{Extent, Haze, MaterialId, Scale};
 use crate::random::Seed;
 use glam::{DVec2, DVec3, IVec2};
+use std::collections::BTreeSet;
 
 /// The keys of `[camera]` that only a landscape reads.
 pub const LENS_KEYS: &str = "horizon distance vantage";
@@ -14,6 +15,9 @@ pub const LENS_KEYS: &str = "horizon distance vantage";
 /// the canvas's bottom row.
 const FARTHEST: f64 = 10_000.0;
 const NEAREST: f64 = 0.125;
+/// Each step of haze starts this many times as far away as the last. Left to itself, the first starts at this
+/// many times the target's distance.
+const HAZE_SPACING: f64 = 1.9;
 
 /// A landscape camera as the file has it.
 #[derive(Clone, Copy, Debug)]
@@ -42,8 +46,9 @@ pub struct Backdrop {
     pub sky: MaterialId,
     /// Their material, and the share of the sky that they take.
     pub clouds: Option<(MaterialId, f64)>,
+    pub seed: Seed,
     /// The distance from the eye at which the haze takes its first step.
-    pub haze_from: Option<f64>,
+    haze_from: Option<f64>,
     /// The farthest first.
     pub ridges: Vec<Ridge>,
 }
@@ -146,8 +151,7 @@ impl Backdrop {
         catalogue: &mut Catalogue,
     ) -> Result<Option<Self>> {
         let Some(lens) = view.lens else { return refuse(file, "sky ridge").map(|()| None) };
-        let table = file.section("sky", "material clouds haze haze_from")?;
-        let grounds = catalogue.materials.list.len();
+        let table = file.section("sky", "material clouds haze haze_from seed")?;
         let nodes = file.each("ridge");
         let ridge = |(index, node): (usize, &Node)| {
             let usual_height = (0.45 * lens.horizon * f64::from(size.y) / (1.0 + index as f64)).max(1.0);
@@ -160,19 +164,72 @@ impl Backdrop {
         let cloud = (cover > 0.0).then(|| catalogue.material(None, "cloud", Scale::ROCK)).transpose()?;
         let strength = table.number("haze", Bounds::SHARE, 0.5)? as f32;
         if strength > 0.0 {
-            let on_ground = (0..grounds as u16).map(|id| (MaterialId(id), 1..=Haze::ON_GROUND));
-            let on_ridges = ridges.iter().flat_map(|ridge| {
-                let made_of = [ridge.material].into_iter().chain(ridge.snow.map(|snow| snow.0));
-                made_of.map(|material| (material, ridge.haze..=ridge.haze + 1))
-            });
-            catalogue.materials.haze = Some(Haze {
-                material: catalogue.material(None, "haze", Scale::ROCK)?,
-                strength,
-                broad: on_ground.chain(on_ridges).collect(),
-            });
+            let material = catalogue.material(None, "haze", Scale::ROCK)?;
+            catalogue.materials.haze =
+                Some(Haze { material, strength, wanted: Vec::new(), idle: Vec::new() });
         }
+        let seed = kinds::seed(&table, seed.of("sky"))?;
         let haze_from = table.read("haze_from", |node| node.number(Bounds::LENGTH))?;
-        Ok(Some(Self { sky, clouds: cloud.map(|cloud| (cloud, cover)), haze_from, ridges }))
+        Ok(Some(Self { sky, clouds: cloud.map(|cloud| (cloud, cover)), seed, haze_from, ridges }))
+    }
+
+    /// How many steps of haze lie before what is drawn at a zoom, with the fraction toward the next.
+    pub fn haze(&self, view: &Perspective, zoom: f64) -> f64 {
+        let first = self.haze_from.unwrap_or(HAZE_SPACING * view.distance);
+        (1.0 + (view.distance * zoom / first).log(HAZE_SPACING)).min(f64::from(Haze::ON_GROUND) + 0.5)
+    }
+}
+
+impl Scene {
+    /// Tells the haze which materials it will lie before, so that it spends the palette on those.
+    pub(super) fn survey_haze(&mut self) {
+        let Some(backdrop) = &self.backdrop else { return };
+        let (camera, mut wanted) = (&self.camera, BTreeSet::new());
+        let view = camera
+            .px_per_m
+            .and_then(|scale| camera.perspective(self.size, scale, camera.target.unwrap_or_default()));
+        // Where the camera is yet to be found, a thing is wanted at every step.
+        let steps = |at: Option<DVec3>, slack: f64| match view.zip(at) {
+            Some((view, at)) => {
+                [-slack, slack].map(|slack| (backdrop.haze(&view, view.zoom(at)) + slack) as u8)
+            }
+            None => [0, Haze::ON_GROUND],
+        };
+        let mut want = |extent: Extent, material: MaterialId, [from, to]: [u8; 2]| {
+            wanted.extend((from..=to).map(|steps| (extent, material.0, steps)));
+        };
+        want(Extent::Broad, self.ground.material, steps(None, 0.0));
+        for (ground, edge) in self.regions.iter().filter_map(|region| Some((region.ground?, &region.edge))) {
+            edge.iter().for_each(|at| want(Extent::Broad, ground.material, steps(Some(at.extend(0.0)), 0.3)));
+        }
+        let mut idle = Vec::new();
+        for ridge in &backdrop.ridges {
+            idle.extend(ridge.snow.map(|snow| snow.0).into_iter().chain([ridge.material]));
+            want(Extent::Broad, ridge.material, [ridge.haze, ridge.haze + 1]);
+            ridge.snow.iter().for_each(|snow| want(Extent::Broad, snow.0, [ridge.haze, ridge.haze + 1]));
+        }
+        for object in &self.objects {
+            let steps = steps(Some(object.at), 0.0);
+            match &object.kind {
+                Kind::Tree(tree) => want(Extent::Broad, tree.material, steps),
+                Kind::Stone(stone) => want(Extent::Small, stone.material, steps),
+                Kind::Log(log) => want(Extent::Small, log.material, steps),
+                Kind::Tube(tube) => want(Extent::Small, tube.material, steps),
+                Kind::Figure(figure) => {
+                    figure.breed.coats[figure.coat].iter().for_each(|&part| want(Extent::Small, part, steps))
+                }
+                Kind::Stamp(_) => {}
+            }
+        }
+        if let Some(haze) = &mut self.materials.haze {
+            let in_clear =
+                |id: &MaterialId| wanted.iter().any(|&(_, material, steps)| (material, steps) == (id.0, 0));
+            haze.idle = idle.into_iter().chain([haze.material]).filter(|id| !in_clear(id)).collect();
+            haze.wanted = wanted
+                .into_iter()
+                .map(|(extent, material, steps)| (extent, MaterialId(material), steps))
+                .collect();
+        }
     }
 }
 

@@ -182,7 +182,7 @@ impl Scene {
         let known = self.materials.list.len();
         let material = self.materials.named(&name.trim().to_lowercase(), scale)?;
         if self.materials.list.len() > known {
-            self.palette = Palette::new(&self.materials, &self.sun.hour, self.users_palette.as_deref())?;
+            self.mix_palette()?;
         }
         Ok(material)
     }
@@ -193,7 +193,11 @@ impl Scene {
             self.sun.elevation = hour.elevation;
         }
         self.sun.hour = hour;
-        self.palette = Palette::new(&self.materials, &hour, self.users_palette.as_deref())?;
+        self.mix_palette()
+    }
+
+    fn mix_palette(&mut self) -> Result<()> {
+        self.palette = Palette::new(&self.materials, &self.sun.hour, self.users_palette.as_deref())?;
         Ok(())
     }
 

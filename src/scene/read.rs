@@ -53,9 +53,9 @@ pub fn scene(file: &Node, overrides: &Overrides) -> Result<Scene> {
         (None, None) => None,
     };
     let materials = catalogue.materials;
-    Ok(Scene {
+    let mut scene = Scene {
         name: file.node.source.name.clone(),
-        palette: Palette::new(&materials, &sun.hour, users_palette.as_deref())?,
+        palette: Palette::default(),
         remarks: materials.unused().map(|remark| remark.to_string()).chain(remarks).collect(),
         seed,
         size,
@@ -70,7 +70,10 @@ pub fn scene(file: &Node, overrides: &Overrides) -> Result<Scene> {
         script: script.into(),
         materials,
         users_palette,
-    })
+    };
+    scene.survey_haze();
+    scene.mix_palette()?;
+    Ok(scene)
 }
 
 fn canvas(file: &Table) -> Result<IVec2> {

@@ -2,6 +2,7 @@
 
 use super::Strip;
 use super::map::{Map, SIGHT};
+use super::receding::blades;
 use crate::grid::{UP, round};
 use crate::model::GroundRow;
 use crate::scene::Texture;
@@ -21,18 +22,22 @@ impl Strip<'_> {
             let Some(row) = map.row(at.y) else { continue };
             let (own, column) = (map.surfaces[at], scenery.place(at).x);
             let rows = |metres: f64| round(metres * row.px_per_m * upright).min(SIGHT.y - 4);
-            let ragged = scenery.seed.of("blades").at(column).unit();
+            let ragged = blades(scenery.seed.of("blades"), column);
             let other =
                 (1..SIGHT.y).take(rows(BANK) as usize + 2).find(|&down| map.surfaces[at - UP * down] != own);
             match other.map(|down| (down, at - UP * down)) {
                 Some((down, below)) if is_turf(below) => {
                     // Blades stand up in front of whatever lies behind them.
-                    if down <= round(f64::from(rows(BLADES)) * ragged * ragged + 0.3) - (column & 1) as i32 {
+                    if down <= round(f64::from(rows(BLADES)) * ragged) {
                         self.put(at, map.surfaces[below], 6);
                     }
                 }
                 Some((down, below)) if is_turf(at) => {
-                    let face = if map.is_wet(below) { self.bank(at, &row).max(1) } else { rows(LIP) };
+                    let face = if map.is_wet(below) {
+                        self.bank(at, &row).max((row.px_per_m > 1.0).into())
+                    } else {
+                        rows(LIP)
+                    };
                     let overhang = round(f64::from(face) * 0.5 * ragged);
                     if down <= face - overhang {
                         self.steps[at] = if face > 1 && down <= (face + 1) / 2 { 1 } else { 3 };

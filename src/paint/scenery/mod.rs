@@ -17,16 +17,12 @@ use super::finish::Backing;
 use super::ground::Ground;
 use crate::grid::{Grid, Rect};
 use crate::model::Stage;
-use crate::palette::{Haze, Ink, Scale};
+use crate::palette::{Ink, Scale};
 use crate::random::Seed;
 use crate::scene::Texture;
 use glam::{DVec2, I64Vec2, IVec2};
 use map::{Map, SKY};
 use sky::Sky;
-
-/// Each step of haze starts this many times as far away as the last. Left to itself, the first starts at this
-/// many times the target's distance.
-const HAZE_SPACING: f64 = 1.9;
 
 /// The ground, or a painted region.
 struct Surface {
@@ -50,6 +46,8 @@ pub struct Strip<'a> {
     surfaces: Grid<u8>,
     steps: Grid<u8>,
     haze: Grid<u8>,
+    /// The colours that water mirrors in place of its own.
+    mirrored: Grid<Ink>,
     /// The part of it above the horizon, which takes no shadows.
     sky: Grid<Ink>,
 }
@@ -79,6 +77,7 @@ impl<'a> Scenery<'a> {
             surfaces: Grid::from_fn(rect, |at| map.surfaces[at]),
             steps: Grid::new(rect),
             haze: Grid::new(rect),
+            mirrored: Grid::new(rect),
             sky: self.sky.as_ref().map(|sky| sky.paint(rect)).unwrap_or_default(),
         };
         let receding = self.stage.camera.perspective.is_some();
@@ -110,8 +109,7 @@ impl<'a> Scenery<'a> {
     fn haze(&self, px_per_m: f64) -> f64 {
         let (camera, backdrop) = (&self.stage.camera, &self.stage.scene.backdrop);
         let (Some(view), Some(backdrop)) = (camera.perspective, backdrop) else { return 0.0 };
-        let first = backdrop.haze_from.unwrap_or(HAZE_SPACING * view.distance);
-        1.0 + (view.distance * camera.px_per_m / px_per_m / first).log(HAZE_SPACING)
+        backdrop.haze(&view, camera.px_per_m / px_per_m)
     }
 }
 
@@ -131,7 +129,7 @@ impl Strip<'_> {
     /// Paints a pixel as part of a surface, if it is in the strip.
     fn put(&mut self, at: IVec2, surface: u8, step: u8) {
         if self.surfaces.rect.contains(at) && self.surfaces[at] != SKY {
-            (self.surfaces[at], self.steps[at]) = (surface, step);
+            (self.surfaces[at], self.steps[at], self.mirrored[at]) = (surface, step, Ink::NONE);
         }
     }
 }
@@ -143,7 +141,13 @@ impl Backing for Strip<'_> {
 
     fn ink(&self, offset: usize, step: u8) -> Ink {
         let Scenery { surfaces, stage, .. } = self.scenery;
+        // Water shines by the sky, so a shadow takes little from it.
+        let wet = self.scenery.texture(self.surfaces.cells[offset]) == Some(Texture::Water);
+        let step = if wet { step.max(self.steps.cells[offset].saturating_sub(1)) } else { step };
         match surfaces.get(usize::from(self.surfaces.cells[offset])) {
+            Some(_) if self.mirrored.cells[offset].is_some() => {
+                stage.scene.materials.hazed(self.mirrored.cells[offset], self.haze.cells[offset])
+            }
             Some(surface) => {
                 stage.scene.materials.hazed(surface.ramp[usize::from(step)], self.haze.cells[offset])
             }
@@ -154,6 +158,6 @@ impl Backing for Strip<'_> {
     fn veiled(&self, cover: &Cover) -> Ink {
         let Stage { scene, camera, .. } = self.scenery.stage;
         let steps = self.scenery.haze(camera.scale_at(scene.objects[cover.id as usize - 1].at));
-        scene.materials.hazed(cover.ink, (steps as u8).min(Haze::ON_GROUND))
+        scene.materials.hazed(cover.ink, steps as u8)
     }
 }

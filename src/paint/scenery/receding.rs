@@ -1,32 +1,50 @@
 //! A landscape's ground: patches that shrink and flatten toward the horizon, and marks sized for their rows.
 
-use super::Strip;
 use super::map::{Map, SIGHT};
+use super::{Scenery, Strip};
 use crate::grid::round;
-use crate::model::GroundRow;
 use crate::paint::ground::pattern;
-use crate::palette::Haze;
 use crate::random::Seed;
 use crate::scene::Texture;
-use glam::{DVec2, IVec2, ivec2};
+use glam::{IVec2, dvec2, ivec2};
 
-/// Patches come in sizes this many times apart. A row shows those that are about this many pixels wide.
-const OCTAVE: f64 = 2.6;
-const PATCH: f64 = 70.0;
+/// The width of a patch, in pixels, a hundred rows under the horizon.
+const PATCH: f64 = 60.0;
 /// In metres: the height of the sward, and of a tuft that stands out of it.
-const SWARD: f64 = 0.1;
-const TUFT: f64 = 0.27;
+const SWARD: f64 = 0.09;
+const TUFT: f64 = 0.2;
+/// Tufts by height, as rows from the top: `l` is a tip in the sun, `m` a blade, and `d` the shade at its foot.
+const TUFTS: [&[&str]; 6] = [
+    &["mm", "mmm"],
+    &["m.m mmm", "m.. mmm", ".m.m mmmm"],
+    &["..l.. m.m.l .mmm.", "l... m..l .mmm", ".l..l .m.m. mmmm."],
+    &["..l... l.l..l m.m.l. .mmmm. .dmmd.", "...l. l..l. .lm.l .mmmm ..mdd", "l...l l..l. .m.m. .mmm. dmmdd"],
+    &[
+        "...l.... ...l...l l..l..l. .l.ml.l. .l.mm.m. ..mmmmm. .ddmmmdd",
+        "l....... .l...l.. .l..ll.. ..l.l..l ..mmm.l. l.mmmmm. .mmmmdd.",
+    ],
+    &[
+        ".....l..... ....l...... l...l....l. .l..ll..l.. .l..ll.ll.. ..l.mm.l..l ..lmmm.m.l. l.mmmmmmmm. .mmmmmmmm.. .dddmmmddd.",
+        "..l........ ...l....l.. ...l...l... l..ll..l... .l..l.ll..l .ll.m.mm.l. ..m.mmm.ml. ..mmmmmmm.. ..mmmmmmdd. .ddmmdddd..",
+    ],
+];
 
-/// Noise from about −1 to 1, fixed to the ground, in patches of about `width` pixels in any row.
-pub(super) fn patches(seed: Seed, at: DVec2, row: &GroundRow, width: f64) -> f64 {
-    // Far away the ground is nearly edge-on, and only long patches are a few rows tall.
-    let octave = (width / row.px_per_m).max(width / 22.0 / row.rows_per_m).log(OCTAVE);
-    let (first, blend) = (octave.floor(), octave - octave.floor());
-    let noise = |n: f64| {
-        let at = at / OCTAVE.powf(n);
-        seed.at(n as i64).field(at.x + 0.37 * n, at.y + 0.61 * n)
-    };
-    0.4 * (1.0 - blend) * noise(first - 1.0) + (1.0 - 0.6 * blend) * noise(first) + blend * noise(first + 1.0)
+impl Scenery<'_> {
+    /// Noise from about −1 to 1 in patches that lie on the ground. In a landscape they are `width` pixels wide a
+    /// hundred rows under the horizon, and shrink toward it, though less than they truly would.
+    pub(super) fn patches(&self, seed: Seed, at: IVec2, width: f64) -> f64 {
+        let place = self.place(at).as_dvec2() + 0.5;
+        let at = match self.stage.camera.perspective {
+            Some(_) => dvec2(place.x / (place.y / 100.0).powf(0.3), 2300.0 * (place.y / 100.0).powf(0.4)),
+            None => place * dvec2(1.0, 4.0),
+        } / width;
+        seed.field(at.x, at.y) + 0.45 * seed.at(0).field(2.7 * at.x, 2.3 * at.y)
+    }
+}
+
+/// From 0 to 1: the skyline of a row of blades, each three pixels wide.
+pub(super) fn blades(seed: Seed, column: i64) -> f64 {
+    seed.at(column.div_euclid(3)).unit() * [0.45, 1.0, 0.15][column.rem_euclid(3) as usize]
 }
 
 impl Strip<'_> {
@@ -38,15 +56,13 @@ impl Strip<'_> {
         let blade = match texture {
             Some(Texture::Plain | Texture::Water) => return 5,
             Some(Texture::Grass) => {
-                let ragged = scenery.seed.of("sward").at(place.x).unit();
-                round(SWARD * row.px_per_m * (0.6 * ragged + 0.4 * (place.x & 1) as f64)).min(SIGHT.y / 2)
+                round(SWARD * row.px_per_m * blades(scenery.seed.of("sward"), place.x)).min(SIGHT.y)
             }
             _ => 0,
         };
         let (at, seed) = (at + IVec2::Y * blade, scenery.seed.of("field").at(surface));
-        let (Some(row), y) = (map.row(at.y), (place.y + i64::from(blade)) as f64) else { return 5 };
-        let tone = patches(seed, map.plan(at, &row), &row, PATCH)
-            + 0.22 * seed.field(place.x as f64 / 11.0, y / 1.6);
+        let fray = seed.field(place.x as f64 / 13.0, (place.y + i64::from(blade)) as f64 / 2.2);
+        let tone = scenery.patches(seed, at, PATCH) + 0.2 * fray;
         match tone {
             0.5.. if texture == Some(Texture::Grass) => 7,
             -0.1.. => 6,
@@ -66,7 +82,7 @@ impl Strip<'_> {
                     + 0.5 * seed.at(0).field(place.x / 19.0, place.y / 1.2)
             };
             let haze = scenery.haze(row.px_per_m) + 0.25 * fray(scenery.seed.of("haze"));
-            self.haze[at] = (haze as u8).min(Haze::ON_GROUND);
+            self.haze[at] = haze as u8;
         }
     }
 
@@ -84,20 +100,19 @@ impl Strip<'_> {
                 if luck > 0.05 {
                     continue;
                 }
-                let drift = patches(scenery.seed.of("drifts"), map.plan(at, &row), &row, 0.6 * PATCH);
+                let drift = scenery.patches(scenery.seed.of("drifts"), at, 0.6 * PATCH);
                 let drift = (0.25 + 1.5 * drift).clamp(0.0, 1.0);
                 if scenery.texture(surface) == Some(Texture::Grass) {
-                    let height =
-                        (TUFT * row.px_per_m * seed.at(0).between(0.5, 1.2)).min(f64::from(SIGHT.y / 2 + 4));
-                    if height >= 1.5 && luck < (0.03 + drift) * 0.09 / (height + 2.0) {
-                        self.tuft(at, surface, height, seed);
+                    let height = (TUFT * row.px_per_m * seed.at(0).between(0.35, 1.0)).min(10.0);
+                    if height >= 0.7 && luck < (0.08 + drift) * 0.075 / (height + 1.0) {
+                        self.tuft(at, surface, self.field(map, at, surface), height, seed);
                     }
                     continue;
                 }
                 let mut luck = luck;
                 let chosen = pattern.marks.iter().find(|marks| {
                     let [thin, thick] = marks.density;
-                    luck -= 0.6 * (thin + (thick - thin) * drift) / marks.cell.element_product() as f64;
+                    luck -= (thin + (thick - thin) * drift) / marks.cell.element_product() as f64;
                     luck < 0.0
                 });
                 let Some(rows) = chosen.map(|marks| &marks.shapes[seed.at(0).below(marks.shapes.len())])
@@ -117,32 +132,16 @@ impl Strip<'_> {
         }
     }
 
-    /// A fan of blades, light at the tips and on the sun's side, over a dark foot.
-    fn tuft(&mut self, foot: IVec2, surface: u8, height: f64, seed: Seed) {
-        let (half, sun) =
-            (round(height / 2.6).max(1), if self.scenery.stage.light.sun.x > 1e-4 { 1 } else { -1 });
-        let dark = seed.of("dark").unit() < 0.35;
-        for blade in (-half..=half).map(|blade| blade * sun) {
-            let (own, out) = (seed.at(1).at(blade), f64::from(blade) / f64::from(half));
-            let tall = if blade & 1 == 0 { 1.0 } else { 0.6 };
-            let length = round(height * tall * (1.0 - 0.35 * out.abs()) * own.between(0.75, 1.1)).max(1);
-            for up in 0..length {
-                let share = f64::from(up) / f64::from(length);
-                let lean = round((0.55 * out + 0.15) * f64::from(up) * share);
-                let step = match (dark, share + 0.2 * out * f64::from(sun)) {
-                    _ if height < 3.0 => {
-                        if dark {
-                            5
-                        } else {
-                            7
-                        }
-                    }
-                    (true, ..0.45) | (false, ..0.1) => 4,
-                    (true, _) | (false, ..0.25) => 5,
-                    (false, ..0.6) => 7,
-                    (false, _) => 8,
-                };
-                self.put(foot + ivec2(blade + lean, -up), surface, step);
+    /// A tuft is a step or two lighter than the field that it stands in, or on the lightest field, darker.
+    fn tuft(&mut self, foot: IVec2, surface: u8, field: u8, height: f64, seed: Seed) {
+        let shapes = TUFTS[[1.6, 2.6, 4.0, 6.0, 8.5].iter().filter(|&&least| height >= least).count()];
+        let [tip, blade, shade] = [[7, 6, 4], [8, 7, 5], [6, 6, 5]][usize::from(field - 5)];
+        let way = if seed.at(2).unit() < 0.5 { -1 } else { 1 };
+        for (up, line) in (0..).zip(shapes[seed.at(1).below(shapes.len())].rsplit(' ')) {
+            for (x, letter) in (-(line.len() as i32) / 2..).zip(line.bytes()) {
+                let step =
+                    [(b'l', tip), (b'm', blade), (b'd', shade)].into_iter().find(|role| role.0 == letter);
+                step.into_iter().for_each(|(_, step)| self.put(foot + ivec2(way * x, -up), surface, step));
             }
         }
     }

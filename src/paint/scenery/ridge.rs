@@ -1,131 +1,123 @@
-//! Paints a ridge on the horizon: flanks in sun and shadow, snow that runs down the gullies, woods, and mist at
-//! its foot.
+//! Paints a ridge on the horizon: rock and snow in sun and shadow, or tiers of woods, with mist at the foot.
 
 use super::slopes::{Slope, Slopes};
-use crate::grid::{Grid, SIDES, round};
+use crate::grid::{Grid, Rect, SIDES, round};
 use crate::model::Stage;
 use crate::palette::{Ink, Scale};
 use crate::scene::{Relief, Ridge};
 use glam::{IVec2, ivec2};
 
-/// The share of a ridge's height that lies in mist.
-const MIST: f64 = 0.22;
+/// The share of a mountain's height that lies in mist.
+const MIST: f64 = 0.27;
+/// How squarely rock has to face the sun for each step from the second up.
+const FACINGS: [f32; 5] = [-1.9, -0.7, 0.1, 0.7, 1.5];
+/// The height in pixels of the tallest tree on hills, and in a forest.
+const TREES: (f64, f64) = (4.4, 8.4);
 
 pub struct Range<'a> {
     stage: &'a Stage<'a>,
     ridge: &'a Ridge,
     slopes: Slopes,
-    /// The side that the sun is on: −1 or 1.
-    sun: f64,
+    ramp: [Ink; 9],
 }
 
 impl<'a> Range<'a> {
     pub fn new(stage: &'a Stage, ridge: &'a Ridge, columns: &std::ops::Range<i32>) -> Self {
-        Self {
-            stage,
-            ridge,
-            slopes: Slopes::new(ridge, columns),
-            sun: if stage.light.sun.x > 1e-4 { 1.0 } else { -1.0 },
-        }
+        let ramp = stage.scene.materials.inks(ridge.material, Scale::LEAF);
+        Self { stage, ridge, slopes: Slopes::new(ridge, columns), ramp }
     }
 
     pub fn paint(&self, inks: &mut Grid<Ink>) {
-        let (rect, materials) = (inks.rect.grow(8), &self.stage.scene.materials);
-        if -f64::from(rect.max.y) > 1.1 * self.ridge.height {
+        if -f64::from(inks.rect.max.y) > self.ridge.height + self.slopes.grain + TREES.1 {
             return;
         }
-        let tops: Vec<f64> =
-            (rect.min.x..rect.max.x).map(|x| self.slopes.height(f64::from(x) + 0.5)).collect();
-        let (ramp, mut bare) = (materials.inks(self.ridge.material, Scale::LEAF), Grid::new(rect));
-        for y in rect.min.y..rect.max.y {
-            let height = -f64::from(y) - 0.5;
-            let row = self.slopes.row(rect.min.x..rect.max.x, height);
-            for ((x, slope), _) in (rect.min.x..).zip(row).zip(&tops).filter(|(_, top)| height < **top) {
-                bare[ivec2(x, y)] = match self.ridge.form {
-                    Relief::Mountains => self.rock(ivec2(x, y), slope, &ramp),
-                    _ => {
-                        ramp[if slope.aside * self.sun > 0.0 && slope.flank as f64 * self.sun >= 0.0 {
-                            3
-                        } else {
-                            2
-                        }]
-                    }
-                };
-            }
+        match self.ridge.form {
+            Relief::Mountains => self.mountains(inks),
+            Relief::Hills => self.woods(inks, TREES.0),
+            Relief::Forest => self.woods(inks, TREES.1),
         }
-        if self.ridge.form != Relief::Mountains {
-            self.plant(&mut bare, &ramp);
-        }
+    }
+
+    fn veiled(&self, ink: Ink, misty: bool) -> Ink {
+        self.stage.scene.materials.hazed(ink, self.ridge.haze + u8::from(misty))
+    }
+
+    fn mountains(&self, inks: &mut Grid<Ink>) {
+        let (ridge, slopes) = (self.ridge, self.slopes.over(inks.rect.grow(1)));
+        let snow =
+            ridge.snow.map(|(snow, share)| (self.stage.scene.materials.inks(snow, Scale::LEAF), share));
+        let bare = Grid::from_fn(slopes.rect, |at| {
+            let under = -f64::from(at.y) - 0.5 < self.slopes.height(f64::from(at.x) + 0.5);
+            if under { self.rock(at, slopes[at], snow.as_ref()) } else { Ink::NONE }
+        });
         for at in inks.rect.pixels().filter(|&at| bare[at].is_some()) {
-            // A lone pixel takes the ink beside it.
             let lone = SIDES.iter().all(|&side| bare[at + side] != bare[at]);
-            let ink = Some(bare[at - IVec2::X]).filter(|beside| lone && beside.is_some()).unwrap_or(bare[at]);
-            let streaks = self.ridge.seed.of("mist").field(f64::from(at.x) / 45.0, f64::from(at.y) / 2.2);
-            let misty = -f64::from(at.y) < MIST * self.ridge.height * (1.0 + 0.4 * streaks);
-            inks[at] = materials.hazed(ink, self.ridge.haze + u8::from(misty));
+            let ink = if lone && bare[at + IVec2::Y].is_some() { bare[at + IVec2::Y] } else { bare[at] };
+            // Ribs stand out of the mist.
+            let streaks = ridge.seed.of("mist").field(f64::from(at.x) / 50.0, f64::from(at.y) / 2.5);
+            let depth = MIST * ridge.height * (1.0 + 0.25 * streaks - 0.35 * f64::from(slopes[at].raised));
+            inks[at] = self.veiled(ink, -f64::from(at.y) < depth);
         }
     }
 
-    fn rock(&self, at: IVec2, slope: Slope, ramp: &[Ink; 9]) -> Ink {
-        let (ridge, place) = (self.ridge, at.as_dvec2());
-        let (faces_sun, flank) = (slope.aside * self.sun > 0.0, f64::from(slope.flank) * self.sun);
-        let grain = (ridge.height / 13.0).max(4.0);
-        // Marks on a flank slant with its fall line.
-        let along = place.x - slope.aside.signum() * 0.8 * place.y;
-        let grit = ridge.seed.of("grit").field(along / (0.55 * grain), place.y / (1.3 * grain));
-        let lit = faces_sun && (flank >= 0.0 || slope.aside.abs() < 0.45 * grain * (1.0 + grit));
-        if let Some((snow, share)) = ridge.snow {
-            let gully = (slope.aside.abs() / grain).min(2.0);
-            let line = ridge.height * (1.0 - share + 0.1 - 0.1 * gully + 0.17 * grit);
-            let outcrop = grit > 0.55 + 0.12 * gully;
-            if -place.y > line && !outcrop {
-                let step = if lit {
-                    5
-                } else if faces_sun || flank > 0.0 {
-                    2
-                } else {
-                    0
-                };
-                return self.stage.scene.materials.inks(snow, Scale::LEAF)[step];
-            }
+    fn rock(&self, at: IVec2, slope: Slope, snow: Option<&([Ink; 9], f64)>) -> Ink {
+        let side = self.stage.light.side() as f32;
+        let step = FACINGS.iter().filter(|&&least| side * slope.facing > least).count();
+        // A flank in shadow stays one mass: only the crests of its highest ribs reach the sun.
+        let step =
+            if side * slope.flank < 0.0 && slope.raised < 0.85 { step.clamp(1, 2) } else { step.max(1) };
+        let Some((snow, share)) = snow else { return self.ramp[step] };
+        // Snow lies lower between the ribs, and slides off the steepest of their sides.
+        let down = (f64::from(at.x) - 0.7 * f64::from(slope.flank) * f64::from(at.y)) / self.slopes.grain;
+        let fingers =
+            self.ridge.seed.of("snow").wave(1.6 * down) + 0.7 * self.ridge.seed.of("drifts").wave(0.4 * down);
+        let steep = (slope.facing - slope.flank) * slope.flank < -0.3;
+        let line =
+            1.0 - share + 0.16 * f64::from(slope.raised) + 0.1 * fingers + if steep { 0.12 } else { -0.06 };
+        match -f64::from(at.y) > line * self.ridge.height {
+            true => snow[[0, 0, 2, 4, 5, 5][step]],
+            false => self.ramp[step],
         }
-        ramp[match (lit, faces_sun) {
-            (true, _) if flank < 0.0 => 3,
-            (true, _) => {
-                if slope.aside.abs() < 0.9 * grain * (1.0 + grit) {
-                    5
-                } else {
-                    4
-                }
-            }
-            (false, true) => 2,
-            (false, false) => {
-                if flank > 0.0 {
-                    2
-                } else {
-                    1
-                }
-            }
-        }]
     }
 
-    /// Covers the slopes with small spires, each in the light of the ground that it stands on.
-    fn plant(&self, inks: &mut Grid<Ink>, ramp: &[Ink; 9]) {
-        let (ground, rect) = (inks.clone(), inks.rect);
-        let tallest = if self.ridge.form == Relief::Forest { 7.0 } else { 3.4 };
-        for foot in rect.grow(-1).pixels().filter(|&at| ground[at].is_some()) {
-            let (seed, crest) =
-                (self.ridge.seed.of("trees").at(foot.y).at(foot.x), !ground[foot - IVec2::Y].is_some());
-            let wooded = self.ridge.seed.of("woods").field(f64::from(foot.x) / 30.0, f64::from(foot.y) / 6.0);
-            if seed.unit() > if crest { 0.4 } else { (0.35 + 0.6 * wooded) / tallest } {
-                continue;
+    /// Tiers of treetops that follow the skyline down. Each fades into mist behind the next.
+    fn woods(&self, inks: &mut Grid<Ink>, tallest: f64) {
+        let (rect, gap, side) = (inks.rect, 2.3 * tallest, self.stage.light.side());
+        for tier in 0..=(self.ridge.height / gap) as i32 {
+            let seed = self.ridge.seed.of("tier").at(tier);
+            let crest = |x: i32| {
+                let (x, below) = (f64::from(x), f64::from(tier.min(1)));
+                let swell = 0.9 * seed.wave(x / (5.0 * gap)) + 0.25 * seed.of("knolls").wave(x / (1.3 * gap));
+                -round(
+                    self.slopes.height(x)
+                        - tallest / 2.0
+                        - gap * (f64::from(tier) + (0.15 + 0.7 * below) * swell),
+                )
+            };
+            for x in rect.min.x..rect.max.x {
+                let top = crest(x);
+                let mist = top + round(gap * 0.6 + 0.5 * tallest * seed.of("mist").wave(f64::from(x) / 1.7));
+                for y in top.max(rect.min.y)..rect.max.y {
+                    inks[ivec2(x, y)] = self.veiled(self.ramp[1 + usize::from(y >= mist)], y >= mist);
+                }
             }
-            let (height, lit) = (round(tallest * seed.at(0).between(0.55, 1.0)), ground[foot] == ramp[3]);
-            for up in 0..height {
-                let half = (height - up) / 3;
-                for aside in -half..=half {
-                    let sunward = f64::from(aside) * self.sun >= 0.0 && 2 * up >= height - 2;
-                    inks.set(foot + ivec2(aside, -up), ramp[1 + usize::from(lit) + usize::from(sunward)]);
+            for (rank, x) in (0..3).flat_map(|rank| (rect.min.x - 4..rect.max.x + 4).map(move |x| (rank, x)))
+            {
+                let own = seed.at(rank).at(x);
+                if own.unit() > [2.2, 1.1, 0.6][rank as usize] / tallest {
+                    continue;
+                }
+                // Those on a slope that faces the sun catch it.
+                let lit = (crest(x + 6 * side) - crest(x - 6 * side)) as f64 + 2.5 * own.at(2).signed() > 1.5;
+                let foot =
+                    ivec2(x, crest(x) + 1 + round(f64::from(rank) * tallest * own.at(1).between(0.35, 0.6)));
+                let height = round(tallest * own.at(0).between(0.55, 1.0));
+                for at in Rect::new(ivec2(-3, 0), ivec2(4, height))
+                    .pixels()
+                    .filter(|at| at.x.abs() <= (at.y + 1) / 3)
+                {
+                    let step = if lit && at.x * side >= 0 && at.y + 1 < height { 3 } else { 1 };
+                    inks.set(foot + at - IVec2::Y * height, self.veiled(self.ramp[step], false));
                 }
             }
         }

@@ -1,4 +1,4 @@
-//! The sky: flat bands that narrow toward the horizon and rise toward the sun, with clouds and ridges before them.
+//! The sky: flat bands that narrow toward the horizon, with clouds and ridges before them.
 
 use super::clouds::Clouds;
 use super::ridge::Range;
@@ -7,8 +7,10 @@ use crate::model::Stage;
 use crate::palette::{Ink, MaterialId};
 use glam::{IVec2, ivec2};
 
-/// The rows over which one band gives way to the next.
-const SEAM: f64 = 3.0;
+/// A seam between two bands is four rows: each pixel of this pattern is judged as if it lay so much higher.
+const SEAM: [[i32; 4]; 2] = [[-2, 1, 0, 1], [2, -1, 2, -1]];
+/// The share of the sky's height that the lowest band has to itself, since ridges hide most of it.
+const LOWEST: f64 = 0.24;
 /// A sky lower than this is the bottom of one this tall.
 const LEAST_HEIGHT: i32 = 24;
 
@@ -18,7 +20,7 @@ pub struct Sky<'a> {
     corner: IVec2,
     height: f64,
     material: MaterialId,
-    clouds: Option<Clouds<'a>>,
+    clouds: Option<Clouds>,
     ranges: Vec<Range<'a>>,
 }
 
@@ -34,9 +36,9 @@ impl<'a> Sky<'a> {
             corner,
             height,
             material: backdrop.sky,
-            clouds: backdrop
-                .clouds
-                .map(|(material, cover)| Clouds::new(stage, material, cover, height, &columns)),
+            clouds: backdrop.clouds.map(|(material, cover)| {
+                Clouds::new(stage, material, cover, backdrop.seed, height, &columns)
+            }),
             ranges: backdrop.ridges.iter().map(|ridge| Range::new(stage, ridge, &columns)).collect(),
         })
     }
@@ -54,17 +56,9 @@ impl<'a> Sky<'a> {
     }
 
     fn band(&self, at: IVec2) -> Ink {
-        let (scene, sun) = (self.stage.scene, self.stage.light.sun);
-        let bands = f64::from(scene.materials.ramp(self.material).len());
-        // A low sun lifts the pale bands on its side.
-        let across =
-            (2.0 * f64::from(at.x) / f64::from(scene.size.x) - 1.0).clamp(-1.5, 1.5) * f64::from(sun.x);
-        let low = if self.stage.light.overcast { 0.0 } else { (1.0 - scene.sun.elevation / 45.0).max(0.0) };
-        let tall = self.height * (1.0 + 0.16 * low * across * (1.0 + 0.5 * across));
-        let streaks = scene.seed.of("sky").field(f64::from(at.x) / 70.0, f64::from(at.y) / 2.0);
-        // In a seam, every other pixel is judged as if it lay higher.
-        let rows = -f64::from(at.y) + 1.6 * streaks + SEAM * (f64::from((at.x ^ at.y) & 1) - 0.5);
-        let up = ((rows / tall - 0.1) / 0.9).max(0.0).powf(0.85);
-        scene.materials.ink(self.material, (bands * (1.0 - up)) as i32)
+        let materials = &self.stage.scene.materials;
+        let rows = f64::from(SEAM[(at.y & 1) as usize][((at.x + (at.y & 2)) & 3) as usize] - at.y);
+        let up = ((rows / self.height - LOWEST) / (1.0 - LOWEST)).max(0.0).powf(0.9);
+        materials.ink(self.material, (f64::from(materials.ramp(self.material).len()) * (1.0 - up)) as i32)
     }
 }

@@ -1,50 +1,50 @@
-//! The form of a ridge: its skyline, and the spurs that run down from it toward the viewer. Each row is a zigzag
-//! in plan, with a spur at each point, so every pixel lies on the left or the right flank of one spur.
+//! The form of a ridge. A spine runs down from each summit and a gully from each saddle, which parts it into
+//! flanks that face left and right. On those lie ribs: wedges that follow the fall line, large ones and small.
 
-use crate::grid::round;
+use crate::grid::{Grid, Rect, round};
 use crate::random::{Seed, ease};
 use crate::scene::{Relief, Ridge};
-use glam::{DVec2, dvec2};
+use glam::{DVec2, dvec2, ivec2};
 use std::ops::Range;
 
-/// A spur comes this many pixels nearer for each that it falls.
-const SPREAD: f64 = 1.25;
+/// Each size of rib: its spacing in grains, and how much it turns the flank that it lies on.
+const RIBS: [(f64, f32); 2] = [(2.9, 1.25), (1.4, 0.6)];
 
-/// It starts at a column and a height.
-struct Spur {
+/// A spine or a gully.
+struct Crease {
     top: DVec2,
-    /// How near it is there, and how much nearer it comes with each pixel of fall, at first.
-    near: f64,
-    spread: f64,
     /// Columns to each pixel of fall.
     lean: f64,
-    /// The fall over which it sinks back into the slope.
-    length: f64,
-    /// Which flank of a greater spur it lies on: −1, 1, or 0 for none.
-    flank: i8,
+    /// The way that the flank to its right faces: 1 for a spine, −1 for a gully.
+    right: f32,
     seed: Seed,
 }
 
-/// Where a pixel lies on the slopes.
+/// The lie of the land at a pixel.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Slope {
-    /// Columns to the right of its spur.
-    pub aside: f64,
-    pub flank: i8,
-    near: f64,
+    /// The way that its flank faces, −1 for left or 1 for right, and the same with the ribs added.
+    pub flank: f32,
+    pub facing: f32,
+    /// How far ribs raise it, in grains.
+    pub raised: f32,
 }
 
 pub struct Slopes {
-    /// From left to right.
+    /// Columns and heights, from left to right.
     skyline: Vec<DVec2>,
-    spurs: Vec<Spur>,
-    /// The fall from one bend of a spur to the next.
-    grain: f64,
+    creases: Vec<Crease>,
+    /// The size of its details, in pixels.
+    pub grain: f64,
+    height: f64,
+    seed: Seed,
 }
 
-/// Straight lines between random values.
+/// Straight lines between random values that lie on each side by turns.
 fn zigzag(seed: Seed, x: f64) -> f64 {
-    let (from, to) = (seed.at(x.floor() as i64).signed(), seed.at(x.floor() as i64 + 1).signed());
+    let x = x + 0.35 * seed.of("pace").wave(x);
+    let corner = |n: i64| seed.at(n).between(-0.2, 1.0) * if n & 1 == 0 { 1.0 } else { -1.0 };
+    let (from, to) = (corner(x.floor() as i64), corner(x.floor() as i64 + 1));
     from + (to - from) * (x - x.floor())
 }
 
@@ -53,11 +53,10 @@ fn outline(ridge: &Ridge, columns: &Range<i32>) -> Vec<(DVec2, Seed)> {
     if !ridge.skyline.is_empty() {
         return (0..).zip(&ridge.skyline).map(|(n, &point)| (point, ridge.seed.at(n))).collect();
     }
-    let apart = (ridge.height * if ridge.form == Relief::Mountains { 0.75 } else { 3.0 }).max(12.0);
+    let apart = (ridge.height * if ridge.form == Relief::Mountains { 0.65 } else { 3.0 }).max(12.0);
     let point = |n: i32| {
-        let (seed, massif) =
-            (ridge.seed.at(n), 0.78 + 0.22 * ridge.seed.of("massif").wave(f64::from(n) / 5.0));
-        let height = if n & 1 == 0 { seed.between(0.75, 1.0) } else { seed.between(0.35, 0.6) };
+        let (seed, massif) = (ridge.seed.at(n), 0.8 + 0.2 * ridge.seed.of("massif").wave(f64::from(n) / 5.0));
+        let height = if n & 1 == 0 { seed.between(0.75, 1.0) } else { seed.between(0.4, 0.62) };
         (dvec2(apart * (f64::from(n) + 0.3 * seed.at(0).signed()), ridge.height * massif * height), seed)
     };
     (round(f64::from(columns.start) / apart) - 6..=round(f64::from(columns.end) / apart) + 6)
@@ -67,13 +66,19 @@ fn outline(ridge: &Ridge, columns: &Range<i32>) -> Vec<(DVec2, Seed)> {
 
 impl Slopes {
     pub fn new(ridge: &Ridge, columns: &Range<i32>) -> Self {
-        let (rugged, grain) = (ridge.form == Relief::Mountains, (ridge.height / 13.0).max(4.0));
-        let mut slopes = Self { skyline: Vec::new(), spurs: Vec::new(), grain };
-        let outline = outline(ridge, columns);
+        let (rugged, grain) = (ridge.form == Relief::Mountains, (ridge.height / 14.0).max(6.0));
+        let (outline, mut skyline, mut creases) = (outline(ridge, columns), Vec::new(), Vec::new());
         for (n, &(from, seed)) in outline.iter().enumerate() {
-            let to = outline.get(n + 1).map_or(from, |next| next.0);
-            let summit = from.y >= to.y && outline[n.saturating_sub(1)].0.y <= from.y;
-            let pieces = round((to.x - from.x) / if rugged { 1.3 * grain } else { 3.0 }).max(1);
+            let (before, to) =
+                (outline[n.saturating_sub(1)].0, outline.get(n + 1).map_or(from, |next| next.0));
+            if (from.y >= before.y) == (from.y >= to.y) {
+                let right = if from.y >= to.y { 1.0 } else { -1.0 };
+                // It leans away from the higher land beside it.
+                let lean =
+                    ((before.y - to.y) / ridge.height).clamp(-0.35, 0.35) + 0.3 * seed.of("lean").signed();
+                creases.push(Crease { top: from, lean, right, seed });
+            }
+            let pieces = round((to.x - from.x) / if rugged { 0.8 * grain } else { 3.0 }).max(1);
             for piece in 0..pieces {
                 let (own, inner) = (seed.of("crest").at(piece), f64::from(piece.min(1)));
                 let t = (f64::from(piece) + 0.3 * inner * own.at(0).signed()) / f64::from(pieces);
@@ -82,63 +87,14 @@ impl Slopes {
                 let shoulder = if piece & 1 == 0 { own.unit() } else { -own.unit() };
                 point.y = match rugged {
                     true => {
-                        point.y - 0.35 * (to.y - from.y).abs() * t * (1.0 - t)
-                            + 0.3 * inner * grain * shoulder
+                        point.y - 0.3 * (to.y - from.y).abs() * t * (1.0 - t) + 0.3 * inner * grain * shoulder
                     }
                     false => from.y + (to.y - from.y) * ease(t).midpoint(t),
                 };
-                slopes.skyline.push(point);
-                let downhill = (from.y - to.y).signum();
-                if piece == 0 && summit {
-                    slopes.branch(point, 0.0, SPREAD * 1.15, 0.3 * own.at(1).signed(), f64::MAX, 0, own);
-                } else if piece > 0 && piece % if rugged { 2 } else { 9 } == 0 {
-                    slopes.branch(
-                        point,
-                        0.0,
-                        SPREAD,
-                        downhill * own.at(1).between(0.1, 0.7),
-                        f64::MAX,
-                        0,
-                        own,
-                    );
-                }
+                skyline.push(point);
             }
         }
-        slopes
-    }
-
-    /// Adds a spur, and those that fork from it.
-    #[expect(clippy::too_many_arguments)]
-    fn branch(&mut self, top: DVec2, near: f64, spread: f64, lean: f64, length: f64, flank: i8, seed: Seed) {
-        let spur = Spur { top, near, spread, lean, length, flank, seed };
-        let forks =
-            if length > 3.0 * self.grain { (top.y.min(length) / (1.1 * self.grain)) as i32 } else { 0 };
-        for fork in 0..forks {
-            let own = seed.of("fork").at(fork);
-            let fall = 1.1 * self.grain * (f64::from(fork) + own.between(0.5, 1.3));
-            let side: i8 = if (fork + seed.below(2) as i32) & 1 == 0 { -1 } else { 1 };
-            let (x, near) = self.place(&spur, fall);
-            let lean = f64::from(side) * own.at(0).between(0.6, 1.3);
-            let spread = spread - (lean - spur.lean).abs() + own.at(1).between(0.6, 1.1);
-            let length = (length / 2.5).min(self.grain * own.at(2).between(2.0, 6.0));
-            self.branch(
-                dvec2(x, top.y - fall),
-                near,
-                spread,
-                lean,
-                length,
-                if flank == 0 { side } else { flank },
-                own,
-            );
-        }
-        self.spurs.push(spur);
-    }
-
-    /// A spur's column after some fall, and how near it is.
-    fn place(&self, spur: &Spur, fall: f64) -> (f64, f64) {
-        let sway = |seed: Seed| self.grain * zigzag(seed, fall / self.grain) * (fall / self.grain).min(1.0);
-        let x = spur.top.x + spur.lean * fall + 0.5 * sway(spur.seed.at(0));
-        (x, spur.near + fall * (spur.spread - 0.6 * fall / spur.length) + 0.35 * sway(spur.seed.at(1)))
+        Self { skyline, creases, grain, height: ridge.height, seed: ridge.seed }
     }
 
     /// The skyline's height at a column. Past its ends it runs on level.
@@ -148,26 +104,68 @@ impl Slopes {
         from.y + (to.y - from.y) * (x - from.x) / (to.x - from.x).max(1e-9)
     }
 
-    /// The slopes along some columns at a height.
-    pub fn row(&self, columns: Range<i32>, height: f64) -> Vec<Slope> {
-        let mut row = vec![Slope { near: f64::MIN, ..Slope::default() }; columns.len()];
-        let offer = |own: &mut Slope, other: Slope, right: f64| {
-            let aside = other.aside + right;
-            let near = other.near + other.aside.abs() - aside.abs();
-            *own = if near > own.near { Slope { aside, near, ..other } } else { *own };
+    /// The flank at a column and a height.
+    fn flank(&self, at: DVec2) -> f32 {
+        let column = |crease: &Crease| {
+            let fall = (crease.top.y - at.y).max(0.0);
+            let sway = |seed: Seed, size: f64| size.min(fall) * zigzag(seed, fall / size);
+            let sway = 0.4 * sway(crease.seed.at(0), 2.6 * self.grain)
+                + 0.35 * sway(crease.seed.at(1), 0.7 * self.grain);
+            crease.top.x + crease.lean * fall + sway
         };
-        for spur in
-            self.spurs.iter().filter(|spur| (0.0..2.0 * spur.length).contains(&(spur.top.y + 1.0 - height)))
-        {
-            let (x, near) = self.place(spur, (spur.top.y - height).max(0.0));
-            let column = round(x - 0.5).clamp(columns.start, columns.end - 1);
-            let crest = Slope { aside: 0.0, flank: spur.flank, near };
-            offer(&mut row[(column - columns.start) as usize], crest, f64::from(column) + 0.5 - x);
+        let next = self.creases.partition_point(|crease| crease.top.x <= at.x);
+        let near = &self.creases[next.saturating_sub(2)..(next + 2).min(self.creases.len())];
+        near.iter()
+            .rfind(|crease| column(crease) <= at.x)
+            .or(near.first())
+            .map_or(1.0, |crease| if column(crease) <= at.x { crease.right } else { -crease.right })
+    }
+
+    /// The slopes at some pixels, whose rows count down from the horizon.
+    pub fn over(&self, rect: Rect) -> Grid<Slope> {
+        let mut slopes = Grid::from_fn(rect, |at| {
+            let flank = self.flank((at.as_dvec2() + 0.5) * dvec2(1.0, -1.0));
+            Slope { flank, facing: flank, raised: 0.0 }
+        });
+        for (size, (spacing, turn)) in (0..).zip(RIBS) {
+            let (cell, mut layer) = (spacing * self.grain, Grid::new(rect));
+            let tops = Rect::covering(
+                rect.min.as_dvec2() / cell - 4.0,
+                rect.max.as_dvec2() / cell + dvec2(4.0, 0.0),
+            );
+            for place in tops.pixels() {
+                let seed = self.seed.of("ribs").at(size).at(place.y).at(place.x);
+                let top = (place.as_dvec2() + dvec2(seed.at(0).unit(), seed.at(1).unit())) * cell;
+                // Fine ribs are fewer on the lower slopes, where scree has buried them.
+                if size == 0 || seed.unit() < -0.1 - 1.1 * top.y / self.height {
+                    self.rib(top, cell, seed, &mut layer);
+                }
+            }
+            for (slope, (raised, side)) in slopes.cells.iter_mut().zip(layer.cells) {
+                (slope.facing, slope.raised) = (slope.facing + turn * side, slope.raised + raised);
+            }
         }
-        for (n, from) in (1..row.len()).map(|n| (n, n - 1)).chain((1..row.len()).rev().map(|n| (n - 1, n))) {
-            let other = row[from];
-            offer(&mut row[n], other, n as f64 - from as f64);
+        slopes
+    }
+
+    /// Gives the pixels of a rib its height there, and the side of it that they are on.
+    fn rib(&self, top: DVec2, size: f64, seed: Seed, layer: &mut Grid<(f32, f32)>) {
+        let (length, width) = (size * seed.at(2).between(1.3, 2.8), size * seed.at(3).between(0.3, 0.6));
+        let lean = f64::from(self.flank(top * dvec2(1.0, -1.0))) * seed.at(4).between(0.3, 0.95);
+        for y in round(top.y).max(layer.rect.min.y)..round(top.y + length).min(layer.rect.max.y) {
+            let t = (f64::from(y) - top.y) / length;
+            let jag = |n: i32| 0.2 * self.grain * zigzag(seed.at(n), f64::from(y) / (0.9 * self.grain));
+            let (crest, half) = (top.x + lean * t * length + jag(5), width * (t / 0.6).min((1.0 - t) / 0.4));
+            if half < 1.0 {
+                continue;
+            }
+            for x in round(crest - half + 0.6 * jag(6))..round(crest + half + 0.6 * jag(7)) {
+                let aside = f64::from(x) + 0.5 - crest;
+                let raised = ((half - aside.abs()).max(0.1) / self.grain) as f32;
+                if raised > layer.get(ivec2(x, y)).0 {
+                    layer.set(ivec2(x, y), (raised, aside.signum() as f32));
+                }
+            }
         }
-        row
     }
 }

@@ -3,10 +3,10 @@
 
 use super::Strip;
 use super::map::Map;
-use super::receding::patches;
 use crate::grid::{DOWN, Grid, LEFT, RIGHT, Rect, UP, round};
 use crate::model::GroundRow;
 use crate::paint::band::Band;
+use crate::palette::Ink;
 use crate::raster::DEPTH_UNITS;
 use crate::scene::Texture;
 use glam::{IVec2, ivec2};
@@ -17,8 +17,10 @@ pub const LONGEST_REFLECTION: i32 = 112;
 /// In metres: the width of the shallows, and the length of a ripple.
 const SHALLOWS: f64 = 1.3;
 const RIPPLE: f64 = 0.55;
-/// The lightnesses from which an object mirrors as steps 2, 3, 4 and 7. Anything darker is step 1.
-const MIRRORED: [(f32, u8); 4] = [(20.0, 2), (34.0, 3), (50.0, 4), (72.0, 7)];
+/// The lightnesses from which an object mirrors as steps 2 and 3 of the water. Anything darker is step 1.
+const MIRRORED: [f32; 2] = [20.0, 34.0];
+/// From this lightness it keeps its own colour, a step or two darker.
+const BRIGHT: f32 = 50.0;
 const FOAM: u8 = 8;
 
 impl Strip<'_> {
@@ -33,27 +35,36 @@ impl Strip<'_> {
             let Some(row) = map.row(at.y).filter(|_| is_water(&self.surfaces[at])) else { continue };
             let place = scenery.place(at);
             let sway = (turn + 1.9 * place.y as f64 + 2.0 * scenery.seed.of("sway").at(place.y).unit()).sin();
-            let swayed = at + RIGHT * round(sway * (row.px_per_m / 14.0).clamp(0.6, 1.6));
+            let swayed = at + RIGHT * round(sway * (row.px_per_m / 30.0).clamp(0.6, 1.6));
             let under_turf =
                 (1..=self.bank(swayed, &row) + 1).map(|up| swayed + UP * up).find(|&up| !map.is_wet(up));
             let under_turf =
                 under_turf.is_some_and(|up| scenery.texture(map.surfaces[up]) == Some(Texture::Grass));
-            let mirrored = mirror[swayed].or(under_turf.then_some(3));
+            let mirrored = mirror[swayed].or((under_turf && row.px_per_m > 0.8)
+                .then_some((if row.px_per_m < 5.0 { 6 } else { 3 }, Ink::NONE)));
             let lapping = scenery.seed.of("foam").field(place.x as f64 / 9.0, place.y as f64 / 3.0)
                 + 0.25 * (turn + place.x as f64 / 23.0).sin();
             let at_shore = [UP, DOWN, LEFT, RIGHT].iter().any(|&side| !map.is_wet(at + side));
             self.steps[at] = match (mirrored, self.ripple(at, &row)) {
                 _ if self.laps_an_object(at, band) => {
-                    if lapping > -0.2 {
+                    if lapping > 0.1 {
                         FOAM
                     } else {
                         7
                     }
                 }
                 (None, _) if at_shore && lapping > 0.0 && row.px_per_m > 3.0 => FOAM,
-                (Some(step), 0) => step,
+                (Some((step, ink)), 0) => {
+                    // Water shows between the lines of a bright reflection.
+                    self.mirrored[at] = if sway > -0.9 { ink } else { Ink::NONE };
+                    step + u8::from(ink.is_some())
+                }
                 (Some(_), _) => 5,
-                (None, lift) => (self.body(map, at, &row) + lift).min(FOAM),
+                // On the palest water, all but the brightest ripples are dark.
+                (None, lift) => match self.body(map, at, &row) {
+                    7 if lift == 1 => 6,
+                    body => (body + lift).min(FOAM),
+                },
             };
         }
     }
@@ -64,14 +75,13 @@ impl Strip<'_> {
         let seed = scenery.seed.of("water");
         // The more glancing the view, the more of the pale sky it gives back.
         let glancing = match scenery.stage.camera.perspective {
-            Some(_) => (0.62 * (scenery.stage.camera.px_per_m / row.px_per_m).log2()).clamp(-0.6, 1.7),
+            Some(_) => (0.9 + 0.8 * (scenery.stage.camera.px_per_m / row.px_per_m).log2()).clamp(-0.9, 2.0),
             None => 0.0,
         };
         let shallows = SHALLOWS * row.px_per_m;
         let shoal = (1.0 - map.shore(at, row, shallows) / shallows.min(48.0)).max(0.0);
-        let streaks = 0.45 * patches(seed, map.plan(at, row), row, 60.0)
-            + 0.4 * seed.field(place.x / 21.0, place.y / 1.1);
-        (5.45 + glancing + 1.3 * shoal + streaks).clamp(4.0, 7.0) as u8
+        let streaks = 0.3 * scenery.patches(seed, at, 60.0) + 0.4 * seed.field(place.x / 21.0, place.y / 1.1);
+        (5.45 + glancing + 0.9 * shoal + streaks).clamp(4.0, 7.0) as u8
     }
 
     /// The steps by which a ripple lifts a pixel. Each is a dash that grows, drifts and dies away.
@@ -83,7 +93,7 @@ impl Strip<'_> {
         let own = seed.at(x.div_euclid(cell));
         let middle = (x.div_euclid(cell) * cell) as f64;
         let drift = scenery.seed.of("riffles").field(middle / 55.0, place.y as f64 / 7.0);
-        if place.y & 1 == 0 || own.unit() > 0.22 + 0.6 * drift {
+        if place.y & 1 == 0 || own.unit() > 0.3 + 0.6 * drift {
             return 0;
         }
         let age = (scenery.stage.scene.ripple + own.at(0).unit()).fract();
@@ -98,7 +108,7 @@ impl Strip<'_> {
     /// Whether the foot of something that stands in the water is just above a pixel, or beside it.
     fn laps_an_object(&self, at: IVec2, band: &Band) -> bool {
         let stands = |near: IVec2| band.cover(near).is_some() && self.drop(near, band) < 3.2;
-        [UP, LEFT, RIGHT, 2 * LEFT, 2 * RIGHT].iter().any(|&side| stands(at + side))
+        [UP, LEFT, RIGHT].iter().any(|&side| stands(at + side))
     }
 
     /// How many rows under a covered pixel its reflection lies.
@@ -113,7 +123,7 @@ impl Strip<'_> {
     }
 
     /// The step that objects give the water under them, over the strip and a little to each side.
-    fn mirror(&self, band: &Band) -> Grid<Option<u8>> {
+    fn mirror(&self, band: &Band) -> Grid<Option<(u8, Ink)>> {
         let (rect, materials) = (self.steps.rect.grow(2), &self.scenery.stage.scene.materials);
         let mut mirror = Grid::new(rect);
         let above = Rect::new(rect.min.with_y(self.steps.rect.min.y - LONGEST_REFLECTION), rect.max);
@@ -122,7 +132,9 @@ impl Strip<'_> {
             let Some(cover) = band.cover(at) else { continue };
             let rows = round(self.drop(at, band)).max(1);
             let value = materials.value(cover.ink);
-            let step = MIRRORED.iter().rfind(|from| value >= from.0).map_or(1, |from| from.1);
+            let dimmed = cover.ink.with_step(cover.ink.step().saturating_sub(1 + u8::from(value > 68.0)));
+            let step = 1 + MIRRORED.iter().filter(|&&least| value >= least).count() as u8;
+            let step = (step, if value >= BRIGHT { dimmed } else { Ink::NONE });
             // The row above is filled too if it is empty, since a curved form mirrors with gaps.
             if rows < LONGEST_REFLECTION {
                 mirror.set(at + ivec2(0, rows), Some(step));
