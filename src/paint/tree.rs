@@ -131,13 +131,13 @@ impl Foliage<'_> {
         let (crown, gap) = (height - bole, (0.72 * height.sqrt()).max(3.5));
         let half_at = |down: f64| width / 2.0 * (down / crown).powf(0.85);
         for row in 0..round(crown - gap / 2.0) {
-            let (half, step) = (round(0.36 * half_at(row.into())), if row < round(gap) { 2 } else { 0 });
+            let (half, step) = (round(0.36 * half_at(row.into()) - 0.8).max(0), if row < round(3.0 * gap) { 1 } else { 0 });
             (-half..=half).for_each(|x| self.leaves.set(ivec2(x, row - round(height)), Some((step, 0.0))));
         }
-        let count = round(crown / gap + 1.0);
+        let count = round(crown / gap + 3.0);
         for tier in (0..count).rev() {
             // Tiers draw closer toward the top.
-            let down = crown * ((f64::from(tier) + 1.2) / (f64::from(count) + 0.5)).powf(1.3);
+            let down = crown * ((f64::from(tier) + 1.7) / (f64::from(count) + 1.0)).powf(1.45);
             let (seed, half) = (self.seed.at(tier), half_at(down) + 1.2);
             let (thick, ranks) = ((0.3 * half + 0.8).min(0.66 * gap), (1 + (half / 9.0) as i32).min(4));
             // Those that reach farthest aside go first, and those that point at the viewer last.

@@ -39,7 +39,7 @@ struct Lobe {
 }
 
 fn heap(seed: Seed, foot: DVec2, size: DVec2, sun: DVec2, lobes: &mut Vec<Lobe>) {
-    let (summit, axes) = (0.35 * seed.of("summit").signed(), dvec2(1.4, 1.0));
+    let summit = 0.35 * seed.of("summit").signed();
     let profile =
         |x: f64| ease(1.0 - ((x - summit) / if x < summit { 1.0 + summit } else { 1.0 - summit }).abs());
     // Its body shows wherever the lobes leave a gap.
@@ -53,13 +53,15 @@ fn heap(seed: Seed, foot: DVec2, size: DVec2, sun: DVec2, lobes: &mut Vec<Lobe>)
             let top = size.y * share * profile(x) * seed.at(1).between(0.75, 1.05);
             let radius = ((0.2 * top + 0.1 * size.y) * seed.between(0.75, 1.25)).max(2.5);
             let middle = foot + dvec2(x * size.x / 2.0, 0.8 * radius - top - 1.0);
+            // Small puffs are long, so that their edges step in runs.
+            let axes = dvec2(1.15 + 3.2 / radius, 1.0);
             let bud = |bud: i32| {
                 let way = DVec2::from_angle(0.5 - 0.8 * f64::from(bud) - 0.5 * seed.at(2).at(bud).unit());
                 (middle + 0.75 * way * axes * radius, axes * radius * seed.at(3).at(bud).between(0.28, 0.5))
             };
             let under = (middle + dvec2(-0.5 * x, 1.0) * radius, axes * radius * dvec2(1.25, 1.0));
             let puffs =
-                (0..6).map(bud).filter(|bud| bud.1.y > 1.8).chain([(middle, 0.9 * axes * radius), under]);
+                (0..6).map(bud).filter(|bud| bud.1.y > 2.2).chain([(middle, 0.9 * axes * radius), under]);
             match radius >= LEAST_LOBE && steps[2] == 3 {
                 // Those that are low, and turned from the sun, have no full light.
                 true => {
@@ -73,7 +75,7 @@ fn heap(seed: Seed, foot: DVec2, size: DVec2, sun: DVec2, lobes: &mut Vec<Lobe>)
                 }
                 false => small.puffs.extend(puffs),
             }
-            x += 2.0 * radius * seed.at(0).between(1.8, 2.6) / size.x;
+            x += 2.0 * radius * axes.x * seed.at(0).between(1.1, 1.7) / size.x;
             if x > 0.9 {
                 break;
             }

@@ -7,10 +7,10 @@ use crate::model::Stage;
 use crate::palette::{Ink, MaterialId};
 use glam::{IVec2, ivec2};
 
-/// A seam between two bands is four rows: each pixel of this pattern is judged as if it lay so much higher.
-const SEAM: [[i32; 4]; 2] = [[-2, 1, 0, 1], [2, -1, 2, -1]];
+/// A seam between two bands is three rows of checks: every other pixel is judged as if it lay so much higher.
+const SEAM: [i32; 2] = [2, -1];
 /// The share of the sky's height that the lowest band has to itself, since ridges hide most of it.
-const LOWEST: f64 = 0.24;
+const LOWEST: f64 = 0.17;
 /// A sky lower than this is the bottom of one this tall.
 const LEAST_HEIGHT: i32 = 24;
 
@@ -57,7 +57,7 @@ impl<'a> Sky<'a> {
 
     fn band(&self, at: IVec2) -> Ink {
         let materials = &self.stage.scene.materials;
-        let rows = f64::from(SEAM[(at.y & 1) as usize][((at.x + (at.y & 2)) & 3) as usize] - at.y);
+        let rows = f64::from(SEAM[((at.x ^ at.y) & 1) as usize] - at.y);
         let up = ((rows / self.height - LOWEST) / (1.0 - LOWEST)).max(0.0).powf(0.9);
         materials.ink(self.material, (f64::from(materials.ramp(self.material).len()) * (1.0 - up)) as i32)
     }
