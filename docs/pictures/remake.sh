@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Remakes every picture in the manual. It needs dotform, ImageMagick and Chromium on the path.
+# Remakes every picture in the manual. It needs dotform and ImageMagick on the path, and what tests/run.sh installs.
 set -euo pipefail
 pictures=$(cd "$(dirname "$0")" && pwd)
 folder=$(mktemp -d)
-trap 'jobs -p | xargs -r kill; rm -rf "$folder"' EXIT
+trap 'rm -rf "$folder"' EXIT
 cp -r "$pictures/../../scenes" "$folder"
 mkdir "$folder/work"
 cd "$folder"
@@ -22,8 +22,6 @@ awk '/^```/ { wanted = $2 == "meadow.toml"; next } wanted' "$pictures/../tutoria
 dotform new work/fox.toml --from species
 dotform render work/meadow.toml --scale 2 -o meadow.gif
 
-dotform preview scenes/crossing.toml >work/address &
-until [ -s work/address ]; do sleep 0.1; done
-chromium --headless --no-sandbox --window-size=1000,700 --timeout=3000 --screenshot=preview.png "$(cat work/address)"
+DOTFORM=dotform node "$pictures/../../web/tests/screenshot.js" scenes/crossing.toml preview.png
 
 cp ./*.png ./*.gif "$pictures"
