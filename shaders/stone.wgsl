@@ -21,36 +21,70 @@ fn power(v: f32, exponent: f32) -> f32 {
     return exp_series((x - whole) * 0.6931472) * bitcast<f32>(u32(whole + 127.0) << 23u);
 }
 
-fn lump(shape: vec4f, d: vec3f) -> f32 {
+// A lump's height in a direction, after that height times the lump's own direction.
+fn lump(shape: vec4f, d: vec3f) -> vec4f {
     let root = exp_series(dot3(shape.xyz, d));
     let half = root * root;
-    return shape.w * (half * half);
+    return vec4f(shape.xyz, 1.0) * (shape.w * (half * half));
 }
 
-// 1 on the uncut surface, less inside it, and nearly proportional to the distance from the centre.
-fn gauge(stone: RayStone, ray: vec2f, z: f32) -> f32 {
-    let warped = stone.axes[0].xyz * ray.x + stone.axes[1].xyz * ray.y + stone.axes[2].xyz * z;
+// The gauge is 1 on the uncut surface, less inside it, and nearly proportional to the distance from the centre.
+// The slope is its gradient in the ray axes.
+struct Look { gauge: f32, slope: vec3f }
+
+fn look(stone: RayStone, ray: vec2f, z: f32) -> Look {
     let g = stone.lopsided.x;
-    let x = 2.0 * warped.x / (1.0 + sqrt(max(1.0 + 4.0 * g * warped.x, FOLD)));
-    let b = max(1.0 + stone.lopsided.y * x, 0.1);
-    let y = 2.0 * warped.y / (b + sqrt(max(b * b + 2.0 * g * warped.y, FOLD * b * b)));
+    let h = stone.lopsided.y;
+    let warped = stone.axes[0].xyz * ray.x + stone.axes[1].xyz * ray.y + stone.axes[2].xyz * z;
+    let square_x = 1.0 + 4.0 * g * warped.x;
+    let root_x = sqrt(max(square_x, FOLD));
+    let x = 2.0 * warped.x / (1.0 + root_x);
+    let b = max(1.0 + h * x, 0.1);
+    let square_y = b * b + 2.0 * g * warped.y;
+    let fold_y = FOLD * b * b;
+    let root_y = sqrt(max(square_y, fold_y));
+    let y = 2.0 * warped.y / (b + root_y);
     let p = vec3f(x, y, warped.z);
-    var norm = sqrt(max(dot3(p, p), 1e-12));
-    let d = p * (1.0 / norm);
-    let radius = 1.0 + lump(stone.lumps[0], d) + lump(stone.lumps[1], d) + lump(stone.lumps[2], d)
-        + lump(stone.lumps[3], d) + lump(stone.lumps[4], d);
+    let length = sqrt(max(dot3(p, p), 1e-12));
+    let d = p * (1.0 / length);
+
+    let lumps = vec4f(0.0, 0.0, 0.0, 1.0) + lump(stone.lumps[0], d) + lump(stone.lumps[1], d)
+        + lump(stone.lumps[2], d) + lump(stone.lumps[3], d) + lump(stone.lumps[4], d);
+    let radius = lumps.w;
+    let swell = lumps.xyz;
+    var norm = 1.0;
+    var outward = d;
     if stone.exponent != 2.0 {
-        let n = stone.exponent;
-        norm *= power(power(abs(d.x), n) + power(abs(d.y), n) + power(abs(d.z), n), 1.0 / n);
+        let n = stone.exponent - 1.0;
+        let steep = vec3f(power(abs(d.x), n), power(abs(d.y), n), power(abs(d.z), n));
+        let sum = dot3(steep, abs(d));
+        norm = power(sum, 1.0 / stone.exponent);
+        outward = select(steep, -steep, d < vec3f(0.0)) * (norm / sum);
     }
-    return norm / max(radius, LEAST_RADIUS);
+    let over_radius = 1.0 / max(radius, LEAST_RADIUS);
+
+    // The lumps tilt the gradient across the direction, and then it goes back through the warp.
+    let tilt = select(0.0, 4.0 * norm * over_radius, radius > LEAST_RADIUS);
+    outward = (outward - tilt * (swell - dot3(swell, d) * d)) * over_radius;
+    let unfolded = square_y > fold_y;
+    outward.y /= select(0.5 * (b + root_y), root_y, unfolded);
+    let drag = select(0.0, h * y, b > 0.1) * select(FOLDED, 1.0, unfolded);
+    outward.x = (outward.x - outward.y * drag) / select(FOLDED, root_x, square_x > FOLD);
+    let slope = vec3f(dot3(stone.axes[0].xyz, outward), dot3(stone.axes[1].xyz, outward), dot3(stone.axes[2].xyz, outward));
+    return Look(length * norm * over_radius, slope);
 }
 
-// Differences over these four corners give a gradient.
-fn tetrahedron(n: u32) -> vec3f {
-    let x = f32(n & 1u) * 2.0 - 1.0;
-    let y = f32(n & 2u) - 1.0;
-    return vec3f(x, y, x * y);
+// The compiler drops the gradient.
+fn gauge(stone: RayStone, ray: vec2f, z: f32) -> f32 {
+    return look(stone, ray, z).gauge;
+}
+
+// The gauge is the distance from the centre times a factor that changes slowly. This is that factor and its
+// gradient, which is held down near the centre.
+fn factor(seen: Look, point: vec3f) -> Look {
+    let over = over_length(point);
+    let ratio = seen.gauge * over;
+    return Look(max(ratio, 0.5), (seen.slope - (ratio * over) * point) * min(over, 3.0));
 }
 
 // The ray's span within the bounding ball and the cuts.
@@ -86,12 +120,18 @@ fn search(stone: RayStone, ray: vec2f, span: Span) -> Depth {
     return best;
 }
 
-// Where a ray passes deepest through a smooth stone, from how it leans. The gauge there is only an estimate.
-fn deepest(stone: RayStone, ray: vec2f) -> Depth {
-    let near = gauge(stone, ray, LEAN_STEP);
-    let far = gauge(stone, ray, -LEAN_STEP);
-    let z = (ray.x * ray.x + ray.y * ray.y) * (far - near) / ((far + near) * LEAN_STEP);
-    return Depth(clamp(z, -0.6, 0.6), min(near, far));
+// Where a ray passes deepest through a smooth stone, from how the factor leans.
+fn deepest(ray: vec2f, ratio: Look) -> f32 {
+    return clamp(-(ray.x * ray.x + ray.y * ray.y) * ratio.slope.z / ratio.gauge, -0.6, 0.6);
+}
+
+fn held(z: f32, span: Span) -> f32 {
+    return min(max(z, span.back), span.front);
+}
+
+// The most that a gradient in the ray axes adds between a pixel's middle and one of its samples.
+fn across_pixel(basis: Basis, x: f32, y: f32) -> f32 {
+    return (abs(x * basis.x.x + y * basis.y.x) + abs(x * basis.x.y + y * basis.y.y)) * 0.375;
 }
 
 // Whether the ray meets the stone, after its cuts, anywhere in front of `behind`.
@@ -100,7 +140,8 @@ fn stone_meets(stone: RayStone, ray: vec2f, behind: f32) -> bool {
     span.back = max(span.back, behind);
     if span.back >= span.front { return false; }
     if stone.smooth_dome == 0u { return search(stone, ray, span).gauge < 1.0; }
-    return gauge(stone, ray, min(max(deepest(stone, ray).z, span.back), span.front)) < 1.0;
+    let z = held(0.0, span);
+    return gauge(stone, ray, held(deepest(ray, factor(look(stone, ray, z), vec3f(ray, z))), span)) < 1.0;
 }
 
 // A pixel's covered samples, and a point inside the stone on the first of their rays.
@@ -118,39 +159,57 @@ fn stone_cover(stone: RayStone, pixel: vec2f) -> StoneCover {
     return cover;
 }
 
-// The gauge is the distance from the centre times a factor that changes slowly, so that factor is measured
-// round the pixel's middle and taken to be linear across it.
+// One look settles a pixel that is well inside or outside. For any other, the factor is measured where the
+// pixel's middle ray passes deepest, and taken to be linear across the pixel.
 fn smooth_cover(stone: RayStone, corner: vec2f) -> StoneCover {
     var cover = StoneCover(0u, 0.0);
     let step = stone.half_pixel;
     let middle = ray_beside(stone.basis, corner, vec2f(0.5));
-    let reach = stone.bound + 2.0 * step;
-    if middle.x * middle.x + middle.y * middle.y >= reach * reach { return cover; }
-    let best = deepest(stone, middle);
-    if best.gauge >= 1.2 + 3.0 * step { return cover; }
+    // What the cuts keep of the middle ray, of every sample's ray, and of any.
     let open = Span(-stone.bound, stone.bound);
-    let kept = clip(open, stone.first_plane, stone.planes, middle);
-    let z = clamp(min(max(best.z, kept.back), kept.front), -1.0, 1.0);
-    let aside = 0.5 * min(step, LINEAR_REACH);
-    var factor = 0.0;
-    var slope = vec3f(0.0);
-    for (var n = 0u; n < 4u; n++) {
-        let point = vec3f(middle, z) + tetrahedron(n) * aside;
-        let here = gauge(stone, point.xy, point.z) * over_length(point);
-        factor += here;
-        slope += tetrahedron(n) * here;
+    var kept = open;
+    var every = open;
+    var some = open;
+    for (var n = stone.first_plane; n < stone.first_plane + stone.planes; n++) {
+        let plane = planes[n];
+        let z = plane_z(plane, middle);
+        let slack = across_pixel(stone.basis, plane.x, plane.y);
+        if plane.facing > 0.0 {
+            kept.front = min(kept.front, z);
+            every.front = min(every.front, z - slack);
+            some.front = min(some.front, z + slack);
+        } else {
+            kept.back = max(kept.back, z);
+            every.back = max(every.back, z + slack);
+            some.back = max(some.back, z - slack);
+        }
     }
-    factor *= 0.25;
-    slope *= 0.25 / aside;
+    let first = vec3f(middle, held(0.0, some));
+    let reach = stone.bound + 1.5 * step;
+    if some.back >= some.front || dot3(first, first) >= reach * reach { return cover; }
+    let seen = look(stone, middle, first.z);
+    let rough = factor(seen, first);
+    let best = deepest(middle, rough);
+    let doubt = across_pixel(stone.basis, seen.slope.x, seen.slope.y) + (0.03 + 8.0 * step * step);
+    let lowest = vec3f(middle, held(best, some));
+    let inside = held(first.z, every);
+    if every.back < every.front && seen.gauge + doubt + 1.6 * abs(inside - first.z) < 1.0 {
+        return StoneCover(ALL_SAMPLES, inside);
+    }
+    let least = sqrt(dot3(lowest, lowest)) * (rough.gauge + rough.slope.z * (lowest.z - first.z));
+    if min(least, seen.gauge) - doubt >= 1.0 { return cover; }
+    let z = clamp(held(best, kept), -1.0, 1.0);
+    let fine = factor(look(stone, middle, z), vec3f(middle, z));
 
     for (var bit = 1u << 15u; bit != 0u; bit >>= 1u) {
         let ray = ray_beside(stone.basis, corner, sample_offset(bit));
         let span = clip(open, stone.first_plane, stone.planes, ray);
-        let point = vec3f(ray, min(max(best.z, span.back), span.front));
+        let point = vec3f(ray, held(best, span));
         let away = point - vec3f(middle, z);
-        let here = max(factor + dot3(slope, away), 0.5);
+        let here = max(fine.gauge + dot3(fine.slope, away), 0.5);
         var square = dot3(point, point) * (here * here);
-        if span.back < span.front && dot3(away, away) > LINEAR_REACH * LINEAR_REACH && abs(square - 1.0) < 0.25 {
+        let far = dot3(away, away);
+        if span.back < span.front && far > LINEAR_REACH * LINEAR_REACH && abs(square - 1.0) < min(1.5 * far, 0.25) {
             square = gauge(stone, ray, point.z);
         }
         if span.back < span.front && square < 1.0 {
@@ -182,19 +241,14 @@ fn stone_surface(stone: RayStone, ray: vec2f, inside: f32) -> Surface {
     let on_cut = outer.gauge < 1.0;
     var inner = Depth(inside, gauge(stone, ray, inside));
     if on_cut { inner = outer; }
-    for (var n = 0u; n < stone.narrowings; n++) {
+    for (var n = 0u; n < stone.narrowings && !on_cut; n++) {
         let z = select(0.5 * (inner.z + outer.z), crossing(ray, inner, outer), stone.smooth_dome != 0u);
         let here = gauge(stone, ray, z);
         if here < 1.0 { inner = Depth(z, here); } else { outer = Depth(z, here); }
     }
-    let z = crossing(ray, inner, outer);
+    let z = select(crossing(ray, inner, outer), outer.z, on_cut);
 
-    var slope = vec3f(0.0);
-    for (var n = 0u; n < 4u; n++) {
-        let corner = tetrahedron(n);
-        slope += corner * gauge(stone, ray + corner.xy * NUDGE, z + corner.z * NUDGE);
-    }
-    let dome = view_normal(stone.basis, slope);
+    let dome = view_normal(stone.basis, look(stone, ray, z).slope);
     let dome_gap = select(0.0, radial_pixels(stone.basis, ray, z) * (1.0 / max(inner.gauge, 1e-6) - 1.0), on_cut);
     var normal = dome * (over_length(dome) * max(1.0 - dome_gap / stone.wear, 1e-6));
     for (var n = stone.first_plane; n < stone.first_plane + stone.facets; n++) {

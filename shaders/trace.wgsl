@@ -18,11 +18,14 @@ fn trace(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     if KIND == STONES {
         let stone = stones[lists[tile.first]];
         let found = stone_cover(stone, pixel);
-        let point = pixel + sample_offset(lowest_bit(found.samples));
-        let surface = stone_surface(stone, ray_at(stone.basis, point), found.inside);
         cover = found.samples;
-        z = view_z(stone.basis, point, surface.z);
-        normal = pack_normal(surface.normal);
+        // Nothing reads the surface of a pixel that is not claimed.
+        if countOneBits(cover) >= CLAIM {
+            let point = pixel + sample_offset(lowest_bit(cover));
+            let surface = stone_surface(stone, ray_at(stone.basis, point), found.inside);
+            z = view_z(stone.basis, point, surface.z);
+            normal = pack_normal(surface.normal);
+        }
         tag = stone.tag;
     } else {
         // A long list takes several turns, each going on from what the last one stored.

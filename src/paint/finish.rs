@@ -1,6 +1,6 @@
 //! Lays a band over the ground: clean shadows, and the rules for where two objects meet.
 
-use super::band::{Band, Cover, STRIP, Sort};
+use super::band::{Band, Cover, STRIP, Sort, State};
 use super::ground::Ground;
 use super::scenery::Scenery;
 use super::sprite::Mark;
@@ -45,6 +45,23 @@ impl Backing for Uniform {
     }
 }
 
+/// The columns of a row that may not be plain ground, given its states with one more at each end. Bare ground
+/// changes only with something to its left or right, or with an outline above or below.
+fn busy_columns(states: &[State], outlined: bool) -> impl Iterator<Item = usize> {
+    const STRETCH: usize = 30;
+    (0..states.len() - 2).step_by(STRETCH).flat_map(move |first| {
+        let stretch = &states[first..states.len().min(first + STRETCH + 2)];
+        let used =
+            (0..).zip(stretch).fold(0, |used, (n, state)| used | u32::from(outlined | !state.is_bare()) << n);
+        let mut busy = (used | used >> 1 | used >> 2) & ((1 << (stretch.len() - 2)) - 1);
+        std::iter::from_fn(move || {
+            let column = (busy != 0).then(|| first + busy.trailing_zeros() as usize);
+            busy &= busy.wrapping_sub(1);
+            column
+        })
+    })
+}
+
 impl Band {
     /// Writes the band's rows of the picture, and of the ids painted there if they are wanted.
     pub fn finish(&self, stage: &Stage, inks: &mut [Ink], ids: Option<&mut [u32]>) {
@@ -81,11 +98,7 @@ impl Band {
         for start in (strip.min.y..strip.max.y).map(|y| strip.min.with_y(y)) {
             let states =
                 &self.states.cells[self.states.rect.offset(start) - 1..][..strip.size().x as usize + 2];
-            for (x, three) in (start.x..).zip(states.windows(3)) {
-                // Bare ground changes only with something to its left or right, or with an outline above or below.
-                if three.iter().all(|state| state.is_bare()) && scene.outline.is_none() {
-                    continue;
-                }
+            for x in busy_columns(states, scene.outline.is_some()).map(|column| start.x + column as i32) {
                 let (at, offset) = (start.with_x(x), strip.offset(start.with_x(x)));
                 let shown = match &scene.outline {
                     Some(outline) => self.outlined(at, outline, &scene.materials),
@@ -165,8 +178,8 @@ impl Band {
         // A shadow needs two dark sides, and light with three beside a shadow joins it.
         let cast = || {
             let sides = [states[above], states[left], states[right], states[below]];
-            let dark = sides.iter().filter(|side| side.is_dark()).count();
-            dark >= 2 && state.is_cast_on()
+            let dark: u8 = sides.iter().map(|side| u8::from(side.is_dark())).sum();
+            (dark >= 2) & state.is_cast_on()
                 || dark >= 3 && sides.iter().any(|side| side.is_dark() && !side.is_covered())
         };
         match state.mark() {

@@ -158,12 +158,12 @@ impl Bins {
         &self.lists[tile.first as usize..][..tile.count as usize]
     }
 
-    /// Replaces the contents with the pieces of one aspect, and tells each piece which tiles are its own.
-    fn fill(&mut self, setting: &Setting, bodies: &[Body], pieces: &mut [Piece], aspect: Aspect) {
+    /// Replaces the contents with some pieces, and tells each which tiles are its own.
+    fn fill(&mut self, setting: &Setting, bodies: &[Body], mut pieces: Vec<&mut Piece>) {
         let share = pieces.len().div_ceil(8 * rayon::current_num_threads()).max(1);
-        let bin_share = |pieces: &mut [Piece]| {
+        let bin_share = |pieces: &mut [&mut Piece]| {
             let (mut bins, mut outlines, mut slots) = (Self::default(), Vec::new(), Vec::new());
-            for piece in pieces.iter_mut().filter(|piece| piece.aspect == aspect) {
+            for piece in pieces {
                 let first = bins.tiles.len();
                 bins.add(setting, &bodies[piece.body], piece, &mut outlines, &mut slots);
                 piece.tiles = first..bins.tiles.len();
@@ -174,9 +174,9 @@ impl Bins {
         self.clear();
         for (bins, pieces) in shares.iter().zip(pieces.chunks_mut(share)) {
             let moved = self.tiles.len();
-            for piece in pieces.iter_mut().filter(|piece| piece.aspect == aspect) {
-                piece.tiles = piece.tiles.start + moved..piece.tiles.end + moved;
-            }
+            pieces
+                .iter_mut()
+                .for_each(|piece| piece.tiles = piece.tiles.start + moved..piece.tiles.end + moved);
             self.append(bins);
         }
     }
@@ -194,8 +194,8 @@ pub struct Work {
 
 impl Work {
     pub fn fill(&mut self, setting: &Setting, bodies: &[Body], pieces: &mut [Piece]) {
-        self.seen.fill(setting, bodies, pieces, Aspect::Seen);
-        self.shadows.fill(setting, bodies, pieces, Aspect::Shadow);
+        let (seen, shadows) = pieces.iter_mut().partition(|piece| piece.aspect == Aspect::Seen);
+        rayon::join(|| self.seen.fill(setting, bodies, seen), || self.shadows.fill(setting, bodies, shadows));
         self.probes.clear();
         for piece in pieces.iter_mut().filter(|piece| piece.aspect == Aspect::Seen) {
             let (body, first) = (&bodies[piece.body], self.probes.len());

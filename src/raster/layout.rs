@@ -52,12 +52,10 @@ pub const CLAIM: u32 = 8;
 pub const NORMAL_UNIT: f32 = 511.0;
 /// Stands for infinity, which shaders may not hold.
 pub const FAR: f32 = 1e30;
-/// Half the step of the differences that give a stone's normal, in its unit axes.
-pub const NUDGE: f32 = 0.002;
+/// Past its fold, the warp's slope is this share of the slope at the centre: (1 + √`FOLD`) / 2.
+pub const FOLDED: f32 = 0.7;
 /// Even steps in the search along a ray through a rough stone.
 pub const SEARCH_STEPS: u32 = 24;
-/// A smooth stone's lean is measured this far to each side of its middle, in its unit axes.
-pub const LEAN_STEP: f32 = 0.15;
 /// Farther than this from where it was measured, a sample near a smooth stone's surface is measured itself.
 pub const LINEAR_REACH: f32 = 0.16;
 /// A later cone must be this many pixels nearer to win. Two that share a ball would otherwise be told apart by
@@ -96,10 +94,9 @@ pub fn wgsl_constants() -> String {
         ("NORMAL_UNIT", NORMAL_UNIT),
         ("FAR", FAR),
         ("FOLD", FOLD as f32),
-        ("NUDGE", NUDGE),
+        ("FOLDED", FOLDED),
         ("TIE", TIE),
         ("LINEAR_REACH", LINEAR_REACH),
-        ("LEAN_STEP", LEAN_STEP),
         ("DEPTH_UNITS", DEPTH_UNITS as f32),
         ("LEAST_RADIUS", LEAST_RADIUS as f32),
     ];

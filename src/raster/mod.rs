@@ -34,7 +34,7 @@ use crate::error::Result;
 use crate::grid::Rect;
 use bins::Work;
 use layout::{Footprint, Hits, Resolved};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use sun::Sunlight;
 
 /// What a back end makes of some `Work`.
@@ -91,10 +91,7 @@ impl Rasterizer {
         resolve: bool,
         mut take: impl FnMut(&Chunk),
     ) -> Result<()> {
-        let (mut pieces, sunlight) = rayon::join(
-            || bins::pieces(setting, bodies, region),
-            || Sunlight::new(setting, bodies, self.budget.primitives),
-        );
+        let (mut pieces, sunlight) = (bins::pieces(setting, bodies, region), OnceLock::new());
         let mut rest = &mut pieces[..];
         while !rest.is_empty() {
             let (mut pixels, mut primitives) = (0, 0);
@@ -106,13 +103,19 @@ impl Rasterizer {
             let count = fits.count().max(1);
             let (pieces, later) = rest.split_at_mut(count);
             rest = later;
-            self.work.fill(setting, bodies, pieces);
-            if resolve {
-                self.work.stack(bodies, pieces, region);
-            }
+            // Each of the two has stretches on one thread, which the other fills.
+            let bin = || {
+                self.work.fill(setting, bodies, pieces);
+                if resolve {
+                    self.work.stack(bodies, pieces, region);
+                }
+            };
+            let ((), sunlight) = rayon::join(bin, || {
+                sunlight.get_or_init(|| Sunlight::new(setting, bodies, self.budget.primitives))
+            });
             match &mut self.gpu {
-                Some(session) => session.run(&self.work, &sunlight, &mut self.output)?,
-                None => cpu::run(&self.work, &sunlight, &mut self.output),
+                Some(session) => session.run(&self.work, sunlight, &mut self.output)?,
+                None => cpu::run(&self.work, sunlight, &mut self.output),
             }
             take(&Chunk { bodies, pieces, work: &self.work, output: &self.output });
         }

@@ -3,14 +3,11 @@
 
 use super::ray::*;
 use crate::raster::layout::{
-    Basis, FAR, LEAN_STEP, LINEAR_REACH, NUDGE, Plane, RayStone, SAMPLES, SEARCH_STEPS,
+    ALL_SAMPLES, Basis, FAR, FOLDED, LINEAR_REACH, Plane, RayStone, SAMPLES, SEARCH_STEPS,
 };
 use crate::raster::shape::{FOLD, LEAST_RADIUS};
 use fearless_simd::prelude::*;
 use std::f32::consts::{FRAC_1_SQRT_2, LN_2};
-
-/// Differences over these four corners give a gradient.
-const TETRAHEDRON: [[f32; 3]; 4] = [[-1.0, -1.0, 1.0], [1.0, -1.0, -1.0], [-1.0, 1.0, -1.0], [1.0, 1.0, 1.0]];
 
 #[inline(always)]
 fn log2_series<S: Simd>(v: Real<S>) -> Real<S> {
@@ -35,31 +32,81 @@ fn power<S: Simd>(v: Real<S>, exponent: f32) -> Real<S> {
     exp_series((x - whole) * LN_2) * Real::from_bits((whole + 127.0).to_int::<Bits<S>>() << 23)
 }
 
-/// 1 on the uncut surface, less inside it, and nearly proportional to the distance from the centre.
+/// The gauge is 1 on the uncut surface, less inside it, and nearly proportional to the distance from the centre.
+struct Look<S: Simd> {
+    gauge: Real<S>,
+    /// Its gradient in the ray axes.
+    slope: Triple<S>,
+}
+
 #[inline(always)]
-fn gauge<S: Simd>(stone: &RayStone, ray: Pair<S>, z: Real<S>) -> Real<S> {
+fn look<S: Simd>(stone: &RayStone, ray: Pair<S>, z: Real<S>) -> Look<S> {
+    let (zero, one, [g, h]) = (real(z.simd, 0.0), real(z.simd, 1.0), stone.lopsided);
     let warped = combine(stone.axes.each_ref(), [ray[0], ray[1], z]);
-    let [g, h] = stone.lopsided;
-    let x = 2.0 * warped[0] / (1.0 + (1.0 + 4.0 * g * warped[0]).max(FOLD as f32).sqrt());
+    let square_x = 1.0 + 4.0 * g * warped[0];
+    let root_x = square_x.max(FOLD as f32).sqrt();
+    let x = 2.0 * warped[0] / (1.0 + root_x);
     let b = (1.0 + h * x).max(0.1);
-    let y = 2.0 * warped[1] / (b + (b * b + 2.0 * g * warped[1]).max(FOLD as f32 * b * b).sqrt());
+    let (square_y, fold_y) = (b * b + 2.0 * g * warped[1], FOLD as f32 * b * b);
+    let root_y = square_y.max(fold_y).sqrt();
+    let y = 2.0 * warped[1] / (b + root_y);
     let p = [x, y, warped[2]];
-    let mut norm = squared(p).max(1e-12).sqrt();
-    let d = scaled(p, 1.0 / norm);
-    let mut radius = real(z.simd, 1.0);
+    let length = squared(p).max(1e-12).sqrt();
+    let d = scaled(p, 1.0 / length);
+
+    let (mut radius, mut swell) = (one, [zero; 3]);
     for lump in &stone.lumps {
         let root = exp_series(dot3(lump, d));
         let half = root * root;
-        radius += lump[3] * (half * half);
+        let height = lump[3] * (half * half);
+        radius += height;
+        swell = [swell[0] + height * lump[0], swell[1] + height * lump[1], swell[2] + height * lump[2]];
     }
+    let (mut norm, mut outward) = (one, d);
     if stone.exponent != 2.0 {
-        let mut sum = real(z.simd, 0.0);
-        for part in d {
-            sum += power(part.abs(), stone.exponent);
+        let mut sum = zero;
+        for part in &mut outward {
+            let steep = power(part.abs(), stone.exponent - 1.0);
+            sum += steep * part.abs();
+            *part = part.simd_lt(0.0).select(-steep, steep);
         }
-        norm *= power(sum, 1.0 / stone.exponent);
+        norm = power(sum, 1.0 / stone.exponent);
+        outward = scaled(outward, norm / sum);
     }
-    norm / radius.max(LEAST_RADIUS as f32)
+    let over_radius = 1.0 / radius.max(LEAST_RADIUS as f32);
+
+    // The lumps tilt the gradient across the direction, and then it goes back through the warp.
+    let tilt = radius.simd_gt(LEAST_RADIUS as f32).select(4.0 * norm * over_radius, zero);
+    let along = swell[0] * d[0] + swell[1] * d[1] + swell[2] * d[2];
+    for axis in 0..3 {
+        outward[axis] = (outward[axis] - tilt * (swell[axis] - along * d[axis])) * over_radius;
+    }
+    let unfolded = square_y.simd_gt(fold_y);
+    outward[1] /= unfolded.select(root_y, 0.5 * (b + root_y));
+    let drag = b.simd_gt(0.1).select(h * y, zero) * unfolded.select(one, real(z.simd, FOLDED));
+    outward[0] =
+        (outward[0] - outward[1] * drag) / square_x.simd_gt(FOLD as f32).select(root_x, real(z.simd, FOLDED));
+    let [u, v, w] = &stone.axes;
+    Look { gauge: length * norm * over_radius, slope: [dot3(u, outward), dot3(v, outward), dot3(w, outward)] }
+}
+
+/// The compiler drops the gradient.
+#[inline(always)]
+fn gauge<S: Simd>(stone: &RayStone, ray: Pair<S>, z: Real<S>) -> Real<S> {
+    look(stone, ray, z).gauge
+}
+
+/// The gauge is the distance from the centre times a factor that changes slowly. This is that factor and its
+/// gradient, which is held down near the centre.
+#[inline(always)]
+fn factor<S: Simd>(look: &Look<S>, point: Triple<S>) -> Look<S> {
+    let over = over_length(point);
+    let (gauge, held) = (look.gauge * over, over.min(3.0));
+    let (mut slope, radial) = (look.slope, gauge * over);
+    for axis in 0..3 {
+        slope[axis] = (slope[axis] - radial * point[axis]) * held;
+    }
+    Look { gauge: gauge.max(0.5), slope }
 }
 
 /// The ray's span within the bounding ball and the cuts.
@@ -114,13 +161,22 @@ fn search<S: Simd>(stone: &RayStone, ray: Pair<S>, span: Span<S>) -> Depth<S> {
     best
 }
 
-/// Where a ray passes deepest through a smooth stone, from how it leans. The gauge there is only an estimate.
+/// Where a ray passes deepest through a smooth stone, from how the factor leans.
 #[inline(always)]
-fn deepest<S: Simd>(stone: &RayStone, ray: Pair<S>) -> Depth<S> {
-    let (step, aside) = (real(ray[0].simd, LEAN_STEP), ray[0] * ray[0] + ray[1] * ray[1]);
-    let (near, far) = (gauge(stone, ray, step), gauge(stone, ray, -step));
-    let z = aside * (far - near) / ((far + near) * LEAN_STEP);
-    Depth { z: z.max(-0.6).min(0.6), gauge: near.min(far) }
+fn deepest<S: Simd>(ray: Pair<S>, factor: &Look<S>) -> Real<S> {
+    (-(ray[0] * ray[0] + ray[1] * ray[1]) * factor.slope[2] / factor.gauge).max(-0.6).min(0.6)
+}
+
+#[inline(always)]
+fn held<S: Simd>(z: Real<S>, span: Span<S>) -> Real<S> {
+    z.max(span.back).min(span.front)
+}
+
+/// The most that a gradient in the ray axes adds between a pixel's middle and one of its samples.
+macro_rules! across_pixel {
+    ($basis:expr, $x:expr, $y:expr) => {
+        (($x * $basis.x[0] + $y * $basis.y[0]).abs() + ($x * $basis.x[1] + $y * $basis.y[1]).abs()) * 0.375
+    };
 }
 
 /// Whether the ray meets the stone, after its cuts, anywhere in front of `behind`.
@@ -134,7 +190,10 @@ pub fn stone_meets<S: Simd>(stone: &RayStone, planes: &[Plane], ray: Pair<S>, be
     }
     let least = match stone.smooth_dome {
         0 => search(stone, ray, span).gauge,
-        _ => gauge(stone, ray, deepest(stone, ray).z.max(span.back).min(span.front)),
+        _ => {
+            let z = held(real(behind.simd, 0.0), span);
+            gauge(stone, ray, held(deepest(ray, &factor(&look(stone, ray, z), [ray[0], ray[1], z])), span))
+        }
     };
     open & least.simd_lt(1.0)
 }
@@ -157,65 +216,69 @@ pub fn stone_cover<S: Simd>(stone: &RayStone, planes: &[Plane], pixel: Pair<S>) 
     (cover, inside)
 }
 
-/// The gauge is the distance from the centre times a factor that changes slowly, so that factor is measured
-/// round the pixel's middle and taken to be linear across it.
+/// One look settles a pixel that is well inside or outside. For any other, the factor is measured where the
+/// pixel's middle ray passes deepest, and taken to be linear across the pixel.
 #[inline(always)]
 fn smooth_cover<S: Simd>(stone: &RayStone, planes: &[Plane], corner: Pair<S>) -> (Bits<S>, Real<S>) {
-    let (simd, step) = (corner[0].simd, stone.half_pixel);
-    let (mut cover, mut inside, zero) = (bits(simd, 0), real(simd, 0.0), real(simd, 0.0));
-    let middle = ray_beside(&stone.basis, corner, (0.5, 0.5));
-    let within = squared([middle[0], middle[1], zero]).simd_lt((stone.bound + 2.0 * step).powi(2));
-    if within.all_false() {
-        return (cover, inside);
+    let (simd, step, basis) = (corner[0].simd, stone.half_pixel, &stone.basis);
+    let (middle, zero) = (ray_beside(basis, corner, (0.5, 0.5)), real(simd, 0.0));
+    // What the cuts keep of the middle ray, of every sample's ray, and of any.
+    let open = Span { back: real(simd, -stone.bound), front: real(simd, stone.bound) };
+    let (mut kept, mut every, mut some) = (open, open, open);
+    for plane in planes {
+        let (z, slack) = (plane_z(plane, middle), across_pixel!(basis, plane.x, plane.y));
+        if plane.facing > 0.0 {
+            (kept.front, every.front, some.front) =
+                (kept.front.min(z), every.front.min(z - slack), some.front.min(z + slack));
+        } else {
+            (kept.back, every.back, some.back) =
+                (kept.back.max(z), every.back.max(z + slack), some.back.max(z - slack));
+        }
     }
-    let best = deepest(stone, middle);
-    let near = within & best.gauge.simd_lt(1.2 + 3.0 * step);
+    let first = [middle[0], middle[1], held(zero, some)];
+    let within = some.back.simd_lt(some.front) & squared(first).simd_lt((stone.bound + 1.5 * step).powi(2));
+    if within.all_false() {
+        return (bits(simd, 0), zero);
+    }
+    let seen = look(stone, middle, first[2]);
+    let rough = factor(&seen, first);
+    let best = deepest(middle, &rough);
+    let doubt = across_pixel!(basis, seen.slope[0], seen.slope[1]) + (0.03 + 8.0 * step * step);
+    let (lowest, mut inside) = (held(best, some), held(first[2], every));
+    let full = within
+        & every.back.simd_lt(every.front)
+        & (seen.gauge + doubt + 1.6 * (inside - first[2]).abs()).simd_lt(1.0);
+    let least =
+        squared([middle[0], middle[1], lowest]).sqrt() * (rough.gauge + rough.slope[2] * (lowest - first[2]));
+    let near = within & !full & (least.min(seen.gauge) - doubt).simd_lt(1.0);
+    let mut cover = full.select(bits(simd, ALL_SAMPLES), bits(simd, 0));
     if near.all_false() {
         return (cover, inside);
     }
-    let open = Span { back: real(simd, -stone.bound), front: real(simd, stone.bound) };
-    let kept = clip(open, planes, middle);
-    let z = best.z.max(kept.back).min(kept.front).max(-1.0).min(1.0);
-    let (mut factor, mut slope, aside) = (zero, [zero; 3], 0.5 * step.min(LINEAR_REACH));
-    for [x, y, up] in TETRAHEDRON {
-        let point = [middle[0] + x * aside, middle[1] + y * aside, z + up * aside];
-        let here = gauge(stone, [point[0], point[1]], point[2]) * over_length(point);
-        factor += here;
-        slope = [slope[0] + here * x, slope[1] + here * y, slope[2] + here * up];
-    }
-    let (factor, slope) = (factor * 0.25, scaled(slope, real(simd, 0.25 / aside)));
+    let z = held(best, kept).max(-1.0).min(1.0);
+    let Look { gauge: factor, slope } = factor(&look(stone, middle, z), [middle[0], middle[1], z]);
 
     // Each sample's span. Most planes lie well clear of the deepest points of a whole tile, and are passed over.
-    let slack = |plane: &Plane| 2.0 * step * (plane.x.abs() + plane.y.abs());
-    let (mut highest, mut lowest) = (best.z, best.z);
-    for plane in planes {
-        if plane.facing > 0.0 {
-            lowest = lowest.min(plane_z(plane, middle) - slack(plane));
-        } else {
-            highest = highest.max(plane_z(plane, middle) + slack(plane));
-        }
-    }
+    let (highest, lowest) = (best.max(every.back), best.min(every.front));
     let mut spans = [open; SAMPLES.len()];
     for plane in planes {
-        let clear = match plane.facing > 0.0 {
-            true => (plane_z(plane, middle) - slack(plane)).simd_gt(highest),
-            false => (plane_z(plane, middle) + slack(plane)).simd_lt(lowest),
-        };
+        let (z, slack) = (plane_z(plane, middle), 1.01 * across_pixel!(basis, plane.x, plane.y) + 1e-4);
+        let clear =
+            if plane.facing > 0.0 { (z - slack).simd_gt(highest) } else { (z + slack).simd_lt(lowest) };
         if (near & !clear).any_true() {
             for (span, &offset) in spans.iter_mut().zip(&SAMPLES) {
-                *span = clip(*span, std::slice::from_ref(plane), ray_beside(&stone.basis, corner, offset));
+                *span = clip(*span, std::slice::from_ref(plane), ray_beside(basis, corner, offset));
             }
         }
     }
-    for (n, (span, &offset)) in spans.iter().zip(&SAMPLES).enumerate().rev() {
-        let ray = ray_beside(&stone.basis, corner, offset);
-        let depth = best.z.max(span.back).min(span.front);
+    for (n, (&span, &offset)) in spans.iter().zip(&SAMPLES).enumerate().rev() {
+        let (ray, depth) = (ray_beside(basis, corner, offset), held(best, span));
         let away = [ray[0] - middle[0], ray[1] - middle[1], depth - z];
         let here = (factor + (slope[0] * away[0] + slope[1] * away[1] + slope[2] * away[2])).max(0.5);
         let (mut square, kept) =
             (squared([ray[0], ray[1], depth]) * (here * here), near & span.back.simd_lt(span.front));
-        let doubtful =
-            kept & squared(away).simd_gt(LINEAR_REACH * LINEAR_REACH) & (square - 1.0).abs().simd_lt(0.25);
+        let (far, miss) = (squared(away), (square - 1.0).abs());
+        let doubtful = kept & far.simd_gt(LINEAR_REACH * LINEAR_REACH) & miss.simd_lt((1.5 * far).min(0.25));
         if doubtful.any_true() {
             square = doubtful.select(gauge(stone, ray, depth), square);
         }
@@ -246,27 +309,24 @@ pub fn stone_surface<S: Simd>(
     planes: &[Plane],
     ray: Pair<S>,
     inside: Real<S>,
+    wanted: Mask<S>,
 ) -> Surface<S> {
     let (simd, zero) = (inside.simd, real(inside.simd, 0.0));
-    let mut outer = Depth::at(stone, ray, stone_span(stone, planes, ray).front.max(inside));
+    let front = stone_span(stone, planes, ray).front.max(inside);
+    let mut outer = Depth::at(stone, ray, front);
     let on_cut = outer.gauge.simd_lt(1.0);
     let mut inner = Depth::at(stone, ray, inside);
     inner.take(outer, on_cut);
-    for _ in 0..stone.narrowings {
+    for _ in 0..if (wanted & !on_cut).any_true() { stone.narrowings } else { 0 } {
         let z = if stone.smooth_dome != 0 { crossing(ray, inner, outer) } else { 0.5 * (inner.z + outer.z) };
         let here = Depth::at(stone, ray, z);
         let within = here.gauge.simd_lt(1.0);
-        inner.take(here, within);
+        inner.take(here, within & !on_cut);
         outer.take(here, !within);
     }
-    let z = crossing(ray, inner, outer);
+    let z = on_cut.select(front, crossing(ray, inner, outer));
 
-    let mut slope = [zero; 3];
-    for [x, y, up] in TETRAHEDRON {
-        let here = gauge(stone, [ray[0] + x * NUDGE, ray[1] + y * NUDGE], z + up * NUDGE);
-        slope = [slope[0] + here * x, slope[1] + here * y, slope[2] + here * up];
-    }
-    let dome = view_normal(&stone.basis, slope);
+    let dome = view_normal(&stone.basis, look(stone, ray, z).slope);
     let dome_gap =
         on_cut.select(radial_pixels(&stone.basis, ray, z) * (1.0 / inner.gauge.max(1e-6) - 1.0), zero);
     let mut normal = scaled(dome, over_length(dome) * (1.0 - dome_gap / stone.wear).max(1e-6));

@@ -4,7 +4,7 @@ use super::cone::{cone_cover, cone_surface};
 use super::ray::*;
 use super::stone::{stone_cover, stone_surface};
 use crate::raster::bins::Bins;
-use crate::raster::layout::{ALL_SAMPLES, FAR, Hits, Kind, NORMAL_UNIT, SAMPLES, TIE, Tile};
+use crate::raster::layout::{ALL_SAMPLES, CLAIM, FAR, Hits, Kind, NORMAL_UNIT, SAMPLES, TIE, Tile};
 use fearless_simd::prelude::*;
 
 #[inline(always)]
@@ -25,9 +25,11 @@ pub fn trace<S: Simd>(simd: S, bins: &Bins, tile: &Tile, hits: &mut Hits) {
         let stone = &bins.primitives.stones[bins.list(tile)[0] as usize];
         let inside;
         (cover, inside) = stone_cover(stone, planes, pixel);
-        if cover.simd_ne(0).any_true() {
+        // Nothing reads the surface of a pixel that is not claimed.
+        let claimed = cover.count_ones().simd_ge(CLAIM);
+        if claimed.any_true() {
             let point = sample_in(pixel, lowest_bit(cover));
-            let surface = stone_surface(stone, planes, ray_at(&stone.basis, point), inside);
+            let surface = stone_surface(stone, planes, ray_at(&stone.basis, point), inside, claimed);
             (z, normal, tag) =
                 (view_z(&stone.basis, point, surface.z), surface.normal, bits(simd, stone.tag));
         }
