@@ -2,7 +2,6 @@
 
 mod batch;
 mod bench;
-mod board;
 mod compare;
 mod film;
 mod preview;

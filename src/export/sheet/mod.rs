@@ -1,8 +1,11 @@
 //! A sprite sheet: frames in a grid of equal cells, and the files that engines read beside it.
 
+mod cel;
 mod godot;
 mod json;
 mod page;
+
+pub use cel::{Cel, Label, Play, Point, Tag};
 
 use super::aseprite::Document;
 use super::{format_of, png, write_file};
@@ -10,9 +13,9 @@ use crate::error::Result;
 use crate::grid::{Grid, Rect};
 use crate::palette::{Ink, MaterialId, Palette};
 use crate::render::Picture;
+use cel::Layers;
 use glam::{IVec2, ivec2};
 use std::io::{self, Write};
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 /// A sheet's ground is clear, and its first material.
@@ -61,50 +64,6 @@ pub struct SpriteSheet {
     pub(crate) stamps: [Picture; 2],
 }
 
-/// One frame. Pixels count from the anchor.
-#[derive(Clone, Debug)]
-pub struct Cel {
-    pub figure: Grid<Ink>,
-    /// Whole, with what the figure hides of it.
-    pub shadow: Grid<Ink>,
-    pub normals: Grid<[i8; 3]>,
-    /// How far the anchor moves between this frame and the next.
-    pub travel: IVec2,
-    pub points: Vec<Point>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Point {
-    pub name: String,
-    pub at: IVec2,
-    /// Whether it is a foot on the ground.
-    pub planted: bool,
-}
-
-#[derive(Clone, Debug)]
-pub struct Label {
-    pub species: String,
-    pub pose: String,
-    pub direction: String,
-    pub heading: f64,
-}
-
-#[derive(Clone, Debug)]
-pub struct Tag {
-    pub label: Label,
-    pub cels: Range<usize>,
-    pub play: Play,
-    /// Of each frame.
-    pub milliseconds: u16,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Play {
-    Loop,
-    PingPong,
-    Once,
-}
-
 /// In pixels before they are enlarged.
 #[derive(Clone, Debug)]
 pub struct Layout {
@@ -115,41 +74,6 @@ pub struct Layout {
     /// Each cel's top left corner.
     pub corners: Vec<IVec2>,
     pub scale: i32,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Layers {
-    Figure,
-    Shadow,
-    Both,
-}
-
-impl Label {
-    /// Phaser's animation names are global, so the species is part of each.
-    pub fn name(&self) -> String {
-        format!("{}_{}_{}", self.species, self.pose, self.direction)
-    }
-}
-
-impl Tag {
-    /// Its cels as they are played through once, there and back if it is a ping-pong.
-    fn unrolled(&self) -> Vec<usize> {
-        let back = (self.cels.start + 1..self.cels.end - 1).rev().filter(|_| self.play == Play::PingPong);
-        self.cels.clone().chain(back).collect()
-    }
-}
-
-impl Cel {
-    /// Draws it into a picture with its anchor at a place.
-    fn draw(&self, layers: Layers, anchor: IVec2, picture: &mut Picture) {
-        let shown = [(&self.shadow, layers != Layers::Figure), (&self.figure, layers != Layers::Shadow)];
-        let canvas = picture.rect();
-        for (grid, _) in shown.into_iter().filter(|(_, shown)| *shown) {
-            for at in grid.rect.pixels().filter(|&at| grid[at].is_some() && canvas.contains(anchor + at)) {
-                picture.inks[canvas.offset(anchor + at)] = grid[at];
-            }
-        }
-    }
 }
 
 impl SpriteSheet {
@@ -290,25 +214,5 @@ impl SpriteSheet {
             user_data: None,
         });
         document.write(out)
-    }
-}
-
-impl Cel {
-    /// The same, facing the other way.
-    pub fn mirrored(&self) -> Self {
-        fn flip<T: Copy + Default>(grid: &Grid<T>, change: impl Fn(T) -> T) -> Grid<T> {
-            let Rect { min, max } = grid.rect;
-            Grid::from_fn(Rect::new(ivec2(-max.x, min.y), ivec2(-min.x, max.y)), |at| {
-                change(grid[ivec2(-1 - at.x, at.y)])
-            })
-        }
-        let point = |point: &Point| Point { at: ivec2(-1 - point.at.x, point.at.y), ..point.clone() };
-        Self {
-            figure: flip(&self.figure, |ink| ink),
-            shadow: flip(&self.shadow, |ink| ink),
-            normals: flip(&self.normals, |[x, y, z]| [-x, y, z]),
-            travel: self.travel * ivec2(-1, 1),
-            points: self.points.iter().map(point).collect(),
-        }
     }
 }
