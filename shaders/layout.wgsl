@@ -10,6 +10,7 @@ struct RayCone {
     end_on: u32,
     first_plane: u32, planes: u32, cut_in_front: u32,
     tag: u32,
+    rim: f32,
 }
 
 struct RayStone {

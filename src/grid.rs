@@ -109,6 +109,12 @@ impl Rect {
         Self::new(self.min + by, self.max + by)
     }
 
+    /// Up to `count` of its rows, from the one that is `first` below its top.
+    pub fn rows(self, first: i32, count: i32) -> Self {
+        let top = self.min.y + first;
+        Self::new(self.min.with_y(top), self.max.with_y(self.max.y.min(top + count)))
+    }
+
     /// The squares of side `side`, counted from the origin, that this rectangle touches.
     pub fn cells(self, side: i32) -> Self {
         let side = IVec2::splat(side);

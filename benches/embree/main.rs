@@ -73,10 +73,14 @@ fn options(backend: Backend) -> Options {
 fn main() -> Result<(), Box<dyn Error>> {
     let threads = rayon::current_num_threads();
     let embree = Embree::open(threads).map_err(|cause| format!("install Debian's libembree-dev: {cause}"))?;
-    let (herd, settings) = (Scene::from_toml(HERD)?, HERD.parse()?);
+    let (herd, settings) = (Scene::from_toml(HERD)?, HERD.parse::<toml::Table>()?);
     let (figures, size) = (herd.figure_chains(), herd.size());
     let (raw, curves) = (raw_scene(&settings, &figures)?, project(&settings, &figures, size));
     let wanted = touched(&curves, size);
+    let mut figures_only = settings.clone();
+    let scatters = figures_only["scatter"].as_array_mut().expect("the herd is scattered");
+    scatters.retain(|scatter| scatter["kind"].as_str() == Some("figure"));
+    let figures_only = Scene::from_toml(&figures_only.to_string())?;
     println!(
         "{} figures, {} cones, {} × {}, {threads} threads",
         figures.len(),
@@ -109,9 +113,15 @@ fn main() -> Result<(), Box<dyn Error>> {
             gpu.adapter.unwrap_or_default(),
             if gpu.hardware { "hardware" } else { "software" }
         );
-        rounds.push([peer, cpu.raster_ms, gpu.raster_ms, whole.frame_ms]);
+        rounds.push([
+            peer,
+            cpu.raster_ms,
+            gpu.raster_ms,
+            time(&figures_only, Backend::Cpu)?.frame_ms,
+            whole.frame_ms,
+        ]);
     }
-    let medians = [0, 1, 2, 3].map(|n| {
+    let medians = [0, 1, 2, 3, 4].map(|n| {
         rounds.sort_by(|a, b| a[n].total_cmp(&b[n]));
         rounds[ROUNDS / 2][n]
     });
@@ -120,7 +130,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         "Embree, tree and rays",
         "raster_ms, raw tubes, CPU",
         &shaders,
-        "frame_ms, the whole herd painted, CPU",
+        "frame_ms, the figures posed, shadowed and painted, CPU",
+        "frame_ms, the same with the herd's stones and logs, CPU",
     ];
     println!("\n      ms  times faster");
     for (name, time) in names.iter().zip(medians) {

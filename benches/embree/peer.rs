@@ -3,6 +3,7 @@
 use libloading::Library;
 use rayon::prelude::*;
 use std::ffi::{CString, c_char, c_void};
+use std::mem::ManuallyDrop;
 
 type Handle = *mut c_void;
 
@@ -52,7 +53,8 @@ pub struct Curves {
 }
 
 pub struct Embree {
-    library: Library,
+    /// Never unloaded, since its threads outlive it.
+    library: ManuallyDrop<Library>,
     device: Handle,
 }
 
@@ -68,7 +70,7 @@ impl Embree {
         let settings = CString::new(format!("threads={threads}")).unwrap();
         // SAFETY: this is Embree 3, and the signature is that of its header.
         unsafe {
-            let library = Library::new("libembree3.so.3")?;
+            let library = ManuallyDrop::new(Library::new("libembree3.so.3")?);
             let device = call!(library, rtcNewDevice(settings.as_ptr() => *const c_char) -> Handle);
             Ok(Self { library, device })
         }

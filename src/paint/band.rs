@@ -125,6 +125,14 @@ impl Layer {
         }
     }
 
+    /// How many it holds in memory.
+    pub fn pixels(&self) -> usize {
+        match &self.look {
+            Look::Object(sprite) => sprite.dots.cells.len() + sprite.marks.len(),
+            Look::Shadow(samples) => samples.cells.len(),
+        }
+    }
+
     /// Adds this to the arrays of one strip of the canvas.
     fn add_to(&self, strip: Rect, states: &mut [State], covers: &mut [Cover]) {
         let strip = strip.shift(-self.frame.pixel);
@@ -179,17 +187,22 @@ pub struct Band {
 impl Band {
     const MARGIN: i32 = 4;
 
-    /// Empties it for a part of the canvas, and returns the region that has to be painted into it.
-    pub fn start(&mut self, scene: &Scene, rect: Rect) -> Rect {
+    /// What has to be painted for a part of the canvas to be finished.
+    pub fn region(scene: &Scene, rect: Rect) -> Rect {
         let mut region = rect.grow(Self::MARGIN);
         if scene.has_water() {
             region.min.y -= LONGEST_REFLECTION;
         }
+        region
+    }
+
+    /// Empties it for a part of the canvas.
+    pub fn start(&mut self, scene: &Scene, rect: Rect) {
+        let region = Self::region(scene, rect);
         (self.rect, self.states.rect, self.covers.rect) = (rect, region, region);
         self.states.cells.clear();
         self.states.cells.resize(region.area(), State::default());
         self.covers.cells.resize(region.area(), Cover::default());
-        region
     }
 
     /// Layers come in order of id, so the one that is already there wins a tie.
@@ -207,8 +220,7 @@ impl Band {
         let length = (region.size().x * STRIP) as usize;
         let strips = self.states.cells.par_chunks_mut(length).zip(self.covers.cells.par_chunks_mut(length));
         strips.zip(lists).enumerate().for_each(|(number, ((states, covers), layers))| {
-            let top = region.min.y + number as i32 * STRIP;
-            let strip = Rect::new(region.min.with_y(top), region.max.with_y(top + STRIP)).intersect(region);
+            let strip = region.rows(number as i32 * STRIP, STRIP);
             layers.iter().for_each(|layer| layer.add_to(strip, states, covers));
         });
     }

@@ -72,9 +72,7 @@ impl Band {
         let strips: Vec<_> =
             inks.chunks_mut(length).map(|inks| (inks, ids.as_mut().and_then(Iterator::next))).collect();
         strips.into_par_iter().enumerate().for_each(|(number, (inks, ids))| {
-            let top = self.rect.min.y + number as i32 * STRIP;
-            let strip =
-                Rect::new(self.rect.min.with_y(top), self.rect.max.with_y(top + STRIP)).intersect(self.rect);
+            let strip = self.rect.rows(number as i32 * STRIP, STRIP);
             match &scenery {
                 Some(scenery) => self.finish_strip(scene, strip, &scenery.strip(strip, self), inks, ids),
                 None => {

@@ -14,13 +14,14 @@ mod log;
 mod outline;
 mod plain;
 mod scenery;
+mod sheaf;
 mod sprite;
 mod stone;
 mod tidy;
 mod tree;
 mod tube;
 
-pub use band::Band;
+pub use sheaf::Sheaf;
 
 use crate::grid::Grid;
 use crate::model::{Figure, Stage, Subject};
@@ -30,8 +31,8 @@ use band::{Layer, Look};
 use rayon::prelude::*;
 use sprite::{Easel, Sprite};
 
-/// Paints a chunk's pieces into a band. There is a subject for each of the chunk's bodies.
-pub fn paint(stage: &Stage, subjects: &[Subject], chunk: &Chunk, band: &mut Band) {
+/// Paints a chunk's pieces. There is a subject for each of the chunk's bodies.
+pub fn paint(stage: &Stage, subjects: &[Subject], chunk: &Chunk, sheaf: &mut Sheaf) {
     let layer = |piece: &Piece| {
         let (easel, subject) = (Easel::new(stage, chunk, piece), &subjects[piece.body]);
         let look = match piece.aspect {
@@ -40,7 +41,9 @@ pub fn paint(stage: &Stage, subjects: &[Subject], chunk: &Chunk, band: &mut Band
         };
         Layer::new(&easel, subject, look)
     };
-    band.add(&chunk.pieces.par_iter().map(layer).collect::<Vec<_>>());
+    let mut layers: Vec<Layer> = chunk.pieces.par_iter().map(layer).collect();
+    layers.extend(plain::marks(stage, subjects, chunk));
+    sheaf.add(stage.scene, layers);
 }
 
 fn object(easel: &Easel, subject: &Subject) -> Sprite {

@@ -1,6 +1,6 @@
 //! The plain styles, for simulations: lines and flat shapes, with no invented detail.
 
-use super::band::{Band, Layer, Look};
+use super::band::{Layer, Look};
 use super::line::stroke;
 use super::sprite::{Dot, Easel, Mark, Sprite};
 use crate::grid::{Grid, Rect, centre};
@@ -109,31 +109,26 @@ pub fn paint(easel: &Easel, plain: &Plain, spans: &[[Ball; 2]]) -> Sprite {
     sprite
 }
 
-impl Band {
-    /// Dots the joints that a table marks, in any style, over the chunk's tubes as they have been painted.
-    pub fn add_marks(&mut self, stage: &Stage, subjects: &[Subject], chunk: &Chunk) {
-        let layer = |piece: &Piece| {
-            let object = &stage.scene.objects[chunk.bodies[piece.body].id as usize - 1];
-            let (Kind::Tube(tube), Aspect::Seen) = (&object.kind, piece.aspect) else { return None };
-            tube.marks.first()?;
-            let (easel, mut dots) = (Easel::new(stage, chunk, piece), Vec::new());
-            let camera = stage.camera.at(object.at);
-            for (point, material) in &tube.marks {
-                let local = camera.local(DVec3::from_slice(point) - object.at);
-                let (middle, radius) = (easel.view(local), point[3] * camera.px_per_m);
-                // A small dot is centred on a pixel's corner, so that it keeps its shape as it moves.
-                let dot = Ball::new((middle + 0.5).floor(), (DOT_SHARE * radius).max(LEAST_DOT));
-                let ink = easel.materials.ink(*material, easel.materials.ramp(*material).main_step().into());
-                let z = (middle.z + 2.0 * radius + 2.0) as f32;
-                if !easel.is_buried(local + DVec3::Z * (radius + 0.75)) {
-                    dots.extend(shape([dot; 2], false, piece.window).map(|(at, _)| (at, Dot { ink, z })));
-                }
+/// Dots the joints that a table marks, in any style, over the chunk's tubes as they have been painted.
+pub fn marks(stage: &Stage, subjects: &[Subject], chunk: &Chunk) -> Vec<Layer> {
+    let layer = |piece: &Piece| {
+        let object = &stage.scene.objects[chunk.bodies[piece.body].id as usize - 1];
+        let (Kind::Tube(tube), Aspect::Seen) = (&object.kind, piece.aspect) else { return None };
+        tube.marks.first()?;
+        let (easel, mut dots) = (Easel::new(stage, chunk, piece), Vec::new());
+        let camera = stage.camera.at(object.at);
+        for (point, material) in &tube.marks {
+            let local = camera.local(DVec3::from_slice(point) - object.at);
+            let (middle, radius) = (easel.view(local), point[3] * camera.px_per_m);
+            // A small dot is centred on a pixel's corner, so that it keeps its shape as it moves.
+            let dot = Ball::new((middle + 0.5).floor(), (DOT_SHARE * radius).max(LEAST_DOT));
+            let ink = easel.materials.ink(*material, easel.materials.ramp(*material).main_step().into());
+            let z = (middle.z + 2.0 * radius + 2.0) as f32;
+            if !easel.is_buried(local + DVec3::Z * (radius + 0.75)) {
+                dots.extend(shape([dot; 2], false, piece.window).map(|(at, _)| (at, Dot { ink, z })));
             }
-            Some(Layer::new(&easel, &subjects[piece.body], Look::Object(Sprite::placed(&dots, Vec::new()))))
-        };
-        let layers: Vec<Layer> = chunk.pieces.iter().filter_map(layer).collect();
-        if !layers.is_empty() {
-            self.add(&layers);
         }
-    }
+        Some(Layer::new(&easel, &subjects[piece.body], Look::Object(Sprite::placed(&dots, Vec::new()))))
+    };
+    chunk.pieces.iter().filter_map(layer).collect()
 }

@@ -2,7 +2,7 @@
 //! Lists are counted and then allocated, so none has a cap.
 
 use super::layout::{Kind, Probe, Stack, TILE, Tile};
-use super::prepare::{Outline, Primitives, View};
+use super::prepare::{Primitives, View};
 use super::shape::{Body, Setting, bounds};
 use crate::grid::Rect;
 use glam::{DAffine3, IVec2};
@@ -81,6 +81,15 @@ pub struct Bins {
     pub lists: Vec<u32>,
 }
 
+/// Memory that serves one piece after another.
+#[derive(Default)]
+struct Scratch {
+    /// For each row of each primitive, its slots there and its index.
+    runs: Vec<(Range<usize>, u32)>,
+    /// One for each of the piece's squares.
+    slots: Vec<Tile>,
+}
+
 impl Bins {
     fn clear(&mut self) {
         self.primitives.clear();
@@ -88,15 +97,8 @@ impl Bins {
         self.lists.clear();
     }
 
-    /// Bins one piece. `outlines` and `slots` are scratch space.
-    fn add(
-        &mut self,
-        setting: &Setting,
-        body: &Body,
-        piece: &Piece,
-        outlines: &mut Vec<Outline>,
-        slots: &mut Vec<Tile>,
-    ) {
+    /// Bins one piece.
+    fn add(&mut self, setting: &Setting, body: &Body, piece: &Piece, Scratch { runs, slots }: &mut Scratch) {
         let Some(view) = view_of(setting, body, piece.aspect).filter(|_| !body.shapes.is_empty()) else {
             return;
         };
@@ -105,28 +107,23 @@ impl Bins {
         let cells = piece.window.shift(body.frame.pixel).cells(TILE);
         let corner = cells.min * TILE - body.frame.pixel;
         let cells = cells.shift(-cells.min);
-        outlines.clear();
+        runs.clear();
+        slots.clear();
+        slots.resize(cells.area(), Tile::default());
         for (tag, shape) in body.shapes.iter().enumerate() {
             let extent = view.ruler.extent(shape);
             let wanted = shape.visible || piece.aspect == Aspect::Shadow;
             if wanted && (piece.whole || Rect::covering(extent.0, extent.1).touches(piece.window)) {
                 let outline = self.primitives.add(shape, &view, extent, body.frame.ground, tag as u32);
-                outlines.push(outline.from(corner.as_dvec2()));
+                outline.from(corner.as_dvec2()).rows(TILE.into(), RIM, cells, |row, columns| {
+                    let first = cells.offset(IVec2::new(columns.start, row));
+                    runs.push((first..first + columns.len(), outline.index));
+                    for slot in &mut slots[first..][..columns.len()] {
+                        slot.count += 1;
+                        slot.kind = slot.kind.max(outline.kind as u32);
+                    }
+                });
             }
-        }
-        let row_of = |row: i32, columns: Range<i32>| {
-            let first = cells.offset(IVec2::new(columns.start, row));
-            first..first + columns.len()
-        };
-        slots.clear();
-        slots.resize(cells.area(), Tile::default());
-        for outline in outlines.iter() {
-            outline.rows(TILE.into(), RIM, cells, |row, columns| {
-                for slot in &mut slots[row_of(row, columns)] {
-                    slot.count += 1;
-                    slot.kind = slot.kind.max(outline.kind as u32);
-                }
-            });
         }
         let mut end = self.lists.len() as u32;
         for (slot, cell) in slots.iter_mut().zip(cells.pixels()).filter(|(slot, _)| slot.count > 0) {
@@ -135,13 +132,11 @@ impl Bins {
             self.tiles.push(Tile { corner: (corner + cell * TILE).into(), body: piece.body as u32, ..*slot });
         }
         self.lists.resize(end as usize, 0);
-        for outline in outlines.iter() {
-            outline.rows(TILE.into(), RIM, cells, |row, columns| {
-                for slot in &mut slots[row_of(row, columns)] {
-                    self.lists[slot.first as usize] = outline.index;
-                    slot.first += 1;
-                }
-            });
+        for (run, index) in runs.drain(..) {
+            for slot in &mut slots[run] {
+                self.lists[slot.first as usize] = index;
+                slot.first += 1;
+            }
         }
     }
 
@@ -162,10 +157,10 @@ impl Bins {
     fn fill(&mut self, setting: &Setting, bodies: &[Body], mut pieces: Vec<&mut Piece>) {
         let share = pieces.len().div_ceil(8 * rayon::current_num_threads()).max(1);
         let bin_share = |pieces: &mut [&mut Piece]| {
-            let (mut bins, mut outlines, mut slots) = (Self::default(), Vec::new(), Vec::new());
+            let (mut bins, mut scratch) = (Self::default(), Scratch::default());
             for piece in pieces {
                 let first = bins.tiles.len();
-                bins.add(setting, &bodies[piece.body], piece, &mut outlines, &mut slots);
+                bins.add(setting, &bodies[piece.body], piece, &mut scratch);
                 piece.tiles = first..bins.tiles.len();
             }
             bins

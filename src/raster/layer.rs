@@ -3,8 +3,8 @@
 use super::Output;
 use super::bins::{Piece, Work};
 use super::layout::{ALL_SAMPLES, CLAIM, Hits, LANES, NORMAL_UNIT, SHADED, TILE};
-use super::shape::{Body, DEPTH_UNITS};
-use crate::grid::{Grid, round};
+use super::shape::{Body, DEPTH_UNITS, in_depth_units};
+use crate::grid::Grid;
 use glam::{IVec2, Vec3, ivec2};
 
 /// A pixel that a body claims.
@@ -34,7 +34,7 @@ impl Hits {
             |shift: u32| ((self.normal[lane] >> shift & 1023) as f32 - NORMAL_UNIT) * (1.0 / NORMAL_UNIT);
         Hit {
             shape: self.tag[lane],
-            z: round(f64::from(self.z[lane]) * DEPTH_UNITS) as f32 * (1.0 / DEPTH_UNITS as f32),
+            z: in_depth_units(self.z[lane]) as f32 * (1.0 / DEPTH_UNITS as f32),
             normal: Vec3::new(axis(0), -axis(10), axis(20)),
             shaded: self.cover[lane] & SHADED != 0,
         }

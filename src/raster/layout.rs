@@ -162,7 +162,10 @@ records! {
         /// 1 if a plane bounds it from in front, so that where a ray leaves it matters.
         cut_in_front: u32,
         tag: u32,
-        pad: [u32; 2],
+        /// A pixel is clear of the outline if the squared half-chord at its middle is farther than this from 0.
+        /// Only the twin asks: a GPU's lanes would wait for those that are not.
+        rim: f32,
+        pad: u32,
     }
 
     struct RayStone {

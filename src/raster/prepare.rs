@@ -205,6 +205,10 @@ fn ray_cone(cone: &Cone, axes: &Axes) -> RayCone {
     let end_on = -a < 1e-4 * length * length + 1e-12;
     let (t0, t1) = if end_on { (f64::from(dr > 0.0), 0.0) } else { (-radius * dr / a, -length / a) };
     let side = dz * dz - a;
+    // How far a sample's ray can lie from that of its pixel's middle.
+    let [x, y] = [0, 1].map(|n| axes.rows[n].0.truncate());
+    let aside =
+        0.376 * (x.length_squared() + y.length_squared() + 2.0 * (x.x * x.y + y.x * y.y).abs()).sqrt();
     RayCone {
         basis: axes.basis(),
         length: length as f32,
@@ -217,6 +221,7 @@ fn ray_cone(cone: &Cone, axes: &Axes) -> RayCone {
         over_a: a.abs().max(1e-12).recip().copysign(a) as f32,
         over_side: if side > 1e-12 { side.recip() as f32 } else { 0.0 },
         end_on: end_on.into(),
+        rim: (aside * (2.0 * radius.max(radius + dr) + aside)) as f32,
         ..RayCone::default()
     }
 }

@@ -4,7 +4,7 @@
 //! pixels from its anchor. Its *view* axes are the screen's (x right, y down, z toward the viewer),
 //! measured from the corner of the anchor's pixel.
 
-use crate::grid::{Rect, round};
+use crate::grid::Rect;
 use glam::{DAffine3, DMat3, DVec2, DVec3, IVec2, Vec2, dvec3};
 
 /// Depths are compared as whole numbers of this many to the pixel, so that panning cannot reorder them.
@@ -88,8 +88,17 @@ impl Frame {
     /// The depth of a point at view height `z`, in `DEPTH_UNITS`.
     #[inline]
     pub fn depth_at(&self, z: f32) -> i64 {
-        self.depth - i64::from(round(f64::from(z * self.stance.zoom) * DEPTH_UNITS))
+        self.depth - in_depth_units(z * self.stance.zoom)
     }
+}
+
+/// Rounds a length in pixels, halves up. This is done for every pixel, and is a few times quicker than a cast.
+#[inline]
+pub fn in_depth_units(pixels: f32) -> i64 {
+    // Adding the first leaves a whole number in the low bits. The second is too small to do more than break a tie.
+    const WHOLE: f64 = (3_u64 << 51) as f64;
+    const TIE: f64 = 1.0 / (1 << 27) as f64;
+    ((f64::from(pixels) * DEPTH_UNITS + TIE + WHOLE).to_bits() as i64).wrapping_sub(WHOLE.to_bits() as i64)
 }
 
 /// One object.

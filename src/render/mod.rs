@@ -17,7 +17,7 @@ pub use picture::Picture;
 use crate::error::Result;
 use crate::grid::Rect;
 use crate::model::Stage;
-use crate::paint::{self, Band};
+use crate::paint::{self, Sheaf};
 use crate::palette::Ink;
 use crate::raster::{Adapter, Chunk, RasterBuffers, Rasterizer};
 use crate::scene::Scene;
@@ -35,7 +35,7 @@ pub struct Renderer {
     options: Options,
     /// Under `auto` it is made at the first picture, when the size of the job is known.
     engine: Option<(Choice, Rasterizer)>,
-    band: Band,
+    sheaf: Sheaf,
     band_pixels: usize,
     fallen: Option<recover::Fallen>,
     remarks: Vec<String>,
@@ -74,7 +74,7 @@ impl Renderer {
         Ok(Self {
             options: options.clone(),
             engine,
-            band: Band::default(),
+            sheaf: Sheaf::default(),
             band_pixels: BAND,
             fallen: None,
             remarks: Vec::new(),
@@ -148,7 +148,7 @@ impl Renderer {
         let (width, rows) = (size.x as usize, (self.band_pixels / size.x as usize).max(1));
         for (top, inks) in (0..).step_by(rows).zip(inks.chunks_mut(rows * width)) {
             let rect = Rect::new(ivec2(0, top as i32), ivec2(size.x, (top + inks.len() / width) as i32));
-            let region = self.band.start(stage.scene, rect);
+            let region = self.sheaf.start(stage.scene, rect);
             lap(&mut cost.paint);
             let (bodies, subjects) = stage.build(region);
             cost.primitives += bodies.iter().map(|body| body.shapes.len()).sum::<usize>();
@@ -156,14 +156,12 @@ impl Renderer {
             rasterizer.draw(&stage.camera.setting, &bodies, region, extras.resolved.is_some(), |chunk| {
                 extras.resolved.iter_mut().for_each(|take| take(chunk, rect));
                 lap(&mut cost.raster);
-                paint::paint(stage, &subjects, chunk, &mut self.band);
-                self.band.add_marks(stage, &subjects, chunk);
+                paint::paint(stage, &subjects, chunk, &mut self.sheaf);
                 lap(&mut cost.paint);
             })?;
             lap(&mut cost.raster);
             let objects = extras.objects.as_mut().map(|objects| &mut objects[top * width..][..inks.len()]);
-            self.shown = self.shown || self.band.shows_anything();
-            self.band.finish(stage, inks, objects);
+            self.shown |= self.sheaf.finish(stage, inks, objects);
             lap(&mut cost.paint);
         }
         if !self.shown {
@@ -189,6 +187,7 @@ mod tests {
         for backend in [Backend::Cpu, Backend::Gpu] {
             let mut renderer = Renderer::new(&Options { backend, ..Options::default() }).unwrap();
             let whole = renderer.render_with_buffers(&scene).unwrap();
+            renderer.sheaf.most_held = 5000;
             renderer.band_pixels = 13 * scene.size.x as usize;
             renderer.engine.as_mut().unwrap().1.budget = Budget { pixels: 3000, primitives: 200, pieces: 9 };
             assert!(renderer.render_with_buffers(&scene).unwrap() == whole, "{backend:?}");

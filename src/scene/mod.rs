@@ -206,6 +206,11 @@ impl Scene {
         std::iter::once(self.ground).chain(self.regions.iter().filter_map(|region| region.ground))
     }
 
+    /// Whether anything but one dry ground lies behind the objects.
+    pub(crate) fn has_scenery(&self) -> bool {
+        self.backdrop.is_some() || self.grounds().count() > 1 || self.has_water()
+    }
+
     pub(crate) fn has_water(&self) -> bool {
         self.grounds().any(|ground| ground.texture == Texture::Water)
     }

@@ -14,7 +14,7 @@ use crate::grid::{Grid, Rect};
 use crate::palette::{Ink, MaterialId, Palette};
 use crate::render::Picture;
 use cel::Layers;
-use glam::{IVec2, ivec2};
+use glam::IVec2;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 

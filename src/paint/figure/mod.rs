@@ -8,6 +8,7 @@ mod marks;
 mod patches;
 mod shadow;
 mod silhouette;
+mod smooth;
 mod strokes;
 mod tones;
 

@@ -2,9 +2,9 @@
 
 use super::canvas::{Canvas, Origin, Pixel};
 use super::{DEEP, FLAT, LIGHT, SHADE};
-use crate::grid::{centre, round};
+use crate::grid::centre;
 use crate::species::Part;
-use glam::{IVec2, Vec3, Vec3A, Vec4, ivec2};
+use glam::{IVec2, Vec3, ivec2};
 
 /// Under these sizes all is flat, and from a low camera only the top row is light.
 const MODELLED_FROM: f64 = 14.0;
@@ -21,9 +21,6 @@ const PLANE_LIGHT_OVER: f32 = 0.58;
 const LIMB_SHADE_OVER: f32 = 0.52;
 /// A leg keeps its light only above this height, in H.
 const LEG_LIGHT_ABOVE: f64 = 0.55;
-/// In H: normals are averaged this far, but never across a step in depth of more than the second.
-const SMOOTHING: f64 = 0.09;
-const SMOOTHING_DEPTH: f64 = 0.12;
 /// How far the lighter tone runs on along each diagonal in turn, from this size.
 const TUFTS: [i32; 17] = [0, 0, 1, 2, 0, 0, 0, 1, 2, 3, 0, 0, 1, 2, 0, 0, 0];
 const TUFTS_FROM: f64 = 44.0;
@@ -33,12 +30,8 @@ const TIDY_FROM: f64 = 12.0;
 impl Canvas<'_> {
     pub fn tones(&mut self) {
         let (size, sun) = (self.figure.size, self.easel.light.sun);
-        match round(SMOOTHING * self.figure.height) {
-            _ if size < MODELLED_FROM || self.pixels.is_empty() => {}
-            ..=1 => self.smooth_normals::<1>(),
-            2 => self.smooth_normals::<2>(),
-            3 => self.smooth_normals::<3>(),
-            _ => self.smooth_normals::<4>(),
+        if size >= MODELLED_FROM {
+            self.smooth_normals();
         }
         let key = (sun + Vec3::new(0.0, 1.0, 0.2)).normalize_or(Vec3::Y);
         let away = -self.easel.sun_side() as f32 * sun.x.abs().sqrt().max(0.75);
@@ -49,37 +42,6 @@ impl Canvas<'_> {
             self.tufts();
         }
         self.join_specks();
-    }
-
-    /// Calms the edges between tones, along rows and then along columns.
-    fn smooth_normals<const REACH: usize>(&mut self) {
-        let depth = (SMOOTHING_DEPTH * self.figure.height) as f32;
-        // A compact copy, with room round it. Each pixel has its normal and z in one vector, and what it may be
-        // averaged with in one number: its group above its tube.
-        let rect = self.bounds.grow(REACH as i32);
-        let (mut values, mut keys) = (vec![Vec4::ZERO; rect.area()], vec![0_u16; rect.area()]);
-        let places: Vec<usize> = self.pixels.iter().map(|&(at, _)| rect.offset(at)).collect();
-        for (&(_, n), &place) in self.pixels.iter().zip(&places) {
-            let pixel = &self.grid.cells[n];
-            let group =
-                (pixel.origin as u8) << 2 | u8::from(pixel.far) << 1 | u8::from(pixel.part == Part::Head);
-            (values[place], keys[place]) =
-                (pixel.normal.extend(pixel.z), u16::from_be_bytes([group, pixel.tube]));
-        }
-        let smoothed = |values: &[Vec4], place: usize, step: usize| {
-            let (z, key, mut sum) = (values[place].w, keys[place], Vec3A::ZERO);
-            for other in (0..2 * REACH + 1).map(|n| place - REACH * step + n * step) {
-                let apart = keys[other] ^ key;
-                let joined = (apart == 0) | (apart < 256) & ((values[other].w - z).abs() < depth);
-                sum += Vec3A::from_vec4(values[other]) * [0.0, 1.0][usize::from(joined)];
-            }
-            (sum / sum.length().max(1e-6)).extend(z)
-        };
-        let along_rows: Vec<Vec4> = places.iter().map(|&place| smoothed(&values, place, 1)).collect();
-        places.iter().zip(along_rows).for_each(|(&place, value)| values[place] = value);
-        for (&(_, n), &place) in self.pixels.iter().zip(&places) {
-            self.grid.cells[n].normal = smoothed(&values, place, rect.size().x as usize).truncate();
-        }
     }
 
     /// `key` is the direction of the key light, and `away` how much a normal's x turns it from the sun.

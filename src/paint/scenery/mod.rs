@@ -56,7 +56,7 @@ impl<'a> Scenery<'a> {
     /// `None` if there is only one flat ground.
     pub fn new(stage: &'a Stage) -> Option<Self> {
         let (scene, camera) = (stage.scene, &stage.camera);
-        if scene.backdrop.is_none() && scene.grounds().count() == 1 && !scene.has_water() {
+        if !scene.has_scenery() {
             return None;
         }
         let regions = scene.regions.iter().filter_map(|region| Some((region.ground?, &region.edge[..])));

@@ -5,7 +5,7 @@ use super::cone::cone_cover;
 use super::ray::{bits, pixel_of};
 use super::stone::stone_cover;
 use crate::raster::bins::Bins;
-use crate::raster::layout::{ALL_SAMPLES, Footprint, Kind, SAMPLES, Tile};
+use crate::raster::layout::{ALL_SAMPLES, Footprint, Kind, Tile};
 use fearless_simd::prelude::*;
 
 #[inline(always)]
@@ -16,7 +16,12 @@ pub fn footprint<S: Simd>(simd: S, bins: &Bins, tile: &Tile, footprint: &mut Foo
         cover = stone_cover(&bins.primitives.stones[bins.list(tile)[0] as usize], planes, pixel).0;
     } else {
         for &index in bins.list(tile) {
-            cover |= cone_cover(&bins.primitives.cones[index as usize], planes, pixel, SAMPLES.len());
+            cover |= cone_cover(
+                &bins.primitives.cones[index as usize],
+                planes,
+                pixel,
+                !cover.simd_eq(ALL_SAMPLES),
+            );
             if cover.simd_eq(ALL_SAMPLES).all_true() {
                 break;
             }

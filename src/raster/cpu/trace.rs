@@ -1,10 +1,10 @@
 //! Draws a tile of one body: its covered samples, and depth, normal and shape at the one nearest the centre.
 
-use super::cone::{cone_cover, cone_surface};
+use super::cone::{cone_cover, cone_covers_first, cone_surface};
 use super::ray::*;
 use super::stone::{stone_cover, stone_surface};
 use crate::raster::bins::Bins;
-use crate::raster::layout::{ALL_SAMPLES, CLAIM, FAR, Hits, Kind, NORMAL_UNIT, SAMPLES, TIE, Tile};
+use crate::raster::layout::{ALL_SAMPLES, CLAIM, FAR, Hits, Kind, NORMAL_UNIT, TIE, Tile};
 use fearless_simd::prelude::*;
 
 #[inline(always)]
@@ -36,12 +36,13 @@ pub fn trace<S: Simd>(simd: S, bins: &Bins, tile: &Tile, hits: &mut Hits) {
     } else {
         for &index in bins.list(tile) {
             let cone = &bins.primitives.cones[index as usize];
-            // Once the tile is full, only the sample that gives the depth is still in question.
-            let samples = if cover.simd_eq(ALL_SAMPLES).all_true() {
-                cone_cover(cone, planes, pixel, 1)
-            } else {
-                cone_cover(cone, planes, pixel, SAMPLES.len())
-            };
+            // Once a pixel is full, only the sample that gives the depth is still in question.
+            let full = cover.simd_eq(ALL_SAMPLES);
+            let mut samples =
+                if full.all_true() { bits(simd, 0) } else { cone_cover(cone, planes, pixel, !full) };
+            if full.any_true() {
+                samples = (full & cone_covers_first(cone, planes, pixel)).select(bits(simd, 1), samples);
+            }
             // Only a cone on the best sample so far can win, and it wins outright if it is the first there.
             let best = lowest_bit(cover | samples);
             let contends = (samples & best).simd_ne(0);
