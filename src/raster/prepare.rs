@@ -89,14 +89,14 @@ impl Axes {
         let x = if usable { aside.normalize() } else { z.any_orthonormal_vector() };
         let vectors = DMat3::from_cols(x, z.cross(x), z);
         let origin = view.from_local.transform_point3(local_from_round.translation);
-        let rows = [0, 1, 2].map(|n| {
+        let row = |n: usize| {
             let mut row = round_from_view.transpose() * vectors.col(n);
             if n < 2 {
                 row.z = 0.0;
             }
             (row, -row.dot(origin))
-        });
-        Self { vectors, local_from_round, rows }
+        };
+        Self { vectors, local_from_round, rows: [row(0), row(1), row(2)] }
     }
 
     fn basis(&self) -> Basis {

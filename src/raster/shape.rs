@@ -211,10 +211,9 @@ impl Shape {
     pub fn reach(&self, direction: DVec3, length: f64) -> f64 {
         match &self.form {
             Form::Cone(cone) => {
-                let [a, b] = cone
-                    .ends
-                    .map(|end| direction.dot(end.centre) + end.radius * length * cone.squash.max(1.0));
-                a.max(b)
+                let reach =
+                    |end: &Ball| direction.dot(end.centre) + end.radius * length * cone.squash.max(1.0);
+                reach(&cone.ends[0]).max(reach(&cone.ends[1]))
             }
             Form::Stone(stone) => {
                 let DAffine3 { matrix3, translation } = stone.local_from_unit;
@@ -245,6 +244,15 @@ impl Ruler {
     #[inline]
     pub fn extent(&self, shape: &Shape) -> (DVec2, DVec2) {
         let [(x, x_length), (y, y_length)] = self.axes;
+        if let Form::Cone(Cone { ends, squash, .. }) = &shape.form {
+            let centre = |n: usize| DVec2::new(x.dot(ends[n].centre), y.dot(ends[n].centre));
+            let radius = |n: usize| ends[n].radius * DVec2::new(x_length, y_length) * squash.max(1.0);
+            let (a, b, around_a, around_b) = (centre(0), centre(1), radius(0), radius(1));
+            return (
+                self.origin + (a - around_a).min(b - around_b),
+                self.origin + (a + around_a).max(b + around_b),
+            );
+        }
         let reach = |way: f64| DVec2::new(shape.reach(x * way, x_length), shape.reach(y * way, y_length));
         (self.origin - reach(-1.0), self.origin + reach(1.0))
     }

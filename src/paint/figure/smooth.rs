@@ -81,8 +81,8 @@ impl Canvas<'_> {
             planes.smooth(simd, step);
         });
         for &(at, n) in &self.pixels {
-            self.grid.cells[n].normal =
-                Vec3::from(planes.normals.each_ref().map(|part| part[rect.offset(at)]));
+            let (place, [x, y, z]) = (rect.offset(at), &planes.normals);
+            self.grid.cells[n].normal = Vec3::new(x[place], y[place], z[place]);
         }
     }
 }
