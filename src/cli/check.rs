@@ -29,7 +29,7 @@ impl Check {
                 .and_then(|scene| dotform::Renderer::check(&scene).map(|()| scene))
             {
                 Ok(scene) if self.json => {
-                    reports.push(json!({ "scene": name, "ok": true, "objects": scene.object_count() }))
+                    reports.push(json!({ "scene": name, "ok": true, "objects": scene.object_count(), "notes": scene.remarks() }))
                 }
                 Ok(scene) => drop(print(format_args!("{name}: ok, objects: {}", scene.object_count()))?),
                 Err(error) => {

@@ -155,6 +155,15 @@ impl Node {
         Ok(choices[self.among(what, choices.iter().map(|choice| choice.0))?].1)
     }
 
+    /// To ask by trying `list` or `text` would cost a quoted error, which means counting the file's lines.
+    pub fn is_list(&self) -> bool {
+        matches!(self.value, Value::List(_))
+    }
+
+    pub fn is_text(&self) -> bool {
+        matches!(self.value, Value::Text(_))
+    }
+
     pub fn list(&self) -> Result<&[Node]> {
         let Value::List(items) = &self.value else { return Err(self.expected("a list in square brackets")) };
         Ok(items)

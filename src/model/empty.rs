@@ -14,7 +14,7 @@ enum Cause {
     OutOfView,
     OffCanvas,
     Buried,
-    Tiny,
+    Unseen,
 }
 
 impl Stage<'_> {
@@ -36,12 +36,10 @@ impl Stage<'_> {
         }
         let frame = self.camera.frame(object.at, object.snap);
         let form = bounds(&shapes, &camera.setting.view(&frame)).union(Rect::of_pixel(IVec2::ZERO));
-        let all_in_view = form.shift(frame.pixel).intersect(canvas) == form.shift(frame.pixel);
-        match object.size(camera.px_per_m) < 2.0 && !shapes.is_empty() {
-            true if form.shift(frame.pixel).touches(canvas) => Cause::Tiny,
-            _ if all_in_view && object.at.z < 0.0 => Cause::Buried,
-            _ if all_in_view => Cause::Tiny,
-            _ => Cause::OffCanvas,
+        match form.shift(frame.pixel) {
+            form if form.intersect(canvas) != form => Cause::OffCanvas,
+            _ if self.scene.ground.solid && object.at.z < 0.0 => Cause::Buried,
+            _ => Cause::Unseen,
         }
     }
 
@@ -79,11 +77,7 @@ impl Stage<'_> {
                      the ground away)",
                     object.at.z
                 ),
-                Cause::Tiny => format!(
-                    "too small or thin to fill a pixel, or transparent ({which} has a size of {:.2} px: check the \
-                     unit and `px_per_m`)",
-                    object.size(self.camera.scale_at(object.at))
-                ),
+                Cause::Unseen => format!("in view, but covering no pixel ({which} may be too thin or flat)"),
             };
             format!("{subject} {what}")
         };

@@ -19,7 +19,13 @@ impl Stage<'_> {
             _ if !self.painter.traces(object, &self.camera) => 1,
             Kind::Log(log) => 6 + usize::from(log.stubs) + if log.ends[0] == End::Roots { 20 } else { 0 },
             Kind::Figure(figure) => {
-                let tubes = figure.breed.species.tubes.iter().filter(|tube| tube.prop.is_none());
+                let size = object.size(self.camera.scale_at(object.at));
+                let tubes = figure
+                    .breed
+                    .species
+                    .tubes
+                    .iter()
+                    .filter(|tube| tube.prop.is_none() && tube.sizes.hold(size));
                 tubes.map(|tube| if tube.leg.is_some() { 4 } else { tube.stations.len().max(2) - 1 }).sum()
             }
             _ => 1,

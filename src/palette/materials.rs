@@ -50,10 +50,10 @@ struct Definition {
 impl Definition {
     fn read(Entry { label, node, .. }: &Entry) -> Result<Self> {
         let plain = Self { name: label.name()?, label: label.clone(), colour: None, ramp: None, pin: None };
-        if node.text().is_ok() {
+        if node.is_text() {
             return Ok(Self { colour: Some(read_colour(node)?), ..plain });
         }
-        if node.list().is_ok() {
+        if node.is_list() {
             return Ok(Self { ramp: Some(Ramp::listed(node, None, false)?), ..plain });
         }
         let table = node.table(&format!("color colour pin {}", Ramp::KEYS))?;

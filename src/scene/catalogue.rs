@@ -8,20 +8,46 @@ use crate::species::{self, Family, Skeleton, Species};
 use crate::stamp::{self, Stamp};
 use glam::{DAffine3, DVec2};
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub struct Catalogue {
     pub materials: Materials,
-    families: HashMap<String, Family>,
+    kin: HashMap<String, Arc<Kin>>,
     /// By file and variant, as they are before any entry's own keys.
     breeds: HashMap<(String, Option<usize>), Arc<Breed>>,
     /// By the text that names or draws them.
     stamps: HashMap<String, Arc<Stamp<Ink>>>,
 }
 
+/// A species file once it is read.
+struct Kin {
+    family: Family,
+    plain: OnceLock<Measured>,
+}
+
+/// A species with its breeds' `reach` and `extent`.
+#[derive(Clone)]
+struct Measured {
+    species: Arc<Species>,
+    reach: f64,
+    extent: (f64, f64),
+}
+
+impl Kin {
+    /// A built-in species is read once in a process: that is much of the work of a small scene in a batch.
+    fn load(node: &Node) -> Result<Arc<Self>> {
+        static BUILT_IN: [OnceLock<Result<Arc<Kin>>>; species::BUILT_IN.len()] =
+            [const { OnceLock::new() }; _];
+        let load = || Ok(Arc::new(Self { family: Family::load(node)?, plain: OnceLock::new() }));
+        let word = node.word()?;
+        let index = species::BUILT_IN.iter().position(|known| known.0 == word);
+        index.map_or_else(load, |index| BUILT_IN[index].get_or_init(load).clone())
+    }
+}
+
 impl Catalogue {
     pub fn new(materials: Materials) -> Self {
-        Self { materials, families: HashMap::new(), breeds: HashMap::new(), stamps: HashMap::new() }
+        Self { materials, kin: HashMap::new(), breeds: HashMap::new(), stamps: HashMap::new() }
     }
 
     /// Any material by name, with those of the built-in species, such as `bear.muzzle`.
@@ -95,15 +121,18 @@ impl Catalogue {
 
     fn plain_breed(&mut self, species: &Node, variant: Option<&Node>) -> Result<Arc<Breed>> {
         let name = species.text()?.to_owned();
-        if !self.families.contains_key(&name) {
-            self.families.insert(name.clone(), Family::load(species)?);
+        if !self.kin.contains_key(&name) {
+            self.kin.insert(name.clone(), Kin::load(species)?);
         }
-        let family = &self.families[&name];
-        let variant = variant.map(|node| node.among("variant", family.variant_names()?)).transpose()?;
+        let kin = &self.kin[&name];
+        let variant = variant.map(|node| node.among("variant", kin.family.variant_names()?)).transpose()?;
         if let Some(breed) = self.breeds.get(&(name.clone(), variant)) {
             return Ok(breed.clone());
         }
-        let species = variant.map_or_else(|| Ok(family.plain.clone()), |index| family.variant(index))?;
+        let Measured { species, reach, extent } = match variant {
+            Some(index) => Measured::new(kin.family.variant(index)?),
+            None => kin.plain.get_or_init(|| Measured::new(kin.family.plain.clone())).clone(),
+        };
         let usual = species
             .materials
             .iter()
@@ -120,16 +149,8 @@ impl Catalogue {
             }
             coats.push(materials);
         }
-        let (reach, extent) = measure(&species);
-        let breed = Breed {
-            species: Arc::new(species),
-            coats,
-            props: Vec::new(),
-            badges: Vec::new(),
-            style: None,
-            reach,
-            extent,
-        };
+        let breed =
+            Breed { species, coats, props: Vec::new(), badges: Vec::new(), style: None, reach, extent };
         Ok(self.breeds.entry((name, variant)).or_insert(Arc::new(breed)).clone())
     }
 
@@ -170,26 +191,28 @@ impl Catalogue {
     }
 }
 
-/// A breed's `reach` and `extent`.
-fn measure(species: &Species) -> (f64, (f64, f64)) {
-    let (mut reach, mut extent) = (0.0_f64, (0.0_f64, 0.0_f64));
-    for (index, pose) in species.poses.iter().enumerate() {
-        for phase in (0..8).map(|n| f64::from(n) / 8.0).chain(pose.keys.iter().map(|key| key.time)) {
-            let skeleton = Skeleton::new(species, species.build, pose, phase);
-            let rig = skeleton.dress(species, &DAffine3::IDENTITY, |_| true);
-            for (tube, stations) in &rig.tubes {
-                for station in &rig.stations[stations.clone()] {
-                    reach = reach.max(station.centre.length() + station.radius);
-                    if index == 0 && species.tubes[*tube].prop.is_none() {
-                        extent = (
-                            extent.0.min(station.centre.x - station.radius),
-                            extent.1.max(station.centre.x + station.radius),
-                        );
+impl Measured {
+    fn new(whole: Species) -> Self {
+        let species = &whole;
+        let (mut reach, mut extent) = (0.0_f64, (0.0_f64, 0.0_f64));
+        for (index, pose) in species.poses.iter().enumerate() {
+            for phase in (0..8).map(|n| f64::from(n) / 8.0).chain(pose.keys.iter().map(|key| key.time)) {
+                let skeleton = Skeleton::new(species, species.build, pose, phase);
+                let rig = skeleton.dress(species, &DAffine3::IDENTITY, |_| true);
+                for (tube, stations) in &rig.tubes {
+                    for station in &rig.stations[stations.clone()] {
+                        reach = reach.max(station.centre.length() + station.radius);
+                        if index == 0 && species.tubes[*tube].prop.is_none() {
+                            extent = (
+                                extent.0.min(station.centre.x - station.radius),
+                                extent.1.max(station.centre.x + station.radius),
+                            );
+                        }
                     }
                 }
             }
         }
+        // Room for an individual's build, the head's cheats, and the phases between those tried.
+        Self { reach: reach * (1.5 + species.head.growth), extent, species: Arc::new(whole) }
     }
-    // Room for an individual's build, the head's cheats, and the phases between those tried.
-    (reach * (1.5 + species.head.growth), extent)
 }

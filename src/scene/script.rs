@@ -189,7 +189,7 @@ fn cue(table: &Table) -> Result<Cue> {
     };
     let path = table.read("path", |node| match node.list()? {
         [] => Err(node.expected("at least one point")),
-        [first, ..] if first.list().is_err() => Ok(vec![point(node)?]),
+        [first, ..] if !first.is_list() => Ok(vec![point(node)?]),
         points => points.iter().map(point).collect(),
     })?;
     if let Some(node) = table.get("repeat").filter(|_| path.is_none()) {

@@ -48,8 +48,9 @@ fn put(node: &mut Node, path: &[&str], given: &Entry) -> Result<()> {
     };
     match (&mut node.value, key.parse::<usize>()) {
         (Value::List(items), Ok(number)) => {
-            let missing = given.label.error(format!("this list's entries count from 1 to {}", items.len()));
-            put(items.get_mut(number.wrapping_sub(1)).ok_or(missing)?, deeper, given)
+            let count = items.len();
+            let missing = || given.label.error(format!("this list's entries count from 1 to {count}"));
+            put(items.get_mut(number.wrapping_sub(1)).ok_or_else(missing)?, deeper, given)
         }
         (Value::List(items), Err(_)) => items.iter_mut().try_for_each(|item| put(item, path, given)),
         // One entry may stand without brackets.

@@ -19,9 +19,9 @@ const MOST_STRAIN: f64 = 0.45;
 
 /// A pitch, or [pitch, yaw, roll], as radians.
 fn turn(node: &Node) -> Result<DVec3> {
-    let degrees = match node.list() {
-        Ok(_) => node.numbers("[pitch, yaw, roll]", DEGREES)?,
-        Err(_) => [node.number(DEGREES)?, 0.0, 0.0],
+    let degrees = match node.is_list() {
+        true => node.numbers("[pitch, yaw, roll]", DEGREES)?,
+        false => [node.number(DEGREES)?, 0.0, 0.0],
     };
     Ok(degrees.map(f64::to_radians).into())
 }

@@ -34,7 +34,7 @@ fn past_a_limit_a_file_is_refused_by_name() {
             "100 deep",
         ),
         (
-            "scatter = { species = 'elk', count = 400000, size_px = 40, spacing = 0, area = [0, 0, 1, 1] }"
+            "scatter = { species = 'elk', count = 500000, size_px = 40, spacing = 0, area = [0, 0, 1, 1] }"
                 .into(),
             String::new(),
             "primitives at once",
@@ -103,6 +103,12 @@ fn sums_footnotes_fences_and_loose_accents_change_no_picture() {
         assert!(drawn == read(clean).0 && remarks.contains(remark), "{csv}: {remarks}");
     }
     assert!(read("frame,name,x\n0,Zoe\u{308},1\n1,ZOË,2").0 == read("frame,name,x\n0,Zoë,1\n1,Zoë,2").0);
+}
+
+#[test]
+fn a_stamp_on_a_huge_figure_costs_nothing_where_it_is_out_of_view() {
+    let giant = "canvas.size = [8, 8]\ncamera.px_per_m = 1\nfigure = { species = 'bear', size_px = 1e5, style = 'stick'";
+    assert!(draw(&format!("{giant}, stamps.stamp = 'z' }}")).mask(1) == draw(&format!("{giant} }}")).mask(1));
 }
 
 #[test]

@@ -83,6 +83,12 @@ impl<'a> Desk<'a> {
         format!("{} {:?} {:?}", self.recipe, job.scene.file_name().unwrap_or_default(), job.values)
     }
 
+    /// A film in one file has a folder of arrays for each frame.
+    fn buffer_bytes(&self, places: &Places) -> Option<u64> {
+        let by_frame = self.batch.format.is_film() && self.batch.format != BatchFormat::Frames;
+        places.buffers.as_ref().map(|folder| receipt::buffer_bytes(folder, 1 + usize::from(by_frame)))
+    }
+
     /// Reports the job as skipped if its receipt still holds.
     fn skips(&self, job: &Job, reel: Option<&Reel>, places: &Places, report: &mut JobReport) -> bool {
         let holds = |receipt: &Receipt| {
@@ -91,10 +97,7 @@ impl<'a> Desk<'a> {
             receipt.recipe == self.recipe(job)
                 && reel.map_or_else(|| self.digests.unchanged(folder_of(job), &receipt.inputs), sound)
                 && receipt::digest(&places.output).as_ref() == Some(&receipt.output)
-                && places
-                    .buffers
-                    .iter()
-                    .all(|folder| receipt.buffer_bytes == Some(receipt::buffer_bytes(folder)))
+                && self.buffer_bytes(places).is_none_or(|bytes| receipt.buffer_bytes == Some(bytes))
         };
         let Some(receipt) =
             Receipt::read(&places.receipt).filter(|receipt| !self.batch.force && holds(receipt))
@@ -208,7 +211,7 @@ impl<'a> Desk<'a> {
             recipe: self.recipe(job),
             inputs,
             output: receipt::digest(&places.output).unwrap_or_default(),
-            buffer_bytes: places.buffers.as_deref().map(receipt::buffer_bytes),
+            buffer_bytes: self.buffer_bytes(places),
             adapter: renderer.adapter().map(|adapter| adapter.name.clone()),
             notes: report.notes.clone(),
         };

@@ -65,7 +65,8 @@ impl<'a> Plan<'a> {
     pub fn new(batch: &'a Batch) -> Result<Self> {
         let mut scenes = Vec::new();
         for path in &batch.scenes {
-            match path.file_stem() {
+            // The stem of `...toml` would lead out of the output folder.
+            match path.file_stem().filter(|stem| *stem != "." && *stem != "..").or(path.file_name()) {
                 Some(stem) if !path.is_dir() => {
                     scenes.push(Found { name: stem.into(), path: path.clone(), in_folder: false })
                 }

@@ -58,9 +58,9 @@ pub fn digest(path: &Path) -> Option<String> {
     Some(format!("{:032x}", hasher.digest128()))
 }
 
-/// The bytes in the arrays and legends under a folder.
-pub fn buffer_bytes(folder: &Path) -> u64 {
-    let files = walkdir::WalkDir::new(folder).into_iter().flatten();
+/// The bytes in the arrays and legends at this depth under a folder.
+pub fn buffer_bytes(folder: &Path, depth: usize) -> u64 {
+    let files = walkdir::WalkDir::new(folder).min_depth(depth).max_depth(depth).into_iter().flatten();
     let ours = files
         .filter(|file| crate::input::extension(file.path()) == "npy" || file.file_name() == "legend.json");
     ours.filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum()

@@ -40,7 +40,9 @@ pub fn hang(easel: &Easel, figure: &Figure, spec: &scene::Figure, sprite: Sprite
             easel.view(figure.local_from_own.transform_point3(figure.skeleton.joints[badge.joint].at));
         let (origin, z) =
             (pixel_at(joint.truncate() + 0.5) + badge.offset, (joint.z + figure.height / 2.0) as f32);
-        dots.extend(badge.stamp.pixels.iter().map(|&(at, ink)| (origin + at, Dot { ink, z })));
+        // A piece of a huge figure must not grow to take in a stamp that hangs far outside it.
+        let pixels = badge.stamp.pixels.iter().map(|&(at, ink)| (origin + at, Dot { ink, z }));
+        dots.extend(pixels.filter(|dot| easel.piece.window.contains(dot.0)));
     }
     Sprite::placed(&dots, sprite.marks)
 }
