@@ -8,6 +8,7 @@ use std::path::Path;
 pub(super) const BUILT_IN: &[(&str, &str)] = &[
     ("scene", include_str!("../../assets/starters/scene.toml")),
     ("species", include_str!("../../assets/starters/species.toml")),
+    ("valley", include_str!("../../scenes/valley.toml")),
     ("herd", include_str!("../../scenes/herd.toml")),
     ("river-bar", include_str!("../../scenes/river-bar.toml")),
     ("camp", include_str!("../../scenes/camp.toml")),

@@ -131,7 +131,8 @@ impl Foliage<'_> {
         let (crown, gap) = (height - bole, (0.72 * height.sqrt()).max(3.5));
         let half_at = |down: f64| width / 2.0 * (down / crown).powf(0.85);
         for row in 0..round(crown - gap / 2.0) {
-            let (half, step) = (round(0.36 * half_at(row.into()) - 0.8).max(0), if row < round(3.0 * gap) { 1 } else { 0 });
+            let (half, step) =
+                (round(0.36 * half_at(row.into()) - 0.8).max(0), if row < round(3.0 * gap) { 1 } else { 0 });
             (-half..=half).for_each(|x| self.leaves.set(ivec2(x, row - round(height)), Some((step, 0.0))));
         }
         let count = round(crown / gap + 3.0);

@@ -90,7 +90,11 @@ struct Audit {
 }
 
 impl Audit {
-    fn load(&self, file: Value) -> dotform::Result<Scene> {
+    fn load(&self, mut file: Value) -> dotform::Result<Scene> {
+        let far = ["/sky", "/ridge", "/camera/horizon", "/camera/distance", "/camera/vantage"];
+        if far.iter().any(|place| file.pointer(place).is_some()) {
+            file["camera"]["projection"] = "landscape".into();
+        }
         self.folder.write("a.json", file.to_string());
         let variant = if file["variants"].get("other").is_some() { "figure.variant = 'other'" } else { "" };
         self.folder.write("user.toml", format!("figure.species = 'a.json'\n{variant}"));
@@ -145,6 +149,9 @@ impl Audit {
             }
             if path.is_empty() && self.document == Document::Species {
                 base["extends"] = "bear".into();
+            }
+            if path == ".region" {
+                base["points"] = json!([[0, 0], [1, 0], [0, 1]]);
             }
             if path.ends_with(".keys") {
                 base["time"] = 0.into();
