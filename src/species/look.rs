@@ -135,6 +135,8 @@ pub struct Glyph {
     pub tail: Option<GlyphTail>,
     /// The head from the side, the front and the back.
     pub heads: [Ladder; 3],
+    /// The head from the side when it is down at the ground.
+    pub head_down: Ladder,
     pub sprites: Vec<Sprite>,
 }
 

@@ -225,7 +225,7 @@ pub fn glyph(file: &Table, letters: &Letters, poses: &[Pose]) -> Result<Glyph> {
     let table = file.section(
         "glyph",
         "under least_depth leg_share thick_legs_from far_legs_from far_legs_apart round_front croup_from top body belly \
-         leg far_leg neck rear front tail head head_front head_back sprites",
+         leg far_leg neck rear front tail head head_front head_back head_down sprites",
     )?;
     let letter = |table: &Table, key: &str| table.read(key, |node| letters.letter(node));
     let size = |key: &str| table.number(key, Bounds::PIXELS, f64::MAX);
@@ -264,6 +264,7 @@ pub fn glyph(file: &Table, letters: &Letters, poses: &[Pose]) -> Result<Glyph> {
         front: table.read("front", end)?,
         tail: table.read("tail", tail)?,
         heads: [head("head")?, head("head_front")?, head("head_back")?],
+        head_down: head("head_down")?,
         sprites: table
             .each("sprites")
             .iter()

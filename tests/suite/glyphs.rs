@@ -272,3 +272,16 @@ fn each_species_glyph_as_text() {
     };
     insta::assert_snapshot!(SPECIES.map(dump).join("\n"));
 }
+
+#[test]
+fn a_grazing_elk_has_its_muzzle_on_the_ground_and_its_antlers_clear_of_its_body() {
+    for size in [5.0, 6.0, 7.0, 8.0, 9.0] {
+        let sprite = Pose { pose: "graze", ..Pose::walking("elk", size) }.sprite();
+        let columns = |material: &'static str| {
+            sprite.iter().filter(move |(_, paint)| paint.0 == material).map(|(pixel, _)| pixel.0)
+        };
+        let (chest, antlers) = (columns("coat").max().unwrap(), columns("antler").min().unwrap());
+        assert!(antlers > chest + 2, "{size}");
+        assert!(sprite.keys().any(|&(x, y)| y == -1 && x > chest + 2), "{size}");
+    }
+}

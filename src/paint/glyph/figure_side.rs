@@ -11,6 +11,9 @@ use glam::{IVec2, ivec2};
 /// From this size arms, and things held in the mouth, are drawn.
 const DETAIL_FROM: f64 = 6.0;
 
+/// A head that is lower than at rest by this many H is down, as for grazing.
+const HEAD_DOWN: f64 = 0.6;
+
 struct Side<'a, 'b> {
     drawing: &'a mut Drawing<'b>,
     body: Body,
@@ -116,6 +119,16 @@ impl Side<'_, '_> {
         // A nod of less than a pixel is left out, so that the head does not flicker.
         let moved = self.body.place(head - chest.centre - from_chest).to_array();
         let moved = IVec2::from(moved.map(|way| round(way - 0.2 * way.signum())));
+        let root = pixel(front.x, (front.high - 2).max(front.low));
+        let lowered = pose.bearing.is_level() && rest.z - head.z > HEAD_DOWN;
+        if let Some(stamp) = rules.head_down.at(figure.size).filter(|_| lowered) {
+            let anchor = pixel(front.x, 0);
+            let skull = || stamp.pixels.iter().filter(|pixel| pixel.0.y >= -1).map(|pixel| anchor + pixel.0);
+            let nape = skull().min_by_key(|at| at.distance_squared(root)).unwrap_or(anchor);
+            line(root, nape).for_each(|(at, _)| self.drawing.under(at, rules.neck));
+            self.drawing.stamp(stamp, anchor);
+            return skull().max_by_key(|at| (at.x, at.y)).unwrap_or(anchor);
+        }
         let top = if pose.bearing.is_level() { self.body.withers } else { self.body.top() } - 1;
         let Some(stamp) = rules.heads[0].at(figure.size) else {
             let at = pixel(front.x + 1 + moved.x, (top + moved.y).max(0));
@@ -132,7 +145,6 @@ impl Side<'_, '_> {
         let lowest = offsets().map(|at| at.y).max().unwrap_or(0);
         let anchor = pixel(front.x + moved.x, (top + moved.y).max(chin.max(0) + lowest));
         if moved != IVec2::ZERO {
-            let root = pixel(front.x, (front.high - 2).max(front.low));
             let nape = offsets().map(|at| anchor + at).min_by_key(|at| at.distance_squared(root));
             line(root, nape.unwrap_or(anchor)).for_each(|(at, _)| self.drawing.under(at, rules.neck));
         }
