@@ -280,10 +280,9 @@ impl<'a> Reader<'a> {
                 format!("row {first} has the same {}{advice}", same.join(" and ")),
             ));
         }
-        let ends = |pick: fn((i32, Place), (i32, Place)) -> (i32, Place)| {
-            all.iter().map(|row| (row.frame, row.place)).reduce(pick).unwrap_or_default()
-        };
-        let ((first, _), (last, place)) = (ends(Ord::min), ends(Ord::max));
+        let frames = || all.iter().map(|row| (row.frame, row.place));
+        let ((first, _), (last, place)) =
+            (frames().min().unwrap_or_default(), frames().max().unwrap_or_default());
         if last - first >= MOST_FRAMES as i32 {
             return Err(self.csv.error(
                 place,
