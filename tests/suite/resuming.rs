@@ -74,7 +74,7 @@ mod signals {
     use std::os::unix::process::ExitStatusExt;
     use std::process::{Command, Stdio};
 
-    const BATCH: &str = "batch a.toml b.toml --sweep seed=1..200 --backend cpu";
+    const BATCH: &str = "batch a.toml b.toml --sweep seed=1..200 --backend cpu --jobs 2";
 
     /// Sends a signal some time after the first job is done. Returns the signal that the batch ended by.
     fn interrupt(folder: &Folder, arguments: &str, signal: i32, micros: u64) -> Option<i32> {
