@@ -22,9 +22,10 @@ pub fn join_lone_pixels<T: Copy + Default, C: PartialEq>(
     colour: impl Fn(T) -> Option<C>,
     adopt: impl Fn(&mut T, T),
 ) {
-    for pixel in grid.rect.pixels() {
-        let own = colour(grid[pixel]);
-        if own.is_none() || SIDES.iter().any(|&side| colour(grid.get(pixel + side)) == own) {
+    for (n, pixel) in grid.rect.pixels().enumerate() {
+        let own = colour(grid.cells[n]);
+        let runs_on = || pixel.x > grid.rect.min.x && colour(grid.cells[n - 1]) == own;
+        if own.is_none() || runs_on() || SIDES.iter().any(|&side| colour(grid.get(pixel + side)) == own) {
             continue;
         }
         let count =
@@ -61,15 +62,38 @@ pub fn flood(
 
 /// The empty pixels that cannot be reached from the edge of the grid.
 pub fn holes(mut empty: Grid<bool>) -> Vec<IVec2> {
-    let rect = empty.rect;
-    flood(&mut empty, rect.pixels().filter(|&pixel| !rect.grow(-1).contains(pixel)), SIDES.into_iter());
-    rect.pixels().filter(|&pixel| empty[pixel]).collect()
+    let (rect, width) = (empty.rect, empty.rect.size().x.max(1) as usize);
+    // Most are reached along their own row, and only those that are left need a flood.
+    let (mut outside, mut left) = (Grid::new(rect), Vec::new());
+    for ((y, row), outside) in
+        (rect.min.y..).zip(empty.cells.chunks_mut(width)).zip(outside.cells.chunks_mut(width))
+    {
+        let first = row.iter().position(|&empty| !empty).unwrap_or(width);
+        let end = row[first..].iter().rposition(|&empty| !empty).map_or(width, |last| first + last + 1);
+        for span in [0..first, end..width] {
+            row[span.clone()].fill(false);
+            outside[span].fill(true);
+        }
+        left.extend((first..end).filter(|&x| row[x]).map(|x| IVec2::new(rect.min.x + x as i32, y)));
+    }
+    let is_open = |&at: &IVec2| SIDES.iter().any(|&side| !rect.contains(at + side) || outside[at + side]);
+    flood(&mut empty, left.iter().copied().filter(is_open), SIDES.into_iter());
+    left.retain(|&at| empty[at]);
+    left
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::grid::Rect;
+
+    #[test]
+    fn a_hole_is_shut_in_on_all_sides_and_a_bay_is_not() {
+        let rows = [".#.#....", "##.###..", "#...#.#.", "######..", "#..#.#..", "####.#.."];
+        let rect = Rect::new(IVec2::ZERO, IVec2::new(8, 6));
+        let empty = Grid::from_fn(rect, |at| rows[at.y as usize].as_bytes()[at.x as usize] == b'.');
+        assert_eq!(holes(empty), [(5, 2), (1, 4), (2, 4)].map(IVec2::from));
+    }
 
     #[test]
     fn only_the_middle_of_an_interval_is_dithered() {

@@ -1,15 +1,17 @@
 //! The ground: broad patches of two close steps, and sparse marks that lie in drifts. It is quiet, so that
 //! figures stand out, and it is fixed to the world, so that a pan carries it along.
 
+mod noise;
 mod patterns;
 
 pub use patterns::pattern;
 
 use crate::grid::Rect;
 use crate::model::Stage;
-use crate::random::{Seed, ease};
+use crate::random::Seed;
 use crate::scene::Texture;
 use glam::{I64Vec2, i64vec2};
+use noise::Noise;
 use patterns::{Marks, Pattern};
 
 /// The two steps that fill the field.
@@ -17,49 +19,6 @@ const LOW: u8 = 5;
 const HIGH: u8 = 6;
 /// A drift of marks is about this many pixels across and down.
 const DRIFT: I64Vec2 = i64vec2(47, 26);
-
-/// Smooth noise over whole pixels, made a row at a time.
-struct Noise {
-    seed: Seed,
-    cell: I64Vec2,
-    strength: f32,
-    /// How far the blend from one corner to the next has come, at each pixel of a cell.
-    blend: Vec<f32>,
-}
-
-impl Noise {
-    fn new(seed: Seed, cell: I64Vec2, strength: f32) -> Self {
-        Self {
-            seed,
-            cell,
-            strength,
-            blend: (0..cell.x).map(|x| ease((x as f64 + 0.5) / cell.x as f64) as f32).collect(),
-        }
-    }
-
-    fn add_row(&self, start: I64Vec2, mut sums: &mut [f32]) {
-        let (row, down) = (
-            start.y.div_euclid(self.cell.y),
-            ease((start.y.rem_euclid(self.cell.y) as f64 + 0.5) / self.cell.y as f64),
-        );
-        let (above, below) = (self.seed.at(row), self.seed.at(row + 1));
-        let corner = |x: i64| {
-            (above.at(x).signed() * (1.0 - down) + below.at(x).signed() * down) as f32 * self.strength
-        };
-        let (mut column, mut skip) =
-            (start.x.div_euclid(self.cell.x), start.x.rem_euclid(self.cell.x) as usize);
-        let mut left = corner(column);
-        while !sums.is_empty() {
-            let right = corner(column + 1);
-            let (these, rest) = sums.split_at_mut(sums.len().min(self.blend.len() - skip));
-            these
-                .iter_mut()
-                .zip(&self.blend[skip..])
-                .for_each(|(sum, blend)| *sum += left + (right - left) * blend);
-            (sums, skip, left, column) = (rest, 0, right, column + 1);
-        }
-    }
-}
 
 pub struct Ground {
     origin: I64Vec2,
@@ -90,9 +49,10 @@ impl Ground {
         let Some((pattern, noises)) = &self.texture else { return steps };
         let (corner, width) = (rect.min.as_i64vec2() - self.origin, rect.size().x as usize);
         let mut sums = vec![0.0; width + 2];
-        for (y, row) in (0..).zip(steps.chunks_mut(width)) {
+        let mut noises = noises.each_ref().map(|noise| noise.rows(corner - I64Vec2::X, sums.len()));
+        for row in steps.chunks_mut(width) {
             sums.fill(0.0);
-            noises.iter().for_each(|noise| noise.add_row(corner + i64vec2(-1, y), &mut sums));
+            noises.iter_mut().for_each(|noise| noise.add_next(&mut sums));
             // Each pixel goes with most of the three round it, so no run is one pixel long.
             for (((step, a), b), c) in row.iter_mut().zip(&sums).zip(&sums[1..]).zip(&sums[2..]) {
                 let raised = u8::from(*a > 0.0) + u8::from(*b > 0.0) + u8::from(*c > 0.0) >= 2;
@@ -142,7 +102,8 @@ impl Ground {
             let columns = corner.x.div_euclid(cell.x)..=(corner.x + size.x - 1).div_euclid(cell.x);
             let mut drift = vec![0.0; columns.clone().count()];
             Noise::new(drifts, (DRIFT / cell).max(I64Vec2::ONE), 1.0)
-                .add_row(i64vec2(*columns.start(), row), &mut drift);
+                .rows(i64vec2(*columns.start(), row), drift.len())
+                .add_next(&mut drift);
             for (column, drift) in columns.zip(drift) {
                 let own = seed.at(column);
                 if own.unit() < thin + (thick - thin) * (0.35 + 1.3 * f64::from(drift)).clamp(0.0, 1.0) {
