@@ -65,7 +65,16 @@ impl State {
     }
 
     pub fn is_cast_on(self) -> bool {
-        self.0 as u16 == u16::MAX || self.0 as u16 != 0 && (self.0 as u16).count_ones() >= CLAIM
+        // Without a popcount instruction, which not every target has, a table is quickest.
+        static ONES: [u8; 256] = {
+            let (mut ones, mut n) = ([0; 256], 0);
+            while n < 256 {
+                ones[n] = n.count_ones() as u8;
+                n += 1;
+            }
+            ones
+        };
+        u32::from(ONES[usize::from(self.0 as u8)] + ONES[usize::from((self.0 >> 8) as u8)]) >= CLAIM
     }
 
     pub fn mark(self) -> Option<Mark> {
@@ -75,7 +84,7 @@ impl State {
 
     /// Shadow or object, which is what a shadow's edge is judged against.
     pub fn is_dark(self) -> bool {
-        self.0 >= Self::bit(Mark::Shadow) || self.is_cast_on()
+        (self.0 >= Self::bit(Mark::Shadow)) | self.is_cast_on()
     }
 
     fn bit(mark: Mark) -> u32 {

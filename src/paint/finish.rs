@@ -123,7 +123,7 @@ impl Band {
         let own = states[n].is_covered().then(|| covers[n])?;
         let mut meets = own.sort == Sort::Dot;
         for side in self.sides(n) {
-            meets |= states[side].is_covered() && covers[side].id != own.id;
+            meets |= states[side].is_covered() & (covers[side].id != own.id);
         }
         if meets { self.set_off(at, own, materials) } else { Some(own) }
     }
@@ -176,9 +176,9 @@ impl Band {
         // A shadow needs two dark sides, and light with three beside a shadow joins it.
         let cast = || {
             let sides = [states[above], states[left], states[right], states[below]];
-            let dark: u8 = sides.iter().map(|side| u8::from(side.is_dark())).sum();
-            (dark >= 2) & state.is_cast_on()
-                || dark >= 3 && sides.iter().any(|side| side.is_dark() && !side.is_covered())
+            let dark = sides.iter().fold(0, |count, side| count + u8::from(side.is_dark()));
+            let shadow = sides.iter().fold(false, |any, side| any | side.is_dark() & !side.is_covered());
+            (dark >= 2) & state.is_cast_on() | (dark >= 3) & shadow
         };
         match state.mark() {
             Some(Mark::Contact) => 0,
