@@ -55,13 +55,19 @@ fn slide(scene: &Scene) -> (f64, usize) {
 
 /// Checks every gait at two sizes. `rest` is given a species and a gait, and ends a scene whose unit is its H.
 fn check_feet(what: &str, rest: impl Fn(&str, &str, f64) -> String) {
+    check_feet_with(what, rest, |_| "projection = 'orthographic'".into());
+}
+
+/// `lens` gives more keys of the camera.
+fn check_feet_with(what: &str, rest: impl Fn(&str, &str, f64) -> String, lens: impl Fn(f64) -> String) {
     let mut worst = 0.0_f64;
     for (name, gait) in gaits() {
         for (size, elevation) in [(24.0, 30), (48.0, 55)] {
             let species = species_of(&Scene::from_toml(&format!("figure.species = '{name}'")).unwrap());
             let px_per_m = size / species.size / species.height;
             let text = format!(
-                "animation = {{ frames = 150, fps = 25 }}\ncamera = {{ px_per_m = {px_per_m}, elevation = {elevation}, follow = 1 }}\n{}",
+                "animation = {{ frames = 150, fps = 25 }}\ncamera = {{ px_per_m = {px_per_m}, elevation = {elevation}, follow = 1, {} }}\n{}",
+                lens(species.height),
                 rest(name, &gait, species.height)
             );
             let (slide, held) = slide(&Scene::from_toml(&text).unwrap());
@@ -78,6 +84,23 @@ fn a_planted_foot_keeps_its_spot_on_a_straight_course() {
         check_feet("straight", |name, gait, _| {
             format!("figure = {{ species = '{name}', pose = '{gait}', heading = {heading} }}")
         });
+    }
+}
+
+#[test]
+fn a_planted_foot_keeps_its_spot_in_a_landscape() {
+    // Off to one side, ground that runs away from the eye slants across the screen.
+    for heading in [0, 50, 90, 200] {
+        check_feet_with(
+            "in a landscape",
+            |name, gait, h| {
+                format!(
+                    "figure = {{ species = '{name}', pose = '{gait}', heading = {heading}, at = [{}, 0] }}",
+                    8.0 * h
+                )
+            },
+            |h| format!("projection = 'landscape', distance = {}, horizon = 0", 40.0 * h),
+        );
     }
 }
 

@@ -183,8 +183,10 @@ mod tests {
 
     #[test]
     fn tiny_bands_and_chunks_change_no_byte() {
-        let scene = Scene::from_toml(include_str!("../../scenes/camp.toml")).unwrap();
-        for backend in [Backend::Cpu, Backend::Gpu] {
+        let (camp, valley) =
+            (include_str!("../../scenes/camp.toml"), include_str!("../../scenes/valley.toml"));
+        for (text, backend) in [(camp, Backend::Cpu), (camp, Backend::Gpu), (valley, Backend::Cpu)] {
+            let scene = Scene::from_toml(text).unwrap();
             let mut renderer = Renderer::new(&Options { backend, ..Options::default() }).unwrap();
             let whole = renderer.render_with_buffers(&scene).unwrap();
             renderer.sheaf.most_held = 5000;

@@ -2,12 +2,13 @@
 //! placed.
 
 mod axes;
+mod backdrop;
 mod capture;
 mod catalogue;
 mod kinds;
-mod landscape;
 mod limits;
 mod object;
+mod perspective;
 mod pile;
 mod read;
 mod region;
@@ -17,11 +18,13 @@ mod scatter;
 mod script;
 mod spacing;
 mod spread;
+mod survey;
 mod table;
 mod values;
 
-pub use landscape::{Backdrop, Perspective, Relief, Ridge};
+pub use backdrop::{Backdrop, Relief, Ridge};
 pub use object::*;
+pub use perspective::Perspective;
 pub use region::{Region, crossings};
 pub use rows::{Row, Spot, Tracks};
 pub use script::{Cue, FPS, MOST_FRAMES, Motion, Role, Script};
@@ -82,7 +85,7 @@ pub struct View {
     pub px_per_m: Option<f64>,
     pub target: Option<DVec3>,
     /// A landscape has one.
-    pub lens: Option<landscape::Lens>,
+    pub lens: Option<perspective::Lens>,
     /// How far a film has moved it from there, in whole pixels with y down.
     pub shift: DVec2,
 }

@@ -3,7 +3,7 @@
 use super::capture::Capture;
 use super::catalogue::Catalogue;
 use super::kinds::{self, Sort};
-use super::landscape::{LENS_KEYS, Lens};
+use super::perspective::{LENS_KEYS, Lens};
 use super::scatter::Scatter;
 use super::script::{self, Motion, Role, Script};
 use super::spacing::Footing;

@@ -12,6 +12,7 @@ mod formats;
 mod fuzz;
 mod glyphs;
 mod ground;
+mod landscape;
 mod limits;
 mod logs;
 mod palettes;

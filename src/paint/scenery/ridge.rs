@@ -38,8 +38,8 @@ impl<'a> Range<'a> {
         }
     }
 
-    fn veiled(&self, ink: Ink, misty: bool) -> Ink {
-        self.stage.scene.materials.hazed(ink, self.ridge.haze + u8::from(misty))
+    fn veiled(&self, ink: Ink, mist: u8) -> Ink {
+        self.stage.scene.materials.hazed(ink, self.ridge.haze + mist)
     }
 
     fn mountains(&self, inks: &mut Grid<Ink>) {
@@ -56,7 +56,7 @@ impl<'a> Range<'a> {
             // Ribs stand out of the mist.
             let streaks = ridge.seed.of("mist").field(f64::from(at.x) / 50.0, f64::from(at.y) / 2.5);
             let depth = MIST * ridge.height * (1.0 + 0.25 * streaks - 0.35 * f64::from(slopes[at].raised));
-            inks[at] = self.veiled(ink, -f64::from(at.y) < depth);
+            inks[at] = self.veiled(ink, (-f64::from(at.y) < depth).into());
         }
     }
 
@@ -96,9 +96,13 @@ impl<'a> Range<'a> {
             };
             for x in rect.min.x..rect.max.x {
                 let top = crest(x);
-                let mist = top + round(gap * 0.6 + 0.5 * tallest * seed.of("mist").wave(f64::from(x) / 1.7));
+                let mist = top + round(gap * 0.5 + 0.5 * tallest * seed.of("mist").wave(f64::from(x) / 1.7));
                 for y in top.max(rect.min.y)..rect.max.y {
-                    inks[ivec2(x, y)] = self.veiled(self.ramp[1 + usize::from(y >= mist)], y >= mist);
+                    inks[ivec2(x, y)] = if y < mist {
+                        self.veiled(self.ramp[1], 0)
+                    } else {
+                        self.veiled(self.ramp[2], 1 + u8::from(y >= mist + round(0.3 * gap)))
+                    };
                 }
             }
             for (rank, x) in (0..3).flat_map(|rank| (rect.min.x - 4..rect.max.x + 4).map(move |x| (rank, x)))
@@ -108,7 +112,7 @@ impl<'a> Range<'a> {
                     continue;
                 }
                 // Those on a slope that faces the sun catch it.
-                let lit = (crest(x + 6 * side) - crest(x - 6 * side)) as f64 + 2.5 * own.at(2).signed() > 1.5;
+                let lit = (crest(x + 6 * side) - crest(x - 6 * side)) as f64 + 1.5 * own.at(2).signed() > 1.5;
                 let foot =
                     ivec2(x, crest(x) + 1 + round(f64::from(rank) * tallest * own.at(1).between(0.35, 0.6)));
                 let height = round(tallest * own.at(0).between(0.55, 1.0));
@@ -116,8 +120,8 @@ impl<'a> Range<'a> {
                     .pixels()
                     .filter(|at| at.x.abs() <= (at.y + 1) / 3)
                 {
-                    let step = if lit && at.x * side >= 0 && at.y + 1 < height { 3 } else { 1 };
-                    inks.set(foot + at - IVec2::Y * height, self.veiled(self.ramp[step], false));
+                    let step = if lit && rank == 0 && at.x * side >= 0 && at.y + 1 < height { 3 } else { 1 };
+                    inks.set(foot + at - IVec2::Y * height, self.veiled(self.ramp[step], 0));
                 }
             }
         }

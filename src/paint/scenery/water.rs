@@ -44,7 +44,9 @@ impl Strip<'_> {
                 .then_some((if row.px_per_m < 5.0 { 6 } else { 3 }, Ink::NONE)));
             let lapping = scenery.seed.of("foam").field(place.x as f64 / 9.0, place.y as f64 / 3.0)
                 + 0.25 * (turn + place.x as f64 / 23.0).sin();
-            let at_shore = [UP, DOWN, LEFT, RIGHT].iter().any(|&side| !map.is_wet(at + side));
+            let at_shore = [UP, DOWN, LEFT, RIGHT].iter().any(|&side| {
+                !map.is_wet(at + side) && scenery.texture(map.surfaces[at + side]) != Some(Texture::Grass)
+            });
             self.steps[at] = match (mirrored, self.ripple(at, &row)) {
                 _ if self.laps_an_object(at, band) => {
                     if lapping > 0.1 {
@@ -107,8 +109,10 @@ impl Strip<'_> {
 
     /// Whether the foot of something that stands in the water is just above a pixel, or beside it.
     fn laps_an_object(&self, at: IVec2, band: &Band) -> bool {
-        let stands = |near: IVec2| band.cover(near).is_some() && self.drop(near, band) < 3.2;
-        [UP, LEFT, RIGHT].iter().any(|&side| stands(at + side))
+        let stands = |&(side, rows): &(IVec2, f64)| {
+            band.cover(at + side).is_some() && self.drop(at + side, band) < rows
+        };
+        [(UP, 3.2), (LEFT, 1.2), (RIGHT, 1.2)].iter().any(stands)
     }
 
     /// How many rows under a covered pixel its reflection lies.

@@ -1,0 +1,62 @@
+//! Finds which materials a landscape's haze will lie before, so that the palette is spent on those.
+
+use super::{Kind, Relief, Scene};
+use crate::palette::{Extent, Haze, MaterialId};
+use glam::DVec3;
+use std::collections::BTreeSet;
+
+impl Scene {
+    pub(super) fn survey_haze(&mut self) {
+        let Some(backdrop) = &self.backdrop else { return };
+        let (camera, mut wanted) = (&self.camera, BTreeSet::new());
+        let view = camera
+            .px_per_m
+            .and_then(|scale| camera.perspective(self.size, scale, camera.target.unwrap_or_default()));
+        // Where the camera is yet to be found, a thing is wanted at every step.
+        let steps = |at: Option<DVec3>, slack: f64| match view.zip(at) {
+            Some((view, at)) => {
+                [-slack, slack].map(|slack| (backdrop.haze(&view, view.zoom(at)) + slack) as u8)
+            }
+            None => [0, Haze::ON_GROUND],
+        };
+        let mut want = |extent: Extent, material: MaterialId, [from, to]: [u8; 2]| {
+            wanted.extend((from..=to).map(|steps| (extent, material.0, steps)));
+        };
+        want(Extent::Broad, self.ground.material, steps(None, 0.0));
+        for (ground, edge) in self.regions.iter().filter_map(|region| Some((region.ground?, &region.edge))) {
+            edge.iter().for_each(|at| want(Extent::Broad, ground.material, steps(Some(at.extend(0.0)), 0.3)));
+        }
+        let mut idle = Vec::new();
+        for ridge in &backdrop.ridges {
+            idle.extend(ridge.snow.map(|snow| snow.0).into_iter().chain([ridge.material]));
+            want(
+                Extent::Broad,
+                ridge.material,
+                [ridge.haze, ridge.haze + 1 + u8::from(ridge.form != Relief::Mountains)],
+            );
+            ridge.snow.iter().for_each(|snow| want(Extent::Broad, snow.0, [ridge.haze, ridge.haze + 1]));
+        }
+        for object in &self.objects {
+            let steps = steps(Some(object.at), 0.0);
+            match &object.kind {
+                Kind::Tree(tree) => want(Extent::Broad, tree.material, steps),
+                Kind::Stone(stone) => want(Extent::Small, stone.material, steps),
+                Kind::Log(log) => want(Extent::Small, log.material, steps),
+                Kind::Tube(tube) => want(Extent::Small, tube.material, steps),
+                Kind::Figure(figure) => {
+                    figure.breed.coats[figure.coat].iter().for_each(|&part| want(Extent::Small, part, steps))
+                }
+                Kind::Stamp(_) => {}
+            }
+        }
+        if let Some(haze) = &mut self.materials.haze {
+            let in_clear =
+                |id: &MaterialId| wanted.iter().any(|&(_, material, steps)| (material, steps) == (id.0, 0));
+            haze.idle = idle.into_iter().chain([haze.material]).filter(|id| !in_clear(id)).collect();
+            haze.wanted = wanted
+                .into_iter()
+                .map(|(extent, material, steps)| (extent, MaterialId(material), steps))
+                .collect();
+        }
+    }
+}
