@@ -154,15 +154,25 @@ impl Camera {
         ((place + self.middle) * PARTS).round() / PARTS
     }
 
-    pub(super) fn stance(&self, at: DVec3) -> Stance {
+    /// What perspective does at a point, with the ground's slant measured over `run` metres away from it.
+    fn stance(&self, at: DVec3, run: f64) -> Stance {
         let Some(view) = &self.perspective else { return Stance::default() };
-        let zoom = view.zoom(at);
-        let aside = -(self.local_from_world * (at - self.target)).x / (zoom * view.distance);
-        let rows = view.power * view.rows(zoom) / (view.distance * self.px_per_m);
-        Stance {
-            zoom: zoom as f32,
-            away: dvec2(aside, rows / -self.setting.view_from_local.y_axis.y).as_vec2(),
-        }
+        let (near, x) = (view.zoom(at), (self.local_from_world * (at - self.target)).x);
+        let run = if run.abs() < 1e-4 * view.distance { 1e-4 * view.distance } else { run };
+        let far = view.zoom(at + self.local_from_world.transpose().y_axis * run);
+        let rows = (view.rows(far) - view.rows(near)) / self.setting.view_from_local.y_axis.y;
+        let away = dvec2(x / far - x / near, rows / self.px_per_m) * near / run;
+        Stance { zoom: near as f32, away: away.as_vec2() }
+    }
+
+    /// An object's stance, measured along its shadow so that the far end of that lands where it should.
+    pub(super) fn stance_of(&self, object: &Object) -> Stance {
+        let Some(sun) = self.setting.sun.filter(|_| self.perspective.is_some()) else {
+            return self.stance(object.at, 0.0);
+        };
+        let px_per_m = self.scale_at(object.at);
+        let top = object.at.z + object.size(px_per_m) / px_per_m / 2.0;
+        self.stance(object.at, -top * sun.y / sun.z)
     }
 
     /// The pixel corner nearest a point.
@@ -176,7 +186,7 @@ impl Camera {
         if self.perspective.is_none() {
             return Lag { behind, ..Lag::default() };
         }
-        let (away, turn) = (self.stance(at).away.as_dvec2(), DMat2::from_mat3(self.local_from_world));
+        let (away, turn) = (self.stance(at, 0.0).away.as_dvec2(), DMat2::from_mat3(self.local_from_world));
         let skew = DMat2::from_cols(DVec2::X, away.with_y(away.y.min(LONGEST_STRIDE)));
         Lag { behind, skew: turn.transpose() * skew * turn }
     }
@@ -216,7 +226,8 @@ impl Camera {
     }
 
     /// The frame of an object that is near the canvas.
-    pub fn frame(&self, at: DVec3, snap: bool) -> Frame {
+    pub fn frame(&self, object: &Object) -> Frame {
+        let Object { at, snap, .. } = *object;
         let place = if snap { self.corner(at) } else { self.screen(at) };
         // Each depth is rounded from the world's origin, so that the target cannot change their order.
         let depth =
@@ -227,7 +238,7 @@ impl Camera {
             depth: depth(at) - depth(self.target),
             world: self.local(at),
             ground: self.solid_ground.then_some(-at.z * self.scale_at(at)),
-            stance: self.stance(at),
+            stance: self.stance_of(object),
         }
     }
 }

@@ -34,7 +34,7 @@ impl Stage<'_> {
         } else if !self.reaches[index].touches(canvas) {
             return Cause::OffCanvas;
         }
-        let frame = self.camera.frame(object.at, object.snap);
+        let frame = self.camera.frame(object);
         let form = bounds(&shapes, &camera.setting.view(&frame)).union(Rect::of_pixel(IVec2::ZERO));
         match form.shift(frame.pixel) {
             form if form.intersect(canvas) != form => Cause::OffCanvas,

@@ -156,7 +156,7 @@ impl<'a> Stage<'a> {
                 (camera.screen(object.at), radius(object), camera.scale_at(object.at));
             let fall = (object.at.z * own + radius - lowest * (own / px_per_m)).max(0.0);
             let sun = camera.setting.sun.map_or(DVec3::ZERO, |sun| sun / sun.z);
-            let aside = camera.stance(object.at).seen(sun.truncate());
+            let aside = camera.stance_of(object).seen(sun.truncate());
             let shadow = anchor - (camera.setting.view_from_local * aside.extend(sun.z)).truncate() * fall;
             let below = anchor - camera.setting.view_from_local.z_axis.truncate() * fall;
             let pad = radius + trimmings(object, object.size(own)) + 2.0;
@@ -217,14 +217,17 @@ impl<'a> Stage<'a> {
         let object = &self.scene.objects[index];
         let camera = &*self.camera.at(object.at);
         let (subject, shapes) = Subject::new(object, camera, self.painter);
-        let frame = self.camera.frame(object.at, object.snap);
+        let frame = self.camera.frame(object);
         let (view, size) = (camera.setting.view(&frame), object.size(camera.px_per_m));
         let (form, probes) = match &subject {
             Subject::Tube(_) | Subject::Stamp => (0.0, Vec::new()),
             Subject::Stone(stone) => (if stone.traced { 0.0 } else { size }, stone.probes()),
             Subject::Log(log) => (size / 4.0, log.probes()),
             Subject::Figure(figure) => (0.0, figure.probes()),
-            Subject::Tree(tree) => (tree.width / 4.0, tree.probes()),
+            // It is drawn upright, however far the camera looks down on its shapes.
+            Subject::Tree(tree) => {
+                (tree.width / 4.0 + tree.height * (1.0 + view.matrix3.z_axis.y), tree.probes())
+            }
             Subject::FigureGlyph(_) => {
                 (object.reach() * object.scale(camera.px_per_m), vec![DVec3::Z * size / 2.0])
             }

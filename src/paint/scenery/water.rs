@@ -119,8 +119,7 @@ impl Strip<'_> {
     fn drop(&self, at: IVec2, band: &Band) -> f64 {
         let (stage, cover) = (self.scenery.stage, &band.covers[at]);
         let object = &stage.scene.objects[cover.id as usize - 1];
-        let (frame, up) =
-            (stage.camera.frame(object.at, object.snap), stage.camera.setting.view_from_local.z_axis);
+        let (frame, up) = (stage.camera.frame(object), stage.camera.setting.view_from_local.z_axis);
         let toward = (frame.depth - cover.depth) as f64 / DEPTH_UNITS / f64::from(frame.stance.zoom);
         let down = f64::from(at.y - frame.pixel.y) + 0.5 - frame.fraction.y;
         -2.0 * up.y * (up.y * down + up.z * toward + object.at.z * stage.camera.scale_at(object.at))
