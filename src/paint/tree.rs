@@ -54,7 +54,7 @@ pub fn paint(easel: &Easel, tree: &Tree, spec: &scene::Tree) -> Sprite {
         let ragged = 0.08 * tree.height * foliage.seed.of("shade").wave(f64::from(at.x) / 3.0);
         easel.shaded(tree.probe(ragged - f64::from(at.y)))
     };
-    if tree.bole >= 1.5 {
+    if tree.bole >= 1.5 || spec.crown == Crown::Round {
         let girth = round(tree.height / 42.0).max(1);
         let trunk = Rect::new(ivec2(-girth / 2, -round(0.6 * tree.height)), ivec2(girth - girth / 2, 0));
         for at in trunk.pixels() {

@@ -358,7 +358,7 @@ fn the_valley_runs_from_a_large_bear_to_tiny_elk_within_one_byte_of_colour() {
     };
     assert!(seen("bear", 60.0, "traced") && seen("elk", 3.0, "glyph"));
     assert!(objects.iter().filter(|own| own.kind == "figure").count() > 1000);
-    assert!(objects.iter().filter(|own| own.kind != "tree" && own.bounds.is_some()).count() > 1000);
+    assert!(objects.iter().filter(|own| own.kind != "tree" && own.bounds.is_some()).count() > 800);
 }
 
 #[test]

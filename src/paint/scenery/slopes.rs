@@ -108,10 +108,15 @@ impl Slopes {
     fn flank(&self, at: DVec2) -> f32 {
         let column = |crease: &Crease| {
             let fall = (crease.top.y - at.y).max(0.0);
+            let straight = crease.top.x + crease.lean * fall;
+            // From this far, no sway can change which side a pixel is on.
+            if (straight - at.x).abs() > 1.3 * self.grain {
+                return straight;
+            }
             let sway = |seed: Seed, size: f64| size.min(fall) * zigzag(seed, fall / size);
             let sway = 0.4 * sway(crease.seed.at(0), 2.6 * self.grain)
                 + 0.35 * sway(crease.seed.at(1), 0.7 * self.grain);
-            crease.top.x + crease.lean * fall + sway
+            straight + sway
         };
         let next = self.creases.partition_point(|crease| crease.top.x <= at.x);
         let near = &self.creases[next.saturating_sub(2)..(next + 2).min(self.creases.len())];

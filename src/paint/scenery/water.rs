@@ -4,12 +4,12 @@
 use super::Strip;
 use super::map::Map;
 use crate::grid::{DOWN, Grid, LEFT, RIGHT, Rect, UP, round};
-use crate::model::GroundRow;
-use crate::paint::band::Band;
+use crate::model::{GroundRow, Stage};
+use crate::paint::band::{Band, Cover};
 use crate::palette::Ink;
-use crate::raster::DEPTH_UNITS;
+use crate::raster::{DEPTH_UNITS, Frame};
 use crate::scene::Texture;
-use glam::{IVec2, ivec2};
+use glam::{DVec3, IVec2, ivec2};
 use std::f64::consts::{PI, TAU};
 
 /// A reflection ends this many rows under what it mirrors.
@@ -22,6 +22,26 @@ const MIRRORED: [f32; 2] = [20.0, 34.0];
 /// From this lightness it keeps its own colour, a step or two darker.
 const BRIGHT: f32 = 50.0;
 const FOAM: u8 = 8;
+
+/// How an object stands over the water.
+struct Stand {
+    id: u32,
+    frame: Frame,
+    /// In view axes.
+    up: DVec3,
+    /// Of its anchor, in its own pixels.
+    height: f64,
+}
+
+impl Stand {
+    /// How many rows under one of its pixels the reflection of that lies.
+    fn drop(&self, at: IVec2, cover: &Cover) -> f64 {
+        let Self { frame, up, height, .. } = self;
+        let toward = (frame.depth - cover.depth) as f64 / DEPTH_UNITS / f64::from(frame.stance.zoom);
+        let down = f64::from(at.y - frame.pixel.y) + 0.5 - frame.fraction.y;
+        -2.0 * up.y * (up.y * down + up.z * toward + height)
+    }
+}
 
 impl Strip<'_> {
     pub(super) fn flood(&mut self, map: &Map, band: &Band) {
@@ -110,30 +130,29 @@ impl Strip<'_> {
     /// Whether the foot of something that stands in the water is just above a pixel, or beside it.
     fn laps_an_object(&self, at: IVec2, band: &Band) -> bool {
         let stands = |&(side, rows): &(IVec2, f64)| {
-            band.cover(at + side).is_some() && self.drop(at + side, band) < rows
+            band.cover(at + side).is_some()
+                && self.stand(&band.covers[at + side]).drop(at + side, &band.covers[at + side]) < rows
         };
         [(UP, 3.2), (LEFT, 1.2), (RIGHT, 1.2)].iter().any(stands)
     }
 
-    /// How many rows under a covered pixel its reflection lies.
-    fn drop(&self, at: IVec2, band: &Band) -> f64 {
-        let (stage, cover) = (self.scenery.stage, &band.covers[at]);
-        let object = &stage.scene.objects[cover.id as usize - 1];
-        let (frame, up) = (stage.camera.frame(object), stage.camera.setting.view_from_local.z_axis);
-        let toward = (frame.depth - cover.depth) as f64 / DEPTH_UNITS / f64::from(frame.stance.zoom);
-        let down = f64::from(at.y - frame.pixel.y) + 0.5 - frame.fraction.y;
-        -2.0 * up.y * (up.y * down + up.z * toward + object.at.z * stage.camera.scale_at(object.at))
+    fn stand(&self, cover: &Cover) -> Stand {
+        let Stage { scene, camera, .. } = self.scenery.stage;
+        let object = &scene.objects[cover.id as usize - 1];
+        let (up, height) = (camera.setting.view_from_local.z_axis, object.at.z * camera.scale_at(object.at));
+        Stand { id: cover.id, frame: camera.frame(object), up, height }
     }
 
     /// The step that objects give the water under them, over the strip and a little to each side.
     fn mirror(&self, band: &Band) -> Grid<Option<(u8, Ink)>> {
         let (rect, materials) = (self.steps.rect.grow(2), &self.scenery.stage.scene.materials);
-        let mut mirror = Grid::new(rect);
+        let (mut mirror, mut last) = (Grid::new(rect), None);
         let above = Rect::new(rect.min.with_y(self.steps.rect.min.y - LONGEST_REFLECTION), rect.max);
         // Nearer things stand lower on the canvas, and so come later.
         for at in above.pixels() {
             let Some(cover) = band.cover(at) else { continue };
-            let rows = round(self.drop(at, band)).max(1);
+            last.take_if(|last: &mut Stand| last.id != cover.id);
+            let rows = round(last.get_or_insert_with(|| self.stand(cover)).drop(at, cover)).max(1);
             let value = materials.value(cover.ink);
             let dimmed = cover.ink.with_step(cover.ink.step().saturating_sub(1 + u8::from(value > 68.0)));
             let step = 1 + MIRRORED.iter().filter(|&&least| value >= least).count() as u8;
