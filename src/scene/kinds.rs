@@ -142,8 +142,9 @@ fn log(keys: Keys, catalogue: &mut Catalogue) -> Result<Maker> {
 }
 
 fn tree(keys: Keys, catalogue: &mut Catalogue) -> Result<Maker> {
-    // Each with its usual material, height and width.
-    const CROWNS: [(&str, (Crown, &str, f64, f64)); 3] = [
+    /// A crown, with its usual material, height and width.
+    type Usual = (Crown, &'static str, f64, f64);
+    const CROWNS: [(&str, Usual); 3] = [
         ("spire", (Crown::Spire, "spruce", 8.0, 0.4)),
         ("round", (Crown::Round, "aspen", 6.0, 0.55)),
         ("bush", (Crown::Bush, "willow", 1.2, 1.7)),

@@ -28,7 +28,8 @@ impl Strip<'_> {
             match other.map(|down| (down, at - UP * down)) {
                 Some((down, below)) if is_turf(below) => {
                     // Blades stand up in front of whatever lies behind them.
-                    if down <= round(f64::from(rows(BLADES)) * ragged) {
+                    let blade = round(f64::from(rows(BLADES)) * ragged);
+                    if down <= blade {
                         self.put(at, map.surfaces[below], 6);
                     }
                 }
