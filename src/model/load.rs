@@ -7,9 +7,10 @@ use crate::scene::{End, Kind, Object};
 use glam::IVec2;
 use rayon::prelude::*;
 
-/// The most that may be built at once, which is for one band of rows of about so many pixels.
+/// A picture is built and drawn in bands of rows, each of about this many pixels.
+pub const BAND_PIXELS: usize = 4 << 20;
+/// The most that may be built at once, which is for one band.
 const MOST_PRIMITIVES: usize = 12_000_000;
-const BAND_PIXELS: i32 = 4 << 20;
 
 impl Stage<'_> {
     /// About how many primitives an object becomes.
@@ -42,7 +43,8 @@ impl Stage<'_> {
             return Ok(());
         }
         // A landscape is built whole for every band.
-        let rows = if self.camera.perspective.is_some() { canvas.max.y } else { BAND_PIXELS / canvas.max.x };
+        let rows =
+            if self.camera.perspective.is_some() { canvas.max.y } else { BAND_PIXELS as i32 / canvas.max.x };
         let band = |top: i32| Rect::new(IVec2::Y * top, canvas.max.with_y(top + rows)).intersect(canvas);
         let bands = (0..canvas.max.y).step_by(rows as usize).map(band);
         match bands.map(|band| (band, within(band))).find(|found| found.1 > MOST_PRIMITIVES) {

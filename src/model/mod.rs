@@ -15,6 +15,7 @@ mod tube;
 
 pub use camera::{Camera, GroundRow, Light};
 pub use figure::{Figure, Span};
+pub use load::BAND_PIXELS;
 pub use log::Log;
 pub use stone::Stone;
 pub use tree::Tree;

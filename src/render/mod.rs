@@ -16,7 +16,7 @@ pub use picture::Picture;
 
 use crate::error::Result;
 use crate::grid::Rect;
-use crate::model::Stage;
+use crate::model::{BAND_PIXELS, Stage};
 use crate::paint::{self, Sheaf};
 use crate::palette::Ink;
 use crate::raster::{Adapter, Chunk, RasterBuffers, Rasterizer};
@@ -25,8 +25,6 @@ use backend::Choice;
 use glam::{IVec2, ivec2};
 use std::time::{Duration, Instant};
 
-/// Pixels to a band.
-const BAND: usize = 4 << 20;
 /// No more are kept for a caller who never asks for them.
 const MOST_REMARKS: usize = 16;
 
@@ -75,7 +73,7 @@ impl Renderer {
             options: options.clone(),
             engine,
             sheaf: Sheaf::default(),
-            band_pixels: BAND,
+            band_pixels: BAND_PIXELS,
             fallen: None,
             remarks: Vec::new(),
             shown: false,
