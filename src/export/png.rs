@@ -4,6 +4,9 @@ use crate::palette::Palette;
 use crate::render::Picture;
 use std::io::{self, Write};
 
+/// In pixels.
+const VAST: u64 = 32 << 20;
+
 /// At most 256 colours, and each ink's place among them.
 pub struct Indexed {
     pub colours: Vec<[u8; 3]>,
@@ -56,7 +59,9 @@ pub fn encoder<W: Write>(
     indexed: Option<&Indexed>,
 ) -> png::Encoder<'static, W> {
     let mut encoder = png::Encoder::new(out, width, height);
-    encoder.set_deflate_compression(png::DeflateCompression::Level(3));
+    // Deflate runs on one core, and on a vast picture it would take a third as long as the drawing.
+    let level = if u64::from(width) * u64::from(height) > VAST { 1 } else { 3 };
+    encoder.set_deflate_compression(png::DeflateCompression::Level(level));
     encoder.set_filter(png::Filter::NoFilter);
     encoder.set_color(if indexed.is_some() { png::ColorType::Indexed } else { png::ColorType::Rgba });
     if let Some(indexed) = indexed {

@@ -83,9 +83,17 @@ pub struct Neighbours {
     /// Each footing's radius is taken this many times.
     spacing: f64,
     footings: Vec<Footing>,
-    /// For each cell, one more than its latest link; for each link, a footing and the link before.
+    /// For each cell, one more than its latest link.
     heads: Vec<u32>,
-    links: Vec<(u32, u32)>,
+    links: Vec<Link>,
+}
+
+struct Link {
+    footing: u32,
+    before: u32,
+    /// A circle round the footing, spaced. It settles most questions with no look at the footing, which is far
+    /// off in memory.
+    circle: (DVec2, f64),
 }
 
 impl Neighbours {
@@ -117,28 +125,40 @@ impl Neighbours {
         Rect::new(cell(a.min(b) - radius), cell(a.max(b) + radius) + 1)
     }
 
+    fn circle(&self, Footing { ends: [a, b], radius, .. }: &Footing) -> (DVec2, f64) {
+        (a.midpoint(*b), 1.001 * (a.distance(*b) / 2.0 + radius * self.spacing))
+    }
+
     pub fn add(&mut self, footing: Footing) {
+        let circle = self.circle(&footing);
         for cell in self.cells_under(&footing).pixels() {
             let head = &mut self.heads[self.cells.offset(cell)];
-            self.links.push((self.footings.len() as u32, *head));
+            self.links.push(Link { footing: self.footings.len() as u32, before: *head, circle });
             *head = self.links.len() as u32;
         }
         self.footings.push(footing);
     }
 
+    fn links_under(&self, footing: &Footing) -> impl Iterator<Item = &Link> + use<'_> {
+        let link = |number: u32| number.checked_sub(1).map(|index| &self.links[index as usize]);
+        let in_cell = move |cell| {
+            std::iter::successors(link(self.heads[self.cells.offset(cell)]), move |last| link(last.before))
+        };
+        self.cells_under(footing).pixels().flat_map(in_cell)
+    }
+
     /// Those that may touch a footing, some more than once.
     pub fn near(&self, footing: &Footing) -> impl Iterator<Item = &Footing> + use<'_> {
-        let link = |number: u32| number.checked_sub(1).map(|index| self.links[index as usize]);
-        let in_cell = move |cell| {
-            std::iter::successors(link(self.heads[self.cells.offset(cell)]), move |last| link(last.1))
-        };
-        self.cells_under(footing).pixels().flat_map(in_cell).map(|(index, _)| &self.footings[index as usize])
+        self.links_under(footing).map(|link| &self.footings[link.footing as usize])
     }
 
     pub fn is_free(&self, footing: &Footing) -> bool {
-        self.spacing == 0.0
-            || self
-                .near(footing)
-                .all(|other| footing.distance(other) >= (footing.radius + other.radius) * self.spacing)
+        let (middle, reach) = self.circle(footing);
+        let is_clear = |Link { footing: other, circle, .. }: &Link| {
+            let other = &self.footings[*other as usize];
+            middle.distance_squared(circle.0) > (reach + circle.1).powi(2)
+                || footing.distance(other) >= (footing.radius + other.radius) * self.spacing
+        };
+        self.spacing == 0.0 || self.links_under(footing).all(is_clear)
     }
 }
