@@ -9,7 +9,6 @@ mkdir "$folder/work"
 cd "$folder"
 
 sed -n 's/^    \(dotform .*\)/\1/p' "$pictures/../gallery.md" | bash -e
-awk '/^```/ { wanted = $0 == "```bash"; next } wanted' "$pictures/../landscape.md" | bash -e
 
 hours=()
 for hour in dawn morning noon golden dusk overcast; do
