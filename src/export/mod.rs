@@ -23,7 +23,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 /// The one of `formats` that a path's extension names.
-fn format_of<T: Copy>(path: &Path, formats: &[(&str, T)]) -> Result<T> {
+pub fn format_of<T: Copy>(path: &Path, formats: &[(&str, T)]) -> Result<T> {
     formats.iter().find(|format| format.0 == extension(path)).map(|format| format.1).ok_or_else(|| {
         let known: Vec<String> = formats.iter().map(|format| format!(".{}", format.0)).collect();
         Error::input(format!(

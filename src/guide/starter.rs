@@ -1,8 +1,8 @@
 //! Files to start from, which the binary carries so that it needs no checkout.
 
 use crate::error::{Error, Result};
-use crate::export::write_file;
-use crate::input::{Node, extension};
+use crate::export::{format_of, write_file};
+use crate::input::Node;
 use std::path::Path;
 
 pub(super) const BUILT_IN: &[(&str, &str)] = &[
@@ -30,18 +30,19 @@ impl Starter {
         self.0
     }
 
-    /// Writes it, as JSON if the name ends in `.json`. It never replaces a file.
+    /// Writes it as `.toml` or `.json`. It never replaces a file.
     pub fn create(self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         if path.symlink_metadata().is_ok() {
             return Err(Error::input(format!("{} exists already: choose another name", path.display())));
         }
-        write_file(path, |out| match extension(path).as_str() {
-            "json" => {
+        let text = match format_of(path, &[("toml", false), ("json", true)])? {
+            true => {
                 let keys: toml::Table = self.0.parse().expect("the starters are valid");
-                writeln!(out, "{}", serde_json::to_string_pretty(&keys)?)
+                serde_json::to_string_pretty(&keys).expect("a table is JSON too") + "\n"
             }
-            _ => out.write_all(self.0.as_bytes()),
-        })
+            false => self.0.to_owned(),
+        };
+        write_file(path, |out| out.write_all(text.as_bytes()))
     }
 }

@@ -17,6 +17,7 @@ fn the_starters_draw_with_no_remark_and_never_replace_a_file() {
     folder.ok("new fox.toml --from species");
     assert_eq!(folder.ok("list fox.toml --json").json()["name"], "fox");
     assert!(folder.run("check fox.toml").err.contains("a species file, and not a scene"));
+    assert_eq!(folder.run("new a.png").code, 2);
     let again = folder.run("new fox.toml");
     assert!(again.code == 2 && again.err.contains("fox.toml exists"), "{}", again.err);
     assert_eq!(folder.read("fox.toml"), Starter::named("species").unwrap().text().as_bytes());
