@@ -35,7 +35,10 @@ fn a_lost_device_is_opened_again_and_changes_no_byte() {
         // With several workers it is lost in the middle of their jobs.
         for workers in [1, 4] {
             let jobs = twelve(workers, |ended| (ended == 3).then(destroy).unwrap_or_default());
-            assert!(jobs.iter().zip(&calm).all(|(a, b)| a.1 == b.1 && a.0.backend == Some("gpu")));
+            for ((job, bytes), (_, wanted)) in jobs.iter().zip(&calm) {
+                assert!(bytes == wanted, "other bytes: {job:?}");
+                assert_eq!(job.backend, Some("gpu"), "{job:?}");
+            }
             let notes: Vec<&String> = jobs.iter().flat_map(|job| &job.0.notes).collect();
             assert!(
                 !notes.is_empty() && notes.iter().all(|note| note.contains("a second try worked")),

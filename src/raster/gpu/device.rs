@@ -81,6 +81,13 @@ impl Gpu {
         Error::device(format!("{} failed: {cause}", self.adapter.name))
     }
 
+    /// A failure of the device itself. A readback can show one before wgpu's callback has run, and a second try
+    /// must not be given this device again.
+    pub(super) fn condemn(&self, cause: impl std::fmt::Display) -> Error {
+        self.fault.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(|| cause.to_string());
+        self.failure(cause)
+    }
+
     pub fn check(&self) -> Result<()> {
         let fault = self.fault.lock().unwrap_or_else(PoisonError::into_inner);
         fault.as_ref().map_or(Ok(()), |cause| Err(self.failure(cause)))

@@ -99,10 +99,10 @@ impl Memory {
         gpu.queue.submit([encoder.finish()]);
         let (sender, mapped) = std::sync::mpsc::channel();
         staging.map_async(wgpu::MapMode::Read, ..total, move |result| drop(sender.send(result)));
-        gpu.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|cause| gpu.failure(cause))?;
+        gpu.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|cause| gpu.condemn(cause))?;
         gpu.check()?;
-        mapped.recv().map_err(|cause| gpu.failure(cause))?.map_err(|cause| gpu.failure(cause))?;
-        let view = staging.get_mapped_range(..total).map_err(|cause| gpu.failure(cause))?;
+        mapped.recv().map_err(|cause| gpu.condemn(cause))?.map_err(|cause| gpu.condemn(cause))?;
+        let view = staging.get_mapped_range(..total).map_err(|cause| gpu.condemn(cause))?;
         let mut rest = &view[..];
         for (_, target) in targets {
             let (bytes, later) = rest.split_at(target.len());
