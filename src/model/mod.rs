@@ -165,15 +165,16 @@ impl<'a> Stage<'a> {
         };
         let reaches: Vec<Rect> = scene.objects.par_iter().map(reach).collect();
         let canvas = Rect::new(glam::IVec2::ZERO, scene.size);
+        let most_reach = |object: &Object| {
+            if matches!(object.kind, Kind::Tree(_)) { tree::MOST_REACH } else { MOST_REACH }
+        };
         let far_flung = |(object, reach): (&Object, &Rect)| {
             reach.touches(canvas)
-                && (radius(object)
-                    > if matches!(object.kind, Kind::Tree(_)) { tree::MOST_REACH } else { MOST_REACH }
-                    || camera.screen(object.at).abs().max_element() > 1e8)
+                && (radius(object) > most_reach(object) || camera.screen(object.at).abs().max_element() > 1e8)
         };
         if let Some(index) = scene.objects.iter().zip(&reaches).position(far_flung) {
             let (name, kind) = (&scene.name, scene.objects[index].kind_name());
-            let most = if kind == "tree" { tree::MOST_REACH } else { MOST_REACH };
+            let most = most_reach(&scene.objects[index]);
             let cause = format!("reaches more than {most} pixels at this scale: lower `px_per_m`");
             return Err(Error::input(format!("{name}: object {}, a {kind}, {cause}", index + 1)));
         }

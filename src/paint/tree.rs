@@ -36,7 +36,7 @@ pub fn paint(easel: &Easel, tree: &Tree, spec: &scene::Tree) -> Sprite {
     let sun = easel.light.sun.as_dvec3() * DVec3::new(1.0, -1.0, 1.0);
     let mut foliage = Foliage { tree, seed: easel.object.seed.of("leaves"), sun, leaves: Grid::new(rect) };
     match spec.crown {
-        Crown::Spire if tree.height < BOUGHS_FROM => foliage.rows(),
+        Crown::Spire if tree.height < BOUGHS_FROM => foliage.rows(easel.sun_side()),
         Crown::Spire => foliage.tiers(),
         Crown::Round | Crown::Bush => foliage.clumps(spec.crown == Crown::Bush),
     }
@@ -91,13 +91,9 @@ pub fn shadow(easel: &Easel, tree: &Tree) -> Grid<u16> {
 }
 
 impl Foliage<'_> {
-    fn sun_side(&self) -> f64 {
-        if self.sun.x > 1e-4 { 1.0 } else { -1.0 }
-    }
-
     /// A small spire: rows that widen and draw in by turns, lit along the sun's side.
-    fn rows(&mut self) {
-        let (height, side) = (round(self.tree.height).max(1), self.sun_side() as i32);
+    fn rows(&mut self, side: i32) {
+        let height = round(self.tree.height).max(1);
         let (rows, tier) = (height - i32::from(self.tree.bole >= 1.5), if height < 12 { 2 } else { 3 });
         let first = self.seed.below(3) as i32;
         for row in 0..rows {

@@ -16,6 +16,7 @@ use crate::error::Result;
 use crate::input::{Bounds, Node, Table};
 use crate::palette::{Hour, Materials, Palette, Scale, read_palette};
 use crate::random::Seed;
+use crate::species;
 use glam::{DVec2, IVec2, ivec2};
 
 const VERSION: i128 = 1;
@@ -23,7 +24,7 @@ const KEYS: &str = "version seed palette canvas camera sun ground region sky rid
 
 pub fn scene(file: &Node, overrides: &Overrides) -> Result<Scene> {
     file.check_version(VERSION)?;
-    if let Some(key) = file.entries()?.iter().find(|entry| ["extends", "joints"].contains(&&*entry.key)) {
+    if let Some(key) = species::telltale(file)? {
         let advice = "name it as a figure's `species`, or give it to `study`, `sheet` or `list`";
         return Err(key.label.error(format!("this is a species file, and not a scene: {advice}")));
     }

@@ -29,6 +29,11 @@ pub struct Family {
     variants: Node,
 }
 
+/// The key, if `file` has one, that shows it to be a species and not a scene.
+pub fn telltale(file: &Node) -> Result<Option<&Entry>> {
+    Ok(file.entries()?.iter().find(|entry| ["extends", "joints"].contains(&&*entry.key)))
+}
+
 /// The built-in species that `node` names, or else the file.
 fn open(node: &Node) -> Result<Arc<Source>> {
     let word = node.word()?;

@@ -5,12 +5,13 @@ use super::plan::Job;
 use super::receipt::{self, Digests, Inputs, Receipt};
 use super::report::{JobReport, JobStatus};
 use super::{Batch, BatchFormat};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::export::Destination;
 use crate::input::{Source, with_files};
 use crate::jobs::Take;
 use crate::render::{Film, Renderer};
 use crate::scene::Scene;
+use crate::species;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -46,8 +47,7 @@ fn folder_of<'a>(job: &Job<'a>) -> &'a Path {
 pub fn is_species(job: &Job) -> bool {
     let has_its_keys = || {
         let file = Source::read(job.scene)?.parse()?;
-        let table = file.unchecked_table()?;
-        Ok::<_, Error>(table.get("extends").or(table.get("joints")).is_some())
+        species::telltale(&file).map(|key| key.is_some())
     };
     job.in_folder && has_its_keys().unwrap_or(false)
 }
