@@ -16,6 +16,7 @@ mod landscape;
 mod limits;
 mod logs;
 mod palettes;
+mod pictures;
 mod promises;
 mod reels;
 mod resuming;
