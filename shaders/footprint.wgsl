@@ -3,18 +3,18 @@
 
 @compute @workgroup_size(LANES)
 fn footprint(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    if group_index(group) >= turn.count { return; }
-    let index = order[turn.first + group_index(group)];
+    if group_index(group) >= params.count { return; }
+    let index = order[params.first + group_index(group)];
     let tile = tiles[index];
     let pixel = pixel_of(tile, lane);
     var cover = 0u;
     if KIND == STONES {
         cover = stone_cover(stones[lists[tile.first]], pixel).samples;
     } else {
-        if turn.skip != 0u {
+        if params.skip != 0u {
             cover = footprints[index].cover[lane];
         }
-        for (var n = turn.skip; n < min(tile.count, turn.skip + turn.take) && cover != ALL_SAMPLES; n++) {
+        for (var n = params.skip; n < min(tile.count, params.skip + params.take) && cover != ALL_SAMPLES; n++) {
             cover |= cone_cover(cones[lists[tile.first + n]], pixel);
         }
     }

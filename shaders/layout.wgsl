@@ -31,13 +31,13 @@ struct Probe { point: vec3f, body: u32 }
 struct Stack { corner: vec2i, first: u32, seen: u32, shadows: u32 }
 struct Resolved { owner: array<u32, LANES>, cover: array<u32, LANES> }
 struct SunView { from_view: array<vec4f, 3>, corner: vec2i, cells: vec2i, over_side: f32 }
-struct Turn { first: u32, count: u32, skip: u32, take: u32 }
+struct DispatchParams { first: u32, count: u32, skip: u32, take: u32 }
 
 // What the lists hold, fixed for each pipeline.
 override KIND: u32 = CONES;
 
 // No stage uses more than eight of the storage buffers.
-@group(0) @binding(0) var<uniform> turn: Turn;
+@group(0) @binding(0) var<uniform> params: DispatchParams;
 @group(0) @binding(1) var<uniform> sun: SunView;
 @group(0) @binding(2) var<storage> cones: array<RayCone>;
 @group(0) @binding(3) var<storage> stones: array<RayStone>;

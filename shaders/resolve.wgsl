@@ -3,7 +3,7 @@
 @compute @workgroup_size(LANES)
 fn resolve(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let index = group_index(group);
-    if index >= turn.count { return; }
+    if index >= params.count { return; }
     let stack = stacks[index];
     var owner = 0u;
     var nearest = 0x7fffffff;

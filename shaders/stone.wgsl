@@ -61,10 +61,10 @@ fn look(stone: RayStone, ray: vec2f, z: f32) -> Look {
         norm = power(sum, 1.0 / stone.exponent);
         outward = select(steep, -steep, d < vec3f(0.0)) * (norm / sum);
     }
-    let over_radius = 1.0 / max(radius, LEAST_RADIUS);
+    let over_radius = 1.0 / max(radius, MIN_RADIUS);
 
     // The lumps tilt the gradient across the direction, and then it goes back through the warp.
-    let tilt = select(0.0, 4.0 * norm * over_radius, radius > LEAST_RADIUS);
+    let tilt = select(0.0, 4.0 * norm * over_radius, radius > MIN_RADIUS);
     outward = (outward - tilt * (swell - dot3(swell, d) * d)) * over_radius;
     let unfolded = square_y > fold_y;
     outward.y /= select(0.5 * (b + root_y), root_y, unfolded);

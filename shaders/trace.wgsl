@@ -7,8 +7,8 @@ fn pack_normal(normal: vec3f) -> u32 {
 
 @compute @workgroup_size(LANES)
 fn trace(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    if group_index(group) >= turn.count { return; }
-    let index = order[turn.first + group_index(group)];
+    if group_index(group) >= params.count { return; }
+    let index = order[params.first + group_index(group)];
     let tile = tiles[index];
     let pixel = pixel_of(tile, lane);
     var cover = 0u;
@@ -28,14 +28,14 @@ fn trace(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
         }
         tag = stone.tag;
     } else {
-        // A long list takes several turns, each going on from what the last one stored.
-        if turn.skip != 0u {
+        // A long list takes several dispatches, each going on from what the last one stored.
+        if params.skip != 0u {
             cover = hits[index].cover[lane];
             z = hits[index].z[lane];
             normal = hits[index].normal[lane];
             tag = hits[index].tag[lane];
         }
-        for (var n = turn.skip; n < min(tile.count, turn.skip + turn.take); n++) {
+        for (var n = params.skip; n < min(tile.count, params.skip + params.take); n++) {
             let cone = cones[lists[tile.first + n]];
             let samples = cone_cover(cone, pixel);
             // Only a cone on the best sample so far can win, and it wins outright if it is the first there.

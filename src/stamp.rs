@@ -14,7 +14,7 @@ use crate::input::Source;
 use glam::{IVec2, ivec2};
 
 pub const VERSION: u32 = 1;
-pub const MOST_PIXELS_A_SIDE: i32 = 2048;
+pub const MAX_PIXELS_A_SIDE: i32 = 2048;
 
 pub const BUILT_IN: [(&str, &str); 2] =
     [("heart", include_str!("../assets/stamps/heart.txt")), ("z", include_str!("../assets/stamps/z.txt"))];
@@ -81,10 +81,8 @@ impl<T: Copy> Stamp<T> {
                 let Some((at, letter)) = characters.next() else { break };
                 let digit = characters.next().map(|(_, digit)| digit);
                 let fault = |message: String| source.error_in(&row[at..at + letter.len_utf8()], message);
-                if x.max(y) >= MOST_PIXELS_A_SIDE {
-                    return Err(fault(format!(
-                        "a stamp may have {MOST_PIXELS_A_SIDE} pixels a side at most"
-                    )));
+                if x.max(y) >= MAX_PIXELS_A_SIDE {
+                    return Err(fault(format!("a stamp may have {MAX_PIXELS_A_SIDE} pixels a side at most")));
                 }
                 stamp.rect = stamp.rect.union(Rect::of_pixel(ivec2(x, y)));
                 if (letter, digit) == ('.', Some('.')) {

@@ -99,13 +99,13 @@ fn catch_signals() -> io::Result<(Arc<AtomicBool>, Arc<AtomicUsize>)> {
 
 /// The report's file, which only ever holds whole lines. It is begun at the first job, so that a run which is
 /// refused leaves an earlier report alone.
-struct Journal {
+struct ReportFile {
     path: PathBuf,
     file: Option<File>,
     bytes: u64,
 }
 
-impl Journal {
+impl ReportFile {
     fn open(&mut self) -> io::Result<&mut File> {
         let file = match self.file.take() {
             Some(file) => file,
@@ -127,12 +127,12 @@ impl Journal {
 }
 
 /// Tells the user how it goes. Nothing that goes wrong in the telling stops the work.
-struct Teller {
+struct Reporter {
     bar: ProgressBar,
     /// With no bar to see, each job gets a line.
     logs: bool,
     json: bool,
-    journal: Option<Journal>,
+    file_report: Option<ReportFile>,
     engines: Vec<Option<String>>,
     /// A sweep often has one thing to say of every job.
     said: String,
@@ -140,7 +140,7 @@ struct Teller {
     troubled: bool,
 }
 
-impl Teller {
+impl Reporter {
     fn say(&mut self, heading: String, text: String) {
         let repeated = std::mem::replace(&mut self.said, text) == self.said;
         self.bar.suspend(|| {
@@ -183,7 +183,7 @@ impl Teller {
         }
         self.bar.set_length(tally.jobs as u64);
         self.bar.set_position(ended as u64);
-        if !self.json && self.journal.is_none() {
+        if !self.json && self.file_report.is_none() {
             return;
         }
         let line = serde_json::to_string(job).expect("a report is plain data");
@@ -193,10 +193,10 @@ impl Teller {
                 self.lost("standard output", failure);
             }
         }
-        if let Some(mut journal) = self.journal.take() {
-            match journal.add(&line) {
-                Ok(()) => self.journal = Some(journal),
-                Err(cause) => self.lost(journal.path.display(), cause),
+        if let Some(mut file_report) = self.file_report.take() {
+            match file_report.add(&line) {
+                Ok(()) => self.file_report = Some(file_report),
+                Err(cause) => self.lost(file_report.path.display(), cause),
             }
         }
     }
@@ -235,19 +235,19 @@ impl Batch {
         let (batch, started) = (self.batch()?, Instant::now());
         // With no handlers a signal ends the run at once, which loses nothing that is finished.
         let (stop, caught) = catch_signals().unwrap_or_default();
-        let mut teller = Teller {
+        let mut reporter = Reporter {
             bar: bar(0, "jobs"),
             logs: !io::stderr().is_terminal(),
             json: self.json,
-            journal: self.report.map(|path| Journal { path, file: None, bytes: 0 }),
+            file_report: self.report.map(|path| ReportFile { path, file: None, bytes: 0 }),
             engines: Vec::new(),
             said: String::new(),
             troubled: false,
         };
-        let tally = batch.run(&stop, |job, tally| teller.job(job, tally))?;
-        teller.bar.finish_and_clear();
-        if let Some(Err(cause)) = teller.journal.as_mut().map(Journal::open) {
-            teller.lost("its file", cause);
+        let tally = batch.run(&stop, |job, tally| reporter.job(job, tally))?;
+        reporter.bar.finish_and_clear();
+        if let Some(Err(cause)) = reporter.file_report.as_mut().map(ReportFile::open) {
+            reporter.lost("its file", cause);
         }
         let (Tally { done, skipped, failed, .. }, seconds) = (tally, started.elapsed().as_secs_f64());
         remark(format_args!("{done} done, {skipped} up to date, {failed} failed, in {seconds:.1} s"));
@@ -256,7 +256,7 @@ impl Batch {
             // A shell's loop ends only if it sees that the signal was the end of us.
             signal_hook::low_level::emulate_default_handler(caught.load(Ordering::Relaxed) as i32).ok();
         }
-        Ok(match (teller.troubled || tally.left() > 0, failed) {
+        Ok(match (reporter.troubled || tally.left() > 0, failed) {
             (true, _) => ExitCode::FAILURE,
             (false, 0) => ExitCode::SUCCESS,
             (false, _) => WRONG_INPUT.into(),

@@ -66,7 +66,7 @@ impl Render {
             return self.still(&film.frame(frames.start));
         }
 
-        // Every shard weighs the whole film, so that all choose the same back end.
+        // Every shard counts the whole film, so that all choose the same back end.
         let mut options = self.options();
         options.pictures = Some(frames.len() as u64);
         let frames = self.shard.unwrap_or_default().part(frames);

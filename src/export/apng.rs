@@ -1,7 +1,7 @@
 //! Animated PNG, whose delays are exact fractions of a second.
 
+use super::film::{FrameStream, changed, looked_up};
 use super::png::{Indexed, encoder};
-use super::reel::{Reel, changed, looked_up};
 use std::io::{self, Write};
 
 /// The numerator and denominator that come nearest a frame's time.
@@ -12,19 +12,19 @@ fn delay(fps: f64) -> (u16, u16) {
     fits.min_by_key(miss).map_or((1, 1), |(seconds, frames)| (seconds, frames as u16))
 }
 
-pub fn write(reel: &mut Reel, out: &mut dyn Write) -> io::Result<()> {
-    let mut picture = reel.next()?;
+pub fn write(film: &mut FrameStream, out: &mut dyn Write) -> io::Result<()> {
+    let mut picture = film.next()?;
     // The file has one palette, which has to serve frames that are yet to be drawn.
     let indexed = Indexed::whole(&picture.palette);
     let colours = picture.palette.table(|ink| picture.palette.rgba(ink));
     let mut encoder = encoder(out, picture.size(), indexed.as_ref());
-    encoder.set_animated(reel.numbers.len() as u32, 0)?;
-    let (seconds, frames) = delay(reel.fps);
+    encoder.set_animated(film.numbers.len() as u32, 0)?;
+    let (seconds, frames) = delay(film.fps);
     encoder.set_frame_delay(seconds, frames)?;
     let (mut writer, mut part) = (encoder.write_header()?, picture.rect());
-    for n in 0..reel.numbers.len() {
+    for n in 0..film.numbers.len() {
         if n > 0 {
-            let before = std::mem::replace(&mut picture, reel.next()?);
+            let before = std::mem::replace(&mut picture, film.next()?);
             part = changed(&before, &picture);
             writer.reset_frame_position()?;
             writer.set_frame_dimension(part.size().x as u32, part.size().y as u32)?;

@@ -1,14 +1,14 @@
 //! Aseprite's own format: indexed, with the shadow on a layer of its own. It is put together in memory.
 
+use super::film::{FrameStream, looked_up};
 use super::png::Indexed;
-use super::reel::{Reel, looked_up};
 use crate::palette::{Ink, MaterialId, Palette};
 use crate::render::Picture;
 use aseprite::{AsepriteFile, Color, ColorMode, LayerRef, Pixels};
 use glam::IVec2;
 use std::io::{self, Write};
 
-pub const MOST_FRAMES: usize = 65_535;
+pub const MAX_FRAMES: usize = 65_535;
 
 pub struct Document {
     pub file: AsepriteFile,
@@ -75,8 +75,8 @@ impl Document {
     }
 }
 
-pub fn write_film(reel: &mut Reel, out: &mut dyn Write) -> io::Result<()> {
-    let mut picture = reel.next()?;
+pub fn write_film(film: &mut FrameStream, out: &mut dyn Write) -> io::Result<()> {
+    let mut picture = film.next()?;
     // The ground is a scene's first material. If it is clear, all that shows of it is shadow.
     let ground = MaterialId(0);
     let clear = picture.palette.name(ground) == "clear";
@@ -85,11 +85,11 @@ pub fn write_film(reel: &mut Reel, out: &mut dyn Write) -> io::Result<()> {
         &picture.palette,
         if clear { &["shadow", "objects"] } else { &["scene"] },
     )?;
-    for n in 0..reel.numbers.len() {
+    for n in 0..film.numbers.len() {
         if n > 0 {
-            picture = reel.next()?;
+            picture = film.next()?;
         }
-        document.add(reel.delay(n, 1000.0), &[&picture; 2], |layer, ink| {
+        document.add(film.delay(n, 1000.0), &[&picture; 2], |layer, ink| {
             !clear || (layer == 0) == (ink.material() == ground)
         })?;
     }

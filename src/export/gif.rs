@@ -1,15 +1,15 @@
 //! GIF, which loops for ever and counts time in hundredths of a second.
 
+use super::film::{FrameStream, changed, looked_up};
 use super::png::Indexed;
-use super::reel::{Reel, changed, looked_up};
 use crate::render::Picture;
 use std::io::{self, Write};
 
 /// Browsers play a delay of one hundredth as ten.
-pub const MOST_FPS: f64 = 50.0;
+pub const MAX_FPS: f64 = 50.0;
 
-pub fn write(reel: &mut Reel, out: &mut dyn Write) -> io::Result<()> {
-    let (mut picture, mut before) = (reel.next()?, None::<Picture>);
+pub fn write(film: &mut FrameStream, out: &mut dyn Write) -> io::Result<()> {
+    let (mut picture, mut before) = (film.next()?, None::<Picture>);
     let shared = Indexed::whole(&picture.palette);
     let mut colours = shared.as_ref().map(|shared| shared.colours.concat()).unwrap_or_default();
     // A spare index stands for a pixel that is as it was, and long runs of it take next to no room.
@@ -21,9 +21,9 @@ pub fn write(reel: &mut Reel, out: &mut dyn Write) -> io::Result<()> {
     let mut encoder = gif::Encoder::new(out, picture.size.x as u16, picture.size.y as u16, &colours)
         .map_err(io::Error::other)?;
     encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
-    for n in 0..reel.numbers.len() {
+    for n in 0..film.numbers.len() {
         if n > 0 {
-            before = Some(std::mem::replace(&mut picture, reel.next()?));
+            before = Some(std::mem::replace(&mut picture, film.next()?));
         }
         let own = if shared.is_none() { Indexed::of(&picture) } else { None };
         let indexed = shared.as_ref().or(own.as_ref()).ok_or_else(|| {
@@ -40,7 +40,7 @@ pub fn write(reel: &mut Reel, out: &mut dyn Write) -> io::Result<()> {
             pairs.filter(|(new, old)| **new == *old).for_each(|(new, _)| *new = unchanged);
         }
         let frame = gif::Frame {
-            delay: reel.delay(n, 100.0),
+            delay: film.delay(n, 100.0),
             dispose: if indexed.clear { gif::DisposalMethod::Background } else { gif::DisposalMethod::Keep },
             transparent: indexed.clear.then_some(0).or(unchanged.filter(|_| n > 0)),
             left: part.min.x as u16,

@@ -3,17 +3,17 @@
 mod apng;
 mod aseprite;
 mod atomic;
+mod film;
 mod gif;
 mod npy;
 mod palette;
 mod png;
-mod reel;
 mod sheet;
 mod text;
 
 pub use atomic::write_file;
+pub use film::Destination;
 pub use png::write_rgba;
-pub use reel::Destination;
 pub use sheet::{CLEAR, Cel, Label, Layout, Play, Point, SheetFiles, SheetShadow, SpriteSheet, Tag};
 
 use crate::error::{Error, Result};

@@ -4,7 +4,7 @@ use super::Source;
 use crate::error::Result;
 use glam::{DQuat, DVec3};
 
-const MOST_JOINTS: usize = 2000;
+const MAX_JOINTS: usize = 2000;
 const CHANNELS: [&str; 6] = ["xposition", "yposition", "zposition", "xrotation", "yrotation", "zrotation"];
 
 /// In the file's own axes and unit.
@@ -83,8 +83,8 @@ fn hierarchy(words: &mut Words) -> Result<Vec<Joint>> {
     let (mut joints, mut open): (Vec<Joint>, Option<usize>) = (Vec::new(), None);
     loop {
         match (&*words.next("`MOTION`")?.to_lowercase(), open) {
-            ("root" | "joint" | "end", _) if joints.len() == MOST_JOINTS => {
-                return Err(words.wrong(&format!("{MOST_JOINTS} joints at most")));
+            ("root" | "joint" | "end", _) if joints.len() == MAX_JOINTS => {
+                return Err(words.wrong(&format!("{MAX_JOINTS} joints at most")));
             }
             (kind @ "root", None) | (kind @ ("joint" | "end"), Some(_)) => {
                 let name = Some(words.name()?).filter(|_| kind != "end").unwrap_or_default();

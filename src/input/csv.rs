@@ -10,11 +10,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 /// The header is looked for among this many rows.
-const MOST_TITLE_ROWS: usize = 100;
+const MAX_TITLE_ROWS: usize = 100;
 /// The file is not held, but 64 bytes of each row are.
-const MOST_BYTES: u64 = 2 << 30;
-const MOST_LINES: usize = 40_000_000;
-const MOST_LINE_BYTES: u64 = 1 << 20;
+const MAX_BYTES: u64 = 2 << 30;
+const MAX_LINES: usize = 40_000_000;
+const MAX_LINE_BYTES: u64 = 1 << 20;
 
 pub struct Csv {
     path: PathBuf,
@@ -64,13 +64,13 @@ fn measure(path: &std::path::Path) -> std::io::Result<usize> {
     let refuse = |cause: String| Err(std::io::Error::other(cause));
     match path.metadata()? {
         file if !file.is_file() => return refuse("a table has to be a regular file".into()),
-        file if file.len() > MOST_BYTES => {
-            return refuse(format!("a table may have {} GiB at most", MOST_BYTES >> 30));
+        file if file.len() > MAX_BYTES => {
+            return refuse(format!("a table may have {} GiB at most", MAX_BYTES >> 30));
         }
         _ => {}
     }
     let (mut file, mut block, mut ends) = (std::fs::File::open(path)?, Vec::new(), [0; 2]);
-    while (&mut file).take(MOST_LINE_BYTES).read_to_end(&mut block)? > 0 {
+    while (&mut file).take(MAX_LINE_BYTES).read_to_end(&mut block)? > 0 {
         // Sums of bytes are what the compiler does in vector lanes.
         let count = |end: u8| {
             block
@@ -81,10 +81,10 @@ fn measure(path: &std::path::Path) -> std::io::Result<usize> {
         };
         let found = [b'\n', b'\r'].map(count);
         ends = [ends[0] + found[0], ends[1] + found[1]];
-        if found == [0; 2] && block.len() as u64 == MOST_LINE_BYTES {
-            return refuse(format!("a line of a table may have {} MiB at most", MOST_LINE_BYTES >> 20));
-        } else if ends[0].max(ends[1]) > MOST_LINES {
-            return refuse(format!("a table may have {MOST_LINES} lines at most"));
+        if found == [0; 2] && block.len() as u64 == MAX_LINE_BYTES {
+            return refuse(format!("a line of a table may have {} MiB at most", MAX_LINE_BYTES >> 20));
+        } else if ends[0].max(ends[1]) > MAX_LINES {
+            return refuse(format!("a table may have {MAX_LINES} lines at most"));
         }
         block.clear();
     }
@@ -103,7 +103,7 @@ impl Csv {
         let mut best: Option<((usize, usize), u8, u32, StringRecord)> = None;
         for delimiter in *b",;\t" {
             let mut reader = rows_of(&path, delimiter).map_err(|cause| failed(&cause))?;
-            for (number, row) in (1..).zip(reader.records().take(MOST_TITLE_ROWS)) {
+            for (number, row) in (1..).zip(reader.records().take(MAX_TITLE_ROWS)) {
                 let row = row.map_err(|cause| failed(&cause))?;
                 let names = row.iter().filter(|cell| known.contains(&column_name(cell))).count();
                 // With no known name anywhere, the widest row is the one to show in the error.

@@ -26,11 +26,11 @@ use std::time::SystemTime;
 use unicode_normalization::UnicodeNormalization;
 
 /// No file that is read whole may be larger.
-const MOST_BYTES: u64 = 64 << 20;
+const MAX_BYTES: u64 = 64 << 20;
 /// A message that repeats a huge value, or lists thousands of names, is cut short here.
-const MOST_MESSAGE: usize = 1500;
+const MAX_MESSAGE: usize = 1500;
 /// Of a longer line, only this many bytes on each side of the fault are quoted.
-const MOST_QUOTED: usize = 4000;
+const MAX_QUOTED: usize = 4000;
 
 /// A file's text, under the name by which errors call it.
 #[derive(Debug)]
@@ -45,12 +45,12 @@ pub struct Source {
 
 /// What tells that a file has been written to, without reading it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Edition {
+pub struct FileVersion {
     pub bytes: u64,
     modified: Option<SystemTime>,
 }
 
-impl Edition {
+impl FileVersion {
     /// Only a regular file has one.
     pub fn of(path: &Path) -> Option<Self> {
         let file = path.metadata().ok().filter(|file| file.is_file())?;
@@ -58,7 +58,7 @@ impl Edition {
     }
 }
 
-type Files = BTreeMap<PathBuf, Option<Edition>>;
+type Files = BTreeMap<PathBuf, Option<FileVersion>>;
 
 thread_local! {
     static NAMED: RefCell<Option<Files>> = const { RefCell::new(None) };
@@ -73,7 +73,7 @@ pub fn with_files<T>(load: impl FnOnce() -> T) -> (T, Files) {
 
 fn note_file(path: &Path) {
     NAMED.with_borrow_mut(|named| {
-        named.as_mut().map(|named| *named.entry(path.to_owned()).or_insert_with(|| Edition::of(path)))
+        named.as_mut().map(|named| *named.entry(path.to_owned()).or_insert_with(|| FileVersion::of(path)))
     });
 }
 
@@ -81,13 +81,13 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     note_file(path);
     let mut bytes = Vec::new();
     std::fs::File::open(path)
-        .and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes))
+        .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
         .map_err(|cause| Error::input(format!("cannot read {}: {cause}", path.display())))?;
-    if bytes.len() as u64 > MOST_BYTES {
+    if bytes.len() as u64 > MAX_BYTES {
         return Err(Error::input(format!(
             "{} is larger than the limit of {} MiB",
             path.display(),
-            MOST_BYTES >> 20
+            MAX_BYTES >> 20
         )));
     }
     Ok(bytes)
@@ -149,10 +149,10 @@ impl Source {
     pub fn error(&self, span: Range<usize>, message: impl Display) -> Error {
         let line = self.line_at(span.start);
         let start = self.boundary(span.start.min(line.end));
-        let from = self.boundary(start.saturating_sub(MOST_QUOTED)).max(line.start);
-        let quoted = &self.text[from..self.boundary(start + MOST_QUOTED).min(line.end)];
+        let from = self.boundary(start.saturating_sub(MAX_QUOTED)).max(line.start);
+        let quoted = &self.text[from..self.boundary(start + MAX_QUOTED).min(line.end)];
         let mut message = message.to_string();
-        if let Some((end, _)) = message.char_indices().nth(MOST_MESSAGE) {
+        if let Some((end, _)) = message.char_indices().nth(MAX_MESSAGE) {
             message.replace_range(end.., "…");
         }
         if quoted.contains(char::REPLACEMENT_CHARACTER) {

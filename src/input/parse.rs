@@ -10,9 +10,9 @@ use std::sync::Arc;
 use toml::de::{DeTable, DeValue};
 
 /// A parser's tree takes some hundreds of bytes for each value, and a table as much as four values.
-const MOST_VALUES: usize = 8_000_000;
-const MOST_KEYS: usize = 5000;
-const MOST_DEPTH: usize = 32;
+const MAX_VALUES: usize = 8_000_000;
+const MAX_KEYS: usize = 5000;
+const MAX_DEPTH: usize = 32;
 /// What a word processor or a web page puts in, and no one can see is wrong.
 const LOOK_ALIKES: [(&[char], &str); 3] = [
     (&['\u{a0}', '\u{202f}', '\u{3000}', '\u{200b}'], "a space that is not a plain one"),
@@ -34,8 +34,8 @@ fn weight(text: &str) -> usize {
 
 fn check_depth(node: &Node, depth: usize) -> Result<()> {
     match &node.value {
-        Value::List(_) | Value::Table(_) if depth > MOST_DEPTH => {
-            Err(node.error(format!("lists and tables may be nested {MOST_DEPTH} deep at most")))
+        Value::List(_) | Value::Table(_) if depth > MAX_DEPTH => {
+            Err(node.error(format!("lists and tables may be nested {MAX_DEPTH} deep at most")))
         }
         Value::List(items) => items.iter().try_for_each(|item| check_depth(item, depth + 1)),
         Value::Table(entries) => entries.iter().try_for_each(|entry| check_depth(&entry.node, depth + 1)),
@@ -46,9 +46,9 @@ fn check_depth(node: &Node, depth: usize) -> Result<()> {
 impl Source {
     /// Reads JSON if the name ends in `.json`, else TOML.
     pub fn parse(self: &Arc<Self>) -> Result<Node> {
-        if self.text.len() > MOST_VALUES / 4 && weight(&self.text) > MOST_VALUES {
+        if self.text.len() > MAX_VALUES / 4 && weight(&self.text) > MAX_VALUES {
             return Err(Error::input(format!(
-                "{} holds more than the limit of {MOST_VALUES} values, with a table counted as four: put many \
+                "{} holds more than the limit of {MAX_VALUES} values, with a table counted as four: put many \
                  objects in a CSV table, of which a scene may have 2000000",
                 self.name
             )));
@@ -66,7 +66,7 @@ impl Source {
         let hint = match LOOK_ALIKES.iter().find(|known| line.contains(known.0)) {
             // The parsers have limits of their own, a little past ours.
             _ if cause.contains("depth") || cause.contains("recurs") => {
-                format!("; lists and tables may be nested {MOST_DEPTH} deep at most")
+                format!("; lists and tables may be nested {MAX_DEPTH} deep at most")
             }
             Some((_, what)) => format!("; this line has {what}"),
             None if line.starts_with("```") => "; take away this Markdown fence".into(),
@@ -103,8 +103,8 @@ impl Source {
         let entry = |entry: Result<(String, Range<usize>, Node)>| {
             let (spelling, span, node) = entry?;
             let key = super::folded(spelling.trim());
-            if seen.len() == MOST_KEYS {
-                return Err(self.error(span, format!("a table may have {MOST_KEYS} keys at most")));
+            if seen.len() == MAX_KEYS {
+                return Err(self.error(span, format!("a table may have {MAX_KEYS} keys at most")));
             }
             if !seen.insert(key.clone()) {
                 return Err(self.error(span, format!("`{key}` is given twice")));

@@ -1,7 +1,7 @@
 //! Times the stages of a frame.
 
 use crate::error::Result;
-use crate::model::Stage;
+use crate::model::PreparedScene;
 use crate::render::{Cost, Extras, Options, Renderer};
 use crate::scene::Scene;
 use serde::Serialize;
@@ -43,17 +43,17 @@ pub fn bench(scene: &Scene, options: &Options, runs: NonZeroU32) -> Result<Bench
     let scene = &*scene.still()?;
     let mut run = |_| {
         let start = Instant::now();
-        let stage = Stage::new(scene, renderer.painter())?;
-        let staging = start.elapsed();
+        let prepared = PreparedScene::new(scene, renderer.painter())?;
+        let preparing = start.elapsed();
         let (picture, cost) =
-            renderer.frame(&stage, Extras { resolved: Some(&mut |_, _| ()), objects: None })?;
+            renderer.frame(&prepared, Extras { resolved: Some(&mut |_, _| ()), objects: None })?;
         std::hint::black_box(picture);
-        Ok((Cost { build: cost.build + staging, ..cost }, start.elapsed()))
+        Ok((Cost { build: cost.build + preparing, ..cost }, start.elapsed()))
     };
     let (warm_up, _) = run(0)?;
     let timed: Vec<(Cost, Duration)> = (0..runs.get()).map(run).collect::<Result<_>>()?;
-    let median = |stage: fn(&(Cost, Duration)) -> Duration| {
-        let mut times: Vec<Duration> = timed.iter().map(stage).collect();
+    let median = |prepared: fn(&(Cost, Duration)) -> Duration| {
+        let mut times: Vec<Duration> = timed.iter().map(prepared).collect();
         times.sort_unstable();
         (times[times.len() / 2] + times[(times.len() - 1) / 2]).as_micros() as f64 / 2000.0
     };

@@ -1,7 +1,7 @@
 //! Renders a scene on both back ends, and counts the pixels on which they differ.
 
 use crate::error::Result;
-use crate::model::Stage;
+use crate::model::PreparedScene;
 use crate::palette::{Ink, MaterialId, Palette};
 use crate::render::{Backend, Options, Picture, Renderer};
 use crate::scene::Scene;
@@ -56,7 +56,7 @@ pub fn compare(scene: &Scene, options: &Options) -> Result<Comparison> {
     let mut twin =
         Renderer::new(&Options { backend: Backend::Cpu, painter: options.painter, ..Options::default() })?;
     let ((picture, a), (other, b)) = (shaders.render_with_buffers(scene)?, twin.render_with_buffers(scene)?);
-    let camera = Stage::new(scene, options.painter)?.camera;
+    let camera = PreparedScene::new(scene, options.painter)?.camera;
 
     let (mut counts, mut object_pixels, mut busy_pixels) = ([0; 7], 0, 0);
     let mut inks = Vec::with_capacity(a.id.len());

@@ -11,7 +11,7 @@ use std::borrow::Cow;
 /// coarser than the rounding that a pan brings, which therefore changes nothing.
 const PARTS: f64 = 65_536.0;
 /// From a camera lower than this, half a row is too long a way on the ground for a foot to make up.
-const LEAST_ELEVATION_FOR_ROWS: f64 = 20.0;
+const MIN_ELEVATION_FOR_ROWS: f64 = 20.0;
 /// Where a landscape's ground is seen more steeply than its figures, a stride can lengthen by this much at most.
 const LONGEST_STRIDE: f64 = 1.6;
 
@@ -136,7 +136,7 @@ impl Camera {
 
     /// The step over the ground that goes this far on screen. A low camera sees none as going up or down.
     pub fn ground_step(&self, pixels: DVec2) -> DVec2 {
-        let rows = if self.elevation < LEAST_ELEVATION_FOR_ROWS { 0.0 } else { pixels.y };
+        let rows = if self.elevation < MIN_ELEVATION_FOR_ROWS { 0.0 } else { pixels.y };
         let local = DVec3::new(pixels.x, -rows / self.elevation.to_radians().sin().max(1e-9), 0.0);
         (self.local_from_world.transpose() * local).truncate() / self.px_per_m
     }

@@ -1,12 +1,12 @@
 //! Says why a picture shows no object.
 
-use super::{Stage, Subject};
+use super::{PreparedScene, Subject};
 use crate::grid::Rect;
 use crate::raster::{Ruler, bounds};
 use glam::{DAffine3, DVec3, IVec2};
 
 /// In a larger scene, objects are looked at in even steps.
-const MOST_EXAMINED: usize = 1000;
+const MAX_EXAMINED: usize = 1000;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Cause {
@@ -17,7 +17,7 @@ enum Cause {
     Unseen,
 }
 
-impl Stage<'_> {
+impl PreparedScene<'_> {
     fn cause(&self, index: usize) -> Cause {
         let (object, canvas) = (&self.scene.objects[index], Rect::new(IVec2::ZERO, self.scene.size));
         if object.absent {
@@ -49,7 +49,7 @@ impl Stage<'_> {
         if objects.is_empty() {
             return "the picture is bare ground: the scene has no objects".into();
         }
-        let examined = (0..objects.len()).step_by(objects.len().div_ceil(MOST_EXAMINED));
+        let examined = (0..objects.len()).step_by(objects.len().div_ceil(MAX_EXAMINED));
         let mut causes: Vec<(Cause, usize)> = examined.map(|index| (self.cause(index), index)).collect();
         causes.sort_unstable();
         causes.dedup_by_key(|found| found.0);

@@ -12,7 +12,7 @@ const MARGIN_PX: f64 = 2.0;
 /// Objects are measured at this size, at which none has lost a part.
 const MEASURING_SIZE: f64 = 32.0;
 /// In a crowd larger than this, each object is taken for a ball.
-const MOST_MEASURED: usize = 5000;
+const MAX_MEASURED: usize = 5000;
 const EMPTY_SCALE: f64 = 24.0;
 
 /// An object's box on screen at scale k is k·`metres` + `pixels`.
@@ -23,7 +23,7 @@ struct Extent {
 
 /// The box of an object round its anchor, in its own metres.
 fn own_box(scene: &Scene, object: &Object) -> [DVec2; 2] {
-    if scene.objects.len() > MOST_MEASURED && !matches!(object.kind, Kind::Tube(_)) {
+    if scene.objects.len() > MAX_MEASURED && !matches!(object.kind, Kind::Tube(_)) {
         return [-1.0, 1.0]
             .map(|side| DVec2::splat(side * object.reach().min(object.measure() * 10.0) / 2.0));
     }

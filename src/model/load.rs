@@ -1,6 +1,6 @@
 //! Refuses a frame whose primitives would not fit in memory, before any is built.
 
-use super::Stage;
+use super::PreparedScene;
 use crate::error::{Error, Result};
 use crate::grid::Rect;
 use crate::scene::{End, Kind, Object};
@@ -10,9 +10,9 @@ use rayon::prelude::*;
 /// A picture is built and drawn in bands of rows, each of about this many pixels.
 pub const BAND_PIXELS: usize = 4 << 20;
 /// The most that may be built at once, which is for one band.
-const MOST_PRIMITIVES: usize = 12_000_000;
+const MAX_PRIMITIVES: usize = 12_000_000;
 
-impl Stage<'_> {
+impl PreparedScene<'_> {
     /// About how many primitives an object becomes.
     fn primitives(&self, object: &Object) -> usize {
         match &object.kind {
@@ -39,7 +39,7 @@ impl Stage<'_> {
             let near = objects.par_iter().zip(&self.reaches).filter(|(_, reach)| reach.touches(region));
             near.map(|(object, _)| self.primitives(object)).sum::<usize>()
         };
-        if within(canvas) <= MOST_PRIMITIVES {
+        if within(canvas) <= MAX_PRIMITIVES {
             return Ok(());
         }
         // A landscape is built whole for every band.
@@ -47,10 +47,10 @@ impl Stage<'_> {
             if self.camera.perspective.is_some() { canvas.max.y } else { BAND_PIXELS as i32 / canvas.max.x };
         let band = |top: i32| Rect::new(IVec2::Y * top, canvas.max.with_y(top + rows)).intersect(canvas);
         let bands = (0..canvas.max.y).step_by(rows as usize).map(band);
-        match bands.map(|band| (band, within(band))).find(|found| found.1 > MOST_PRIMITIVES) {
+        match bands.map(|band| (band, within(band))).find(|found| found.1 > MAX_PRIMITIVES) {
             None => Ok(()),
             Some((band, count)) => Err(Error::input(format!(
-                "{}: rows {} to {} would need about {count} primitives at once, and the limit is {MOST_PRIMITIVES}: \
+                "{}: rows {} to {} would need about {count} primitives at once, and the limit is {MAX_PRIMITIVES}: \
                  use fewer objects, or a scale at which they are glyphs",
                 self.scene.name,
                 band.min.y,

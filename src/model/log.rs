@@ -9,16 +9,16 @@ use std::f64::consts::TAU;
 
 const STATIONS: usize = 7;
 /// Stubs thinner than this radius, and rootlets on a log of less than this mean radius, read as antennae.
-const LEAST_STUB: f64 = 0.6;
-const LEAST_ROOTED: f64 = 3.0;
+const MIN_STUB: f64 = 0.6;
+const MIN_ROOTED: f64 = 3.0;
 /// A root wad props the butt up by this share of its radius.
 const ROOT_PROP: f64 = 0.5;
 /// No root is thinner than this radius in pixels, or it would break up.
-const LEAST_ROOT: f64 = 0.7;
+const MIN_ROOT: f64 = 0.7;
 /// Lumps of less than this many pixels are left out.
-const LEAST_LUMP: f64 = 0.7;
+const MIN_LUMP: f64 = 0.7;
 /// A glyph thinner than this casts no shadow: its dark row is enough.
-const LEAST_CASTER: f64 = 2.8;
+const MIN_CASTER: f64 = 2.8;
 /// A glyph asks for the sun about this often along its length, in pixels.
 const PROBE_SPACING: f64 = 2.0;
 
@@ -73,13 +73,13 @@ impl Log {
         let pivot = DVec3::Z * spec.radius(0.5) * scale;
         axis.iter_mut()
             .for_each(|ball| ball.centre = pivot + turn * (ball.centre - DVec3::Z * lowest - pivot));
-        let lump = if spec.lump * size < LEAST_LUMP { 0.0 } else { spec.lump / 2.0 };
+        let lump = if spec.lump * size < MIN_LUMP { 0.0 } else { spec.lump / 2.0 };
         let lumps = (0..STATIONS).map(|n| 1.0 + lump * seed.of("lump").at(n as i64).signed()).collect();
         let mut log = Self { size, traced, axis, lumps, limbs: Vec::new() };
 
         let cuts = [0, 1].map(|end| log.end_cut(end));
         let lumpy = |n: usize| Ball::new(log.axis[n].centre, log.axis[n].radius * log.lumps[n]);
-        if traced || size >= LEAST_CASTER {
+        if traced || size >= MIN_CASTER {
             let span = |n: usize| Shape {
                 cuts: cuts.to_vec(),
                 visible: traced,
@@ -136,7 +136,7 @@ impl Log {
                 base.centre + direction * base.radius * own.of("length").between(2.0, 2.7),
                 0.3 * base.radius,
             );
-            if tip.radius >= LEAST_STUB {
+            if tip.radius >= MIN_STUB {
                 let ends = [Ball::new(base.centre, 0.5 * base.radius), tip];
                 self.limbs.push(Limb { ends, cut: Some(Cut::through(tip.centre, direction)), branch: n });
             }
@@ -147,7 +147,7 @@ impl Log {
     /// a large log the long ones fork.
     fn add_roots(&mut self, seed: Seed) {
         let (Ball { centre, radius }, out) = (self.axis[0], self.end_cut(0).normal);
-        let (count, rootlets) = (if radius < 7.0 { 6 } else { 8 }, self.at(0.5).radius >= LEAST_ROOTED);
+        let (count, rootlets) = (if radius < 7.0 { 6 } else { 8 }, self.at(0.5).radius >= MIN_ROOTED);
         let (x, y) = out.any_orthonormal_pair();
         for n in 0..count {
             let own = seed.at(n);
@@ -156,7 +156,7 @@ impl Log {
             // In the butt's radii: along the axis, turned round it, out from it, and the root's own radius.
             let ball = |ahead: f64, turn: f64, aside: f64, size: f64| {
                 let spoke = x * (angle + turn).cos() + y * (angle + turn).sin();
-                Ball::new(centre + (out * ahead + spoke * aside) * radius, (size * radius).max(LEAST_ROOT))
+                Ball::new(centre + (out * ahead + spoke * aside) * radius, (size * radius).max(MIN_ROOT))
             };
             let reach = own.of("reach").between(0.9, 1.1) * if n % 2 == 0 { 1.0 } else { 0.8 };
             let (bend, sweep) = (0.22 * own.of("bend").signed().signum(), own.of("sweep").between(0.2, 1.0));
@@ -171,7 +171,7 @@ impl Log {
                 chains[0].push(ball(1.2 + 0.6 * sweep, -bend / 2.0, 2.3 * reach, 0.18));
                 chains[0].push(ball(1.5 + 1.5 * sweep, bend / 2.0, 2.8 * reach, 0.08));
             }
-            if radius >= 3.0 * LEAST_ROOTED && n % 2 == 0 {
+            if radius >= 3.0 * MIN_ROOTED && n % 2 == 0 {
                 let fork = Ball::new(knee.centre, 0.18 * radius);
                 chains.push(vec![
                     fork,

@@ -32,7 +32,7 @@ use rayon::prelude::*;
 const STONE_HAND_OFF: f64 = 5.0;
 const LOG_HAND_OFF: f64 = 4.5;
 /// Past this many pixels from its anchor, 32-bit floats no longer place a sample.
-const MOST_REACH: f64 = 1e6;
+const MAX_REACH: f64 = 1e6;
 /// A glyph is for small things. Above this size, even a forced one is traced.
 const LARGEST_GLYPH: f64 = 256.0;
 
@@ -108,7 +108,7 @@ impl Subject {
 }
 
 /// A scene before its camera.
-pub struct Stage<'a> {
+pub struct PreparedScene<'a> {
     pub scene: &'a Scene,
     pub camera: Camera,
     pub light: Light,
@@ -125,16 +125,16 @@ fn trimmings(object: &Object, size: f64) -> f64 {
     match &object.kind {
         Kind::Stamp(stamp) => extent(stamp.rect),
         Kind::Figure(figure) => {
-            let badges = figure.breed.badges.iter().map(|badge| extent(badge.stamp.rect.shift(badge.offset)));
+            let stamps = figure.breed.stamps.iter().map(|hung| extent(hung.stamp.rect.shift(hung.offset)));
             let sprites = figure.breed.species.glyph.sprites.iter().flat_map(|sprite| &sprite.frames);
-            badges.chain(sprites.map(|frame| extent(frame.rect))).fold(0.0, f64::max)
+            stamps.chain(sprites.map(|frame| extent(frame.rect))).fold(0.0, f64::max)
                 + (3.0 + size / 6.0).min(16.0)
         }
         _ => 4.0,
     }
 }
 
-impl<'a> Stage<'a> {
+impl<'a> PreparedScene<'a> {
     pub fn new(scene: &'a Scene, painter: Painter) -> Result<Self> {
         let camera = framing::camera(scene);
         let px_per_m = camera.px_per_m;
@@ -166,7 +166,7 @@ impl<'a> Stage<'a> {
         let reaches: Vec<Rect> = scene.objects.par_iter().map(reach).collect();
         let canvas = Rect::new(glam::IVec2::ZERO, scene.size);
         let most_reach = |object: &Object| {
-            if matches!(object.kind, Kind::Tree(_)) { tree::MOST_REACH } else { MOST_REACH }
+            if matches!(object.kind, Kind::Tree(_)) { tree::MAX_REACH } else { MAX_REACH }
         };
         let far_flung = |(object, reach): (&Object, &Rect)| {
             reach.touches(canvas)
@@ -186,8 +186,8 @@ impl<'a> Stage<'a> {
                 .map(|object| object.size(camera.scale_at(object.at)).min(1e5) as i32)
                 .max()
                 .unwrap_or(0);
-        let stage = Self { scene, camera, light: camera.light(&scene.sun), painter, reaches, margin };
-        stage.check_load().map(|()| stage)
+        let prepared = Self { scene, camera, light: camera.light(&scene.sun), painter, reaches, margin };
+        prepared.check_load().map(|()| prepared)
     }
 
     /// About how many square pixels of the canvas its traced objects take up, overlaps counted.
@@ -239,7 +239,7 @@ impl<'a> Stage<'a> {
         // A figure's pool of shadow and a plain style's shadow lie straight below, however far that is.
         let pooled = matches!(object.kind, Kind::Figure(_))
             || matches!(&object.kind, Kind::Tube(tube) if tube.style.is_some());
-        if let Some(ground) = frame.ground.filter(|&ground| pooled && ground > -MOST_REACH) {
+        if let Some(ground) = frame.ground.filter(|&ground| pooled && ground > -MAX_REACH) {
             let flat = view
                 * glam::DAffine3::from_scale_rotation_translation(
                     DVec3::new(1.0, 1.0, 0.0),

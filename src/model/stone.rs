@@ -2,7 +2,7 @@
 
 use super::Camera;
 use crate::random::Seed;
-use crate::raster::{self, Cut, FOLD, Form, LEAST_RADIUS, LUMP_FOCUS, Lump, Shape};
+use crate::raster::{self, Cut, FOLD, Form, LUMP_FOCUS, Lump, MIN_RADIUS, Shape};
 use crate::scene::{self, Object};
 use glam::{DAffine3, DQuat, DVec2, DVec3, dvec2, dvec3};
 use std::f64::consts::{PI, TAU};
@@ -35,7 +35,7 @@ fn surface(stone: &raster::Stone, direction: DVec3) -> DVec3 {
     let lump = |lump: &Lump| {
         lump.weight * f64::from(((LUMP_FOCUS * (direction.dot(lump.direction) - 1.0)) as f32).exp())
     };
-    let radius = (1.0 + stone.lumps.iter().map(lump).sum::<f64>()).max(LEAST_RADIUS);
+    let radius = (1.0 + stone.lumps.iter().map(lump).sum::<f64>()).max(MIN_RADIUS);
     let n = stone.exponent;
     let p = direction * radius
         / if n == 2.0 { 1.0 } else { direction.abs().powf(n).element_sum().powf(n.recip()) };

@@ -6,7 +6,7 @@ use crate::scene::{self, Crown, Object};
 use glam::DVec3;
 
 /// Its painter draws all of it for each piece, so it is held to a smaller size than other objects.
-pub(super) const MOST_REACH: f64 = 4096.0;
+pub(super) const MAX_REACH: f64 = 4096.0;
 /// It asks for the sun at this many heights, evenly spaced.
 const PROBES: usize = 4;
 

@@ -1,11 +1,11 @@
 //! Figures that move together. A wandering herd goes in bouts: those in front set off, the rest follow, and all
 //! rest. Each bout's ends come from the seed alone, so any moment can be found without playing those before it.
 
-use super::acts::Player;
+use super::figure::FigureAnimator;
 use super::route::{Stand, TURNING, heading_of};
 use super::{BLEND, Clock, Scale};
 use crate::random::Seed;
-use crate::scene::{Object, Role};
+use crate::scene::{Behaviour, Object};
 use glam::{DVec2, DVec3};
 use std::f64::consts::TAU;
 
@@ -49,27 +49,31 @@ fn in_disc(seed: Seed) -> DVec2 {
 }
 
 impl Herd {
-    pub fn new(members: &[Object], role: &Role, clock: Clock, scale: Scale) -> Self {
+    pub fn new(members: &[Object], behaviour: &Behaviour, clock: Clock, scale: Scale) -> Self {
         let places = || members.iter().map(|member| member.at.truncate());
         let middle = places().sum::<DVec2>() / members.len() as f64;
-        let players = || members.iter().filter_map(|member| Player::new(member, role, None, clock, scale));
+        let animators =
+            || members.iter().filter_map(|member| FigureAnimator::new(member, behaviour, None, clock, scale));
         let wander = |range: f64| {
-            let step = (players().map(|player| player.speed()).fold(f64::MAX, f64::min) * WALK * clock.fps)
+            let step = (animators().map(|figure_animator| figure_animator.speed()).fold(f64::MAX, f64::min)
+                * WALK
+                * clock.fps)
                 .min(2.0 * range);
-            let longest =
-                |player: Player| (step + (2.0 * STRAY + 180.0 * TURNING) * player.height) / player.speed();
+            let longest = |figure_animator: FigureAnimator| {
+                (step + (2.0 * STRAY + 180.0 * TURNING) * figure_animator.height) / figure_animator.speed()
+            };
             Wander {
                 seed: members[0].seed.of("goals"),
                 range,
                 radius: places().map(|at| at.distance(middle)).fold(0.0, f64::max),
                 bouts: (2.0 * range / step).ceil(),
-                frames: players().map(longest).fold(0.0, f64::max)
+                frames: animators().map(longest).fold(0.0, f64::max)
                     + (WAVE + DAWDLE + 2.0 * BLEND + REST) * clock.fps
                     + 2.0,
                 fps: clock.fps,
             }
         };
-        Self { middle, wander: role.wander.map(wander) }
+        Self { middle, wander: behaviour.wander.map(wander) }
     }
 
     pub fn length(&self) -> Option<f64> {
@@ -77,7 +81,7 @@ impl Herd {
     }
 
     /// The bout that a member is in at some time, if the herd wanders.
-    pub fn bout(&self, member: &Player, time: f64) -> Option<Bout> {
+    pub fn bout(&self, member: &FigureAnimator, time: f64) -> Option<Bout> {
         let (wander, object) = (self.wander.as_ref()?, member.object);
         let stray = (STRAY * member.height).min(wander.range / 4.0);
         // Goals lie toward the rim, so that the herd has somewhere to go.

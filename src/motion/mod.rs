@@ -1,7 +1,7 @@
 //! Where everything is in a given frame. No frame depends on an earlier one having been made, so any range of a
 //! film can be drawn alone.
 
-mod acts;
+mod figure;
 mod herd;
 mod route;
 mod stride;
@@ -10,8 +10,8 @@ mod track;
 pub use route::Lag;
 pub use stride::{whole_travel, wholeness};
 
-use crate::scene::{Figure, Kind, Motion, Object, Perspective, Role, Row, Script};
-use acts::Player;
+use crate::scene::{Behaviour, Figure, Kind, Motion, Object, Perspective, Row, Script};
+use figure::FigureAnimator;
 use glam::DVec3;
 use herd::Herd;
 use rayon::prelude::*;
@@ -21,7 +21,7 @@ use track::Pace;
 /// How long one pose takes to become another, in seconds.
 const BLEND: f64 = 0.25;
 /// A cycle shorter than this many frames is not rounded to whole ones, which would change its speed too much.
-const LEAST_WHOLE_CYCLE: f64 = 4.0;
+const MIN_WHOLE_CYCLE: f64 = 4.0;
 /// A figure that follows no table is looked for in this many frames, when the camera frames the film.
 const SIGHTINGS: u32 = 240;
 
@@ -38,7 +38,7 @@ impl Clock {
         let frames = seconds * self.fps;
         match self.looped.map(f64::from) {
             Some(length) => length / (length / frames).round().max(1.0),
-            None if frames >= LEAST_WHOLE_CYCLE => frames.round(),
+            None if frames >= MIN_WHOLE_CYCLE => frames.round(),
             None => frames,
         }
     }
@@ -75,7 +75,7 @@ enum Plan {
 }
 
 /// A scene's objects, ready to be asked for any frame.
-pub struct Cast {
+pub struct Animator {
     objects: Vec<Object>,
     script: Arc<Script>,
     clock: Clock,
@@ -84,13 +84,15 @@ pub struct Cast {
     plans: Vec<Plan>,
     /// The tables share a clock, on which the film starts here.
     first_frame: i64,
-    no_role: Role,
+    no_behaviour: Behaviour,
 }
 
-impl Cast {
+impl Animator {
     pub fn new(objects: &[Object], script: &Arc<Script>, clock: Clock, scale: Scale) -> Self {
         let plan = |(own, motion): &(std::ops::Range<usize>, Motion)| match motion {
-            Motion::Role(role) => Plan::Herd(Herd::new(&objects[own.clone()], role, clock, scale)),
+            Motion::Behaviour(behaviour) => {
+                Plan::Herd(Herd::new(&objects[own.clone()], behaviour, clock, scale))
+            }
             Motion::Tracks(tracks) => Plan::Paces(
                 (0..own.len())
                     .into_par_iter()
@@ -112,7 +114,7 @@ impl Cast {
             script: script.clone(),
             clock,
             scale,
-            no_role: Role::default(),
+            no_behaviour: Behaviour::default(),
         }
     }
 
@@ -127,14 +129,14 @@ impl Cast {
         Some((motion, &self.plans[found], index - own.start))
     }
 
-    /// A figure that plays a role, if only that of keeping to its pose.
-    fn player(&self, index: usize) -> Option<Player<'_>> {
-        let (role, herd) = match self.motion(index) {
-            Some((Motion::Role(role), Plan::Herd(herd), _)) => (role, Some(herd)),
-            None => (&self.no_role, None),
+    /// A figure with a behaviour, if only that of keeping to its pose.
+    fn figure_animator(&self, index: usize) -> Option<FigureAnimator<'_>> {
+        let (behaviour, herd) = match self.motion(index) {
+            Some((Motion::Behaviour(behaviour), Plan::Herd(herd), _)) => (behaviour, Some(herd)),
+            None => (&self.no_behaviour, None),
             _ => return None,
         };
-        Player::new(&self.objects[index], role, herd, self.clock, self.scale)
+        FigureAnimator::new(&self.objects[index], behaviour, herd, self.clock, self.scale)
     }
 
     /// An object in a frame. `lag` says how far a point is from where an anchor there is drawn, so that feet can be
@@ -165,9 +167,10 @@ impl Cast {
                     )
                 })
             }
-            _ => self
-                .player(index)
-                .map_or_else(|| self.objects[index].clone(), |player| player.object(frame.into(), lag)),
+            _ => self.figure_animator(index).map_or_else(
+                || self.objects[index].clone(),
+                |figure_animator| figure_animator.object(frame.into(), lag),
+            ),
         }
     }
 
@@ -180,7 +183,7 @@ impl Cast {
             rows.iter().filter_map(move |row| Some((frame(row)?, row)))
         }
         let spread = (0..frames).step_by(frames.div_ceil(SIGHTINGS) as usize).chain([frames - 1]);
-        match (self.motion(index), self.player(index)) {
+        match (self.motion(index), self.figure_animator(index)) {
             (Some((Motion::Joints(joints), _, n)), _) => {
                 of_rows(joints.rows.of(n), joints.rows.first - self.first_frame, frames)
                     .for_each(|(frame, row)| see(frame, row.at, row.own.radius))
@@ -200,10 +203,12 @@ impl Cast {
                         .for_each(|point| see(frame, DVec3::from_slice(point), point[3]));
                 }
             }
-            (Some(_), Some(player)) => spread.for_each(|frame| see(frame, player.place(frame.into()), 0.0)),
-            (None, Some(player)) => {
-                [0, frames - 1].into_iter().for_each(|frame| see(frame, player.place(frame.into()), 0.0))
+            (Some(_), Some(figure_animator)) => {
+                spread.for_each(|frame| see(frame, figure_animator.place(frame.into()), 0.0))
             }
+            (None, Some(figure_animator)) => [0, frames - 1]
+                .into_iter()
+                .for_each(|frame| see(frame, figure_animator.place(frame.into()), 0.0)),
             (_, None) => see(0, self.objects[index].at, 0.0),
         }
     }
@@ -212,7 +217,9 @@ impl Cast {
     pub fn length(&self) -> Option<f64> {
         let end = |(own, motion): &(std::ops::Range<usize>, Motion)| match motion {
             Motion::Capture(capture) => Some((capture.seconds() * self.clock.fps).round()),
-            Motion::Role(_) => own.clone().filter_map(|index| self.player(index)?.end()).reduce(f64::max),
+            Motion::Behaviour(_) => {
+                own.clone().filter_map(|index| self.figure_animator(index)?.end()).reduce(f64::max)
+            }
             _ => motion.span().map(|span| (span.end - self.first_frame) as f64),
         };
         self.script.motions.iter().filter_map(end).reduce(f64::max)
@@ -220,7 +227,7 @@ impl Cast {
 
     /// The longest cycle that any figure starts in, in frames. One that travels counts before any that idles.
     pub fn longest_cycle(&self) -> f64 {
-        let cycles = (0..self.len()).filter_map(|index| self.player(index)?.cycle());
+        let cycles = (0..self.len()).filter_map(|index| self.figure_animator(index)?.cycle());
         cycles.max_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).map_or(1.0, |cycle| cycle.1)
     }
 }

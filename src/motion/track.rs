@@ -10,7 +10,7 @@ use glam::{DVec2, DVec3};
 /// A heading is taken over at least this many H of travel, so that noise does not swing it, but over no more than
 /// this many seconds either way.
 const SURE_TRAVEL: f64 = 0.15;
-const MOST_LOOK: f64 = 0.5;
+const MAX_LOOK: f64 = 0.5;
 /// Below this share of its first gait's speed a figure stands.
 const STANDING: f64 = 0.04;
 /// Another gait has to suit the speed this much better, as a logarithm, to replace the one it is in.
@@ -63,7 +63,7 @@ pub fn paces(tracks: &Tracks, individual: usize, clock: Clock, scale: Scale) -> 
         let travel = |reach: usize| {
             around(run, n, reach).last().map_or(DVec3::ZERO, |last| last.at - around(run, n, reach)[0].at)
         };
-        let most = (MOST_LOOK * clock.fps).ceil() as usize;
+        let most = (MAX_LOOK * clock.fps).ceil() as usize;
         let sure = (1..most).map(travel).find(|step| step.truncate().length() >= SURE_TRAVEL * height);
         let faint =
             || Some(travel(most)).filter(|step| step.truncate().length() >= 0.1 * SURE_TRAVEL * height);

@@ -2,7 +2,7 @@
 //! the ground.
 
 use super::scenery::LONGEST_REFLECTION;
-use super::sprite::{Easel, Mark, Sprite};
+use super::sprite::{Mark, PaintContext, Sprite};
 use crate::grid::{Grid, Rect};
 use crate::model::Subject;
 use crate::palette::Ink;
@@ -16,7 +16,7 @@ pub(super) const STRIP: i32 = 16;
 
 /// What the rules for meeting objects need to know of each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Sort {
+pub enum EdgeRule {
     /// Left exactly as it was drawn.
     #[default]
     Plain,
@@ -29,14 +29,14 @@ pub enum Sort {
 
 /// The nearest object at a pixel.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Cover {
+pub struct Fragment {
     pub depth: i64,
     pub id: u32,
     pub ink: Ink,
-    pub sort: Sort,
+    pub rule: EdgeRule,
 }
 
-impl Cover {
+impl Fragment {
     pub fn is_behind(&self, other: &Self) -> bool {
         (self.depth, self.id) > (other.depth, other.id)
     }
@@ -102,22 +102,22 @@ pub struct Layer {
     look: Look,
     frame: Frame,
     id: u32,
-    sort: Sort,
+    rule: EdgeRule,
     /// In the object's view axes.
     keep: Rect,
 }
 
 impl Layer {
-    pub fn new(easel: &Easel, subject: &Subject, look: Look) -> Self {
-        let sort = match (subject, &easel.object.kind) {
-            (_, crate::scene::Kind::Tube(spec)) if spec.style.is_some() => Sort::Plain,
-            (_, crate::scene::Kind::Figure(spec)) if spec.breed.style.is_some() => Sort::Plain,
-            (Subject::Tree(_) | Subject::Stamp, _) => Sort::Plain,
-            (Subject::Stone(_), _) => Sort::Stone,
-            (Subject::Tube(_) | Subject::Log(_), _) => Sort::Wood,
-            (Subject::Figure(_), _) => Sort::Figure,
-            (Subject::FigureGlyph(size), _) if *size < super::glyph::figure::DOT_UNDER => Sort::Dot,
-            (Subject::FigureGlyph(_), _) => Sort::Glyph,
+    pub fn new(context: &PaintContext, subject: &Subject, look: Look) -> Self {
+        let rule = match (subject, &context.object.kind) {
+            (_, crate::scene::Kind::Tube(spec)) if spec.style.is_some() => EdgeRule::Plain,
+            (_, crate::scene::Kind::Figure(spec)) if spec.breed.style.is_some() => EdgeRule::Plain,
+            (Subject::Tree(_) | Subject::Stamp, _) => EdgeRule::Plain,
+            (Subject::Stone(_), _) => EdgeRule::Stone,
+            (Subject::Tube(_) | Subject::Log(_), _) => EdgeRule::Wood,
+            (Subject::Figure(_), _) => EdgeRule::Figure,
+            (Subject::FigureGlyph(size), _) if *size < super::glyph::figure::DOT_UNDER => EdgeRule::Dot,
+            (Subject::FigureGlyph(_), _) => EdgeRule::Glyph,
         };
         let used = match &look {
             Look::Object(sprite) => {
@@ -127,10 +127,10 @@ impl Layer {
         };
         Self {
             look,
-            frame: easel.body.frame,
-            id: easel.body.id,
-            sort,
-            keep: easel.piece.keep.intersect(used),
+            frame: context.body.frame,
+            id: context.body.id,
+            rule,
+            keep: context.piece.keep.intersect(used),
         }
     }
 
@@ -143,7 +143,7 @@ impl Layer {
     }
 
     /// Adds this to the arrays of one strip of the canvas.
-    fn add_to(&self, strip: Rect, states: &mut [State], covers: &mut [Cover]) {
+    fn add_to(&self, strip: Rect, states: &mut [State], fragments: &mut [Fragment]) {
         let strip = strip.shift(-self.frame.pixel);
         let keep = self.keep.intersect(strip);
         let rows = |rect: Rect| {
@@ -163,7 +163,7 @@ impl Layer {
                 }
             }
             Look::Object(sprite) => {
-                let covered = State::COVERED | if self.sort == Sort::Stone { State::STONY } else { 0 };
+                let covered = State::COVERED | if self.rule == EdgeRule::Stone { State::STONY } else { 0 };
                 for &(at, mark) in sprite.marks.iter().filter(|mark| keep.contains(mark.0)) {
                     states[strip.offset(at)].0 |= State::bit(mark);
                 }
@@ -172,9 +172,9 @@ impl Layer {
                         (to..).zip(&sprite.dots.cells[from..][..length]).filter(|(_, dot)| dot.ink.is_some())
                     {
                         let depth = self.frame.depth_at(dot.z);
-                        if !states[at].is_covered() || depth < covers[at].depth {
+                        if !states[at].is_covered() || depth < fragments[at].depth {
                             states[at].0 |= covered;
-                            covers[at] = Cover { depth, id: self.id, ink: dot.ink, sort: self.sort };
+                            fragments[at] = Fragment { depth, id: self.id, ink: dot.ink, rule: self.rule };
                         }
                     }
                 }
@@ -190,7 +190,7 @@ pub struct Band {
     /// These reach past `rect`, and past the canvas, for the rules that look at neighbours. A cover is
     /// meaningful only where its state says so.
     pub(super) states: Grid<State>,
-    pub(super) covers: Grid<Cover>,
+    pub(super) fragments: Grid<Fragment>,
 }
 
 impl Band {
@@ -208,10 +208,10 @@ impl Band {
     /// Empties it for a part of the canvas.
     pub fn start(&mut self, scene: &Scene, rect: Rect) {
         let region = Self::region(scene, rect);
-        (self.rect, self.states.rect, self.covers.rect) = (rect, region, region);
+        (self.rect, self.states.rect, self.fragments.rect) = (rect, region, region);
         self.states.cells.clear();
         self.states.cells.resize(region.area(), State::default());
-        self.covers.cells.resize(region.area(), Cover::default());
+        self.fragments.cells.resize(region.area(), Fragment::default());
     }
 
     /// Layers come in order of id, so the one that is already there wins a tie.
@@ -227,10 +227,11 @@ impl Band {
             }
         }
         let length = (region.size().x * STRIP) as usize;
-        let strips = self.states.cells.par_chunks_mut(length).zip(self.covers.cells.par_chunks_mut(length));
-        strips.zip(lists).enumerate().for_each(|(number, ((states, covers), layers))| {
+        let strips =
+            self.states.cells.par_chunks_mut(length).zip(self.fragments.cells.par_chunks_mut(length));
+        strips.zip(lists).enumerate().for_each(|(number, ((states, fragments), layers))| {
             let strip = region.rows(number as i32 * STRIP, STRIP);
-            layers.iter().for_each(|layer| layer.add_to(strip, states, covers));
+            layers.iter().for_each(|layer| layer.add_to(strip, states, fragments));
         });
     }
 
@@ -253,7 +254,7 @@ impl Band {
 
     /// The object at a pixel, as it was painted.
     #[inline]
-    pub(super) fn cover(&self, at: IVec2) -> Option<&Cover> {
-        self.states[at].is_covered().then(|| &self.covers[at])
+    pub(super) fn fragment(&self, at: IVec2) -> Option<&Fragment> {
+        self.states[at].is_covered().then(|| &self.fragments[at])
     }
 }

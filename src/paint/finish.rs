@@ -1,28 +1,28 @@
 //! Lays a band over the ground: clean shadows, and the rules for where two objects meet.
 
-use super::band::{Band, Cover, STRIP, Sort, State};
+use super::band::{Band, EdgeRule, Fragment, STRIP, State};
 use super::ground::Ground;
 use super::scenery::Scenery;
 use super::sprite::Mark;
 use crate::grid::{CORNERS, Rect, SIDES};
-use crate::model::Stage;
+use crate::model::PreparedScene;
 use crate::palette::{Ink, Materials, Scale};
 use crate::scene::Scene;
 use glam::IVec2;
 use rayon::prelude::*;
 
 /// Two objects that meet with less than this between their lightnesses would merge.
-const LEAST_CONTRAST: f32 = 10.0;
+const MIN_CONTRAST: f32 = 10.0;
 /// The steps that a stone drops in a pocket between two others.
 const POCKET: u8 = 4;
 
 /// What lies behind the objects of a strip. Pixels go by their offset in it.
-pub(super) trait Backing {
+pub(super) trait Background {
     /// The ground's steps, before shadows fall on it.
     fn steps(&self) -> &[u8];
     fn ink(&self, offset: usize, step: u8) -> Ink;
     /// An object's ink at its distance.
-    fn veiled(&self, cover: &Cover) -> Ink;
+    fn hazed(&self, fragment: &Fragment) -> Ink;
 }
 
 /// One ground from edge to edge.
@@ -31,7 +31,7 @@ struct Uniform {
     steps: Vec<u8>,
 }
 
-impl Backing for Uniform {
+impl Background for Uniform {
     fn steps(&self) -> &[u8] {
         &self.steps
     }
@@ -40,8 +40,8 @@ impl Backing for Uniform {
         self.ramp[usize::from(step)]
     }
 
-    fn veiled(&self, cover: &Cover) -> Ink {
-        cover.ink
+    fn hazed(&self, fragment: &Fragment) -> Ink {
+        fragment.ink
     }
 }
 
@@ -64,9 +64,9 @@ fn busy_columns(states: &[State], outlined: bool) -> impl Iterator<Item = usize>
 
 impl Band {
     /// Writes the band's rows of the picture, and of the ids painted there if they are wanted.
-    pub fn finish(&self, stage: &Stage, inks: &mut [Ink], ids: Option<&mut [u32]>) {
-        let (scene, length) = (stage.scene, (self.rect.size().x * STRIP) as usize);
-        let (ground, scenery) = (Ground::new(stage, scene.ground.texture), Scenery::new(stage));
+    pub fn finish(&self, prepared: &PreparedScene, inks: &mut [Ink], ids: Option<&mut [u32]>) {
+        let (scene, length) = (prepared.scene, (self.rect.size().x * STRIP) as usize);
+        let (ground, scenery) = (Ground::new(prepared, scene.ground.texture), Scenery::new(prepared));
         let ramp = scene.materials.inks(scene.ground.material, Scale::GROUND);
         let mut ids = ids.map(|ids| ids.chunks_mut(length));
         let strips: Vec<_> =
@@ -86,12 +86,12 @@ impl Band {
         &self,
         scene: &Scene,
         strip: Rect,
-        backing: &impl Backing,
+        background: &impl Background,
         inks: &mut [Ink],
         mut ids: Option<&mut [u32]>,
     ) {
-        for (offset, (ink, &step)) in inks.iter_mut().zip(backing.steps()).enumerate() {
-            *ink = backing.ink(offset, step);
+        for (offset, (ink, &step)) in inks.iter_mut().zip(background.steps()).enumerate() {
+            *ink = background.ink(offset, step);
         }
         for start in (strip.min.y..strip.max.y).map(|y| strip.min.with_y(y)) {
             let states =
@@ -103,12 +103,13 @@ impl Band {
                     None => self.shown(at, &scene.materials),
                 };
                 match shown {
-                    Some(cover) => {
-                        inks[offset] = backing.veiled(&cover);
-                        ids.iter_mut().for_each(|ids| ids[offset] = cover.id);
+                    Some(fragment) => {
+                        inks[offset] = background.hazed(&fragment);
+                        ids.iter_mut().for_each(|ids| ids[offset] = fragment.id);
                     }
                     None if scene.ground.solid => {
-                        inks[offset] = backing.ink(offset, self.ground_step(at, backing.steps()[offset]))
+                        inks[offset] =
+                            background.ink(offset, self.ground_step(at, background.steps()[offset]))
                     }
                     None => {}
                 }
@@ -118,38 +119,43 @@ impl Band {
 
     /// The object at a pixel, set off from any nearer one that it would merge with.
     #[inline(always)]
-    pub(super) fn shown(&self, at: IVec2, materials: &Materials) -> Option<Cover> {
-        let (n, states, covers) = (self.states.rect.offset(at), &self.states.cells, &self.covers.cells);
-        let own = states[n].is_covered().then(|| covers[n])?;
-        let mut meets = own.sort == Sort::Dot;
+    pub(super) fn shown(&self, at: IVec2, materials: &Materials) -> Option<Fragment> {
+        let (n, states, fragments) = (self.states.rect.offset(at), &self.states.cells, &self.fragments.cells);
+        let own = states[n].is_covered().then(|| fragments[n])?;
+        let mut meets = own.rule == EdgeRule::Dot;
         for side in self.sides(n) {
-            meets |= states[side].is_covered() & (covers[side].id != own.id);
+            meets |= states[side].is_covered() & (fragments[side].id != own.id);
         }
         if meets { self.set_off(at, own, materials) } else { Some(own) }
     }
 
     #[cold]
-    fn set_off(&self, at: IVec2, own: Cover, materials: &Materials) -> Option<Cover> {
+    fn set_off(&self, at: IVec2, own: Fragment, materials: &Materials) -> Option<Fragment> {
         let others = |steps: [IVec2; 4]| {
             steps
                 .into_iter()
-                .filter_map(move |step| self.cover(at + step))
+                .filter_map(move |step| self.fragment(at + step))
                 .filter(move |other| other.id != own.id)
         };
         let nearer = |steps: [IVec2; 4]| others(steps).filter(|other| own.is_behind(other));
         let alike =
-            |other: &Cover| (materials.value(other.ink) - materials.value(own.ink)).abs() < LEAST_CONTRAST;
+            |other: &Fragment| (materials.value(other.ink) - materials.value(own.ink)).abs() < MIN_CONTRAST;
         let step = own.ink.step();
-        let lowered =
-            |by: u8| Some(Cover { ink: own.ink.with_step(step.saturating_sub(by).max(step.min(1))), ..own });
-        match own.sort {
-            Sort::Plain => Some(own),
+        let lowered = |by: u8| {
+            Some(Fragment { ink: own.ink.with_step(step.saturating_sub(by).max(step.min(1))), ..own })
+        };
+        match own.rule {
+            EdgeRule::Plain => Some(own),
             // Dots never touch, and a glyph has too few steps to spare: the ground shows between them instead.
-            Sort::Dot if nearer(SIDES).chain(nearer(CORNERS)).any(|other| other.sort == Sort::Dot) => None,
-            Sort::Glyph if nearer(SIDES).any(|other| other.sort == Sort::Glyph) => None,
+            EdgeRule::Dot
+                if nearer(SIDES).chain(nearer(CORNERS)).any(|other| other.rule == EdgeRule::Dot) =>
+            {
+                None
+            }
+            EdgeRule::Glyph if nearer(SIDES).any(|other| other.rule == EdgeRule::Glyph) => None,
             // In a heap a dark line round each stone is an outline. They part by value, staying in the light
             // if they are lit, and by a pocket wherever three meet.
-            Sort::Stone if nearer(SIDES).any(|other| other.sort == Sort::Stone) => {
+            EdgeRule::Stone if nearer(SIDES).any(|other| other.rule == EdgeRule::Stone) => {
                 let first = nearer(SIDES).next().map(|other| other.id);
                 let pocket = nearer(SIDES).chain(nearer(CORNERS)).any(|other| Some(other.id) != first);
                 lowered(match nearer(SIDES).any(alike) {
@@ -159,8 +165,8 @@ impl Band {
                 })
             }
             // A dark coat has no two steps to drop, so it goes down to its last.
-            Sort::Figure if step <= 2 && nearer(SIDES).any(alike) => {
-                Some(Cover { ink: own.ink.with_step(0), ..own })
+            EdgeRule::Figure if step <= 2 && nearer(SIDES).any(alike) => {
+                Some(Fragment { ink: own.ink.with_step(0), ..own })
             }
             _ if nearer(SIDES).any(alike) => lowered(2),
             _ => Some(own),
@@ -195,7 +201,9 @@ impl Band {
     /// Whether a ground pixel is shut in by stones on all four sides, within two pixels, and by more than one.
     fn is_pocket(&self, at: IVec2) -> bool {
         let stone = |side: IVec2| {
-            self.cover(at + side).or(self.cover(at + 2 * side)).filter(|cover| cover.sort == Sort::Stone)
+            self.fragment(at + side)
+                .or(self.fragment(at + 2 * side))
+                .filter(|fragment| fragment.rule == EdgeRule::Stone)
         };
         let Some(first) = stone(SIDES[0]) else { return false };
         SIDES.iter().all(|&side| stone(side).is_some())

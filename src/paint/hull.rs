@@ -5,7 +5,7 @@ use glam::{IVec2, ivec2};
 use std::ops::Range;
 
 /// Wear never leaves a stone with fewer pixels than this.
-const LEAST_PIXELS: usize = 8;
+const MIN_PIXELS: usize = 8;
 
 /// A convex set of pixels, as the columns of each row.
 #[derive(Clone, PartialEq)]
@@ -88,7 +88,7 @@ impl Hull {
                 .map_or(0..0, |(first, last)| first..last + 1)
         };
         let worn = Self { top: self.top, rows: (self.top..).zip(&self.rows).map(kept).collect() };
-        let wears = (LEAST_PIXELS..self.area()).contains(&worn.area());
+        let wears = (MIN_PIXELS..self.area()).contains(&worn.area());
         if wears {
             *self = worn.filled();
         }

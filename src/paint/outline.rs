@@ -1,7 +1,7 @@
 //! The optional one-pixel outline. It follows the sides of pixels, so it steps on diagonals, and where it
 //! would turn a square corner the corner's pixel is left out.
 
-use super::band::{Band, Cover, Sort};
+use super::band::{Band, EdgeRule, Fragment};
 use crate::grid::SIDES;
 use crate::palette::Materials;
 use crate::scene::Outline;
@@ -9,26 +9,26 @@ use glam::IVec2;
 
 impl Band {
     /// The object whose outline passes through a pixel.
-    fn edge_of(&self, at: IVec2, outer: bool) -> Option<&Cover> {
-        let outlined = |cover: &&Cover| !matches!(cover.sort, Sort::Plain | Sort::Dot);
-        let stands_over = |near: &Cover, far: Option<&Cover>| {
+    fn edge_of(&self, at: IVec2, outer: bool) -> Option<&Fragment> {
+        let outlined = |fragment: &&Fragment| !matches!(fragment.rule, EdgeRule::Plain | EdgeRule::Dot);
+        let stands_over = |near: &Fragment, far: Option<&Fragment>| {
             far.is_none_or(|far| far.id != near.id && far.is_behind(near))
         };
-        let own = self.cover(at);
+        let own = self.fragment(at);
         if outer {
-            let beside = SIDES.iter().filter_map(|&side| self.cover(at + side)).filter(outlined);
+            let beside = SIDES.iter().filter_map(|&side| self.fragment(at + side)).filter(outlined);
             beside.filter(|near| stands_over(near, own)).min_by_key(|near| (near.depth, near.id))
         } else {
             own.filter(outlined)
-                .filter(|own| SIDES.iter().any(|&side| stands_over(own, self.cover(at + side))))
+                .filter(|own| SIDES.iter().any(|&side| stands_over(own, self.fragment(at + side))))
         }
     }
 
-    pub(super) fn outlined(&self, at: IVec2, outline: &Outline, materials: &Materials) -> Option<Cover> {
+    pub(super) fn outlined(&self, at: IVec2, outline: &Outline, materials: &Materials) -> Option<Fragment> {
         let Some(edge) = self.edge_of(at, outline.outer) else { return self.shown(at, materials) };
         let on_line =
             |side: IVec2| self.edge_of(at + side, outline.outer).is_some_and(|other| other.id == edge.id);
-        let inside = |side: IVec2| self.cover(at + side).filter(|other| other.id == edge.id);
+        let inside = |side: IVec2| self.fragment(at + side).filter(|other| other.id == edge.id);
         // The elbow of an L, between its arms `a` and `b`.
         for (a, b) in SIDES
             .into_iter()
@@ -38,11 +38,11 @@ impl Band {
             match (outline.outer, inside(-a), inside(-b)) {
                 (true, Some(beside), Some(_)) if inside(a + b).is_none() => return Some(*beside),
                 (false, None, None) if inside(a + b).is_some() => {
-                    return self.cover(at - a).or(self.cover(at - b)).copied();
+                    return self.fragment(at - a).or(self.fragment(at - b)).copied();
                 }
                 _ => {}
             }
         }
-        Some(Cover { ink: materials.ink(outline.material.unwrap_or(edge.ink.material()), 0), ..*edge })
+        Some(Fragment { ink: materials.ink(outline.material.unwrap_or(edge.ink.material()), 0), ..*edge })
     }
 }

@@ -2,15 +2,15 @@
 
 use super::band::{Layer, Look};
 use super::line::stroke;
-use super::sprite::{Dot, Easel, Mark, Sprite};
+use super::sprite::{Dot, Mark, PaintContext, Sprite};
 use crate::grid::{Grid, Rect, centre};
-use crate::model::{Figure, Stage, Subject};
+use crate::model::{Figure, PreparedScene, Subject};
 use crate::raster::{Aspect, Ball, Chunk, Piece};
 use crate::scene::{Kind, Plain, Shadow, Style};
 use glam::{DVec3, IVec2};
 
 /// A joint's disc is at least this large, so that it always covers a pixel.
-const LEAST_DISC: f64 = 0.71;
+const MIN_DISC: f64 = 0.71;
 /// The copies of a flat and of a soft shadow: how much wider than the line each is, in pixels and as a share
 /// of the part's radius, and how dark.
 const FLAT: &[(f64, f64, Mark)] = &[(0.5, 0.1, Mark::Shadow)];
@@ -19,7 +19,7 @@ const SOFT: &[(f64, f64, Mark)] =
 
 /// A mark's dot is this share of its joint's radius, and at least this many pixels.
 const DOT_SHARE: f64 = 0.45;
-const LEAST_DOT: f64 = 1.0;
+const MIN_DOT: f64 = 1.0;
 
 pub fn spans_of(figure: &Figure) -> Vec<[Ball; 2]> {
     let ball =
@@ -52,12 +52,12 @@ fn shape(ends: [Ball; 2], square: bool, window: Rect) -> impl Iterator<Item = (I
     filled.chain(stroke(ends, false, window))
 }
 
-pub fn paint(easel: &Easel, plain: &Plain, spans: &[[Ball; 2]]) -> Sprite {
-    let window = easel.piece.window;
-    let (mut sprite, to_local) = (Sprite::new(window), easel.view_from_local.inverse());
-    let main = i32::from(easel.materials.ramp(plain.material).main_step());
+pub fn paint(context: &PaintContext, plain: &Plain, spans: &[[Ball; 2]]) -> Sprite {
+    let window = context.piece.window;
+    let (mut sprite, to_local) = (Sprite::new(window), context.view_from_local.inverse());
+    let main = i32::from(context.materials.ramp(plain.material).main_step());
     // The default ink is black at step 0. A colour is drawn at its main step, with darker joints.
-    let black = easel.materials.list[usize::from(plain.material.0)].name == "ink";
+    let black = context.materials.list[usize::from(plain.material.0)].name == "ink";
     let (limb, joint) = match plain.style {
         Style::Silhouette => (if black { 2 } else { main }, if black { 0 } else { main - 2 }),
         _ => (if black { 0 } else { main }, 0),
@@ -68,14 +68,14 @@ pub fn paint(easel: &Easel, plain: &Plain, spans: &[[Ball; 2]]) -> Sprite {
         Style::Silhouette => [a, b],
     };
     let mut draw = |ends: [Ball; 2], step: i32, lift: f64| {
-        let ink = easel.materials.ink(plain.material, step);
+        let ink = context.materials.ink(plain.material, step);
         for (at, ball) in shape(
-            ends.map(|end| Ball::new(easel.view(end.centre), end.radius)),
+            ends.map(|end| Ball::new(context.view(end.centre), end.radius)),
             plain.style == Style::Thick,
             window,
         ) {
             let point = centre(at).extend(ball.centre.z + ball.radius + lift);
-            if !easel.is_buried(to_local.transform_point3(point) + DVec3::Z * 0.75) {
+            if !context.is_buried(to_local.transform_point3(point) + DVec3::Z * 0.75) {
                 sprite.put(at, Dot { ink, z: point.z as f32 });
             }
         }
@@ -83,14 +83,14 @@ pub fn paint(easel: &Easel, plain: &Plain, spans: &[[Ball; 2]]) -> Sprite {
     for &span in spans {
         draw(drawn(span), limb, 0.0);
         if plain.style == Style::Silhouette {
-            span.map(|end| Ball::new(end.centre, end.radius.max(LEAST_DISC)))
+            span.map(|end| Ball::new(end.centre, end.radius.max(MIN_DISC)))
                 .into_iter()
                 .for_each(|end| draw([end; 2], joint, 0.5 * end.radius + 0.5));
         }
     }
 
     // The shadow is the figure flattened straight down.
-    let Some(ground) = easel.body.frame.ground.filter(|_| plain.shadow != Shadow::None) else {
+    let Some(ground) = context.body.frame.ground.filter(|_| plain.shadow != Shadow::None) else {
         return sprite;
     };
     let mut shadow: Grid<Option<Mark>> = Grid::new(window);
@@ -98,7 +98,7 @@ pub fn paint(easel: &Easel, plain: &Plain, spans: &[[Ball; 2]]) -> Sprite {
         for span in spans.iter().filter(|span| span.iter().any(|end| end.centre.z + end.radius >= ground)) {
             let flat = |end: Ball| {
                 Ball::new(
-                    easel.view(end.centre.with_z(ground)),
+                    context.view(end.centre.with_z(ground)),
                     (end.radius * (1.0 + share)).max(0.5).min(end.radius + 1.0) + wider + 0.01,
                 )
             };
@@ -110,25 +110,25 @@ pub fn paint(easel: &Easel, plain: &Plain, spans: &[[Ball; 2]]) -> Sprite {
 }
 
 /// Dots the joints that a table marks, in any style, over the chunk's tubes as they have been painted.
-pub fn marks(stage: &Stage, subjects: &[Subject], chunk: &Chunk) -> Vec<Layer> {
+pub fn marks(prepared: &PreparedScene, subjects: &[Subject], chunk: &Chunk) -> Vec<Layer> {
     let layer = |piece: &Piece| {
-        let object = &stage.scene.objects[chunk.bodies[piece.body].id as usize - 1];
+        let object = &prepared.scene.objects[chunk.bodies[piece.body].id as usize - 1];
         let (Kind::Tube(tube), Aspect::Seen) = (&object.kind, piece.aspect) else { return None };
         tube.marks.first()?;
-        let (easel, mut dots) = (Easel::new(stage, chunk, piece), Vec::new());
-        let camera = stage.camera.at(object.at);
+        let (context, mut dots) = (PaintContext::new(prepared, chunk, piece), Vec::new());
+        let camera = prepared.camera.at(object.at);
         for (point, material) in &tube.marks {
             let local = camera.local(DVec3::from_slice(point) - object.at);
-            let (middle, radius) = (easel.view(local), point[3] * camera.px_per_m);
+            let (middle, radius) = (context.view(local), point[3] * camera.px_per_m);
             // A small dot is centred on a pixel's corner, so that it keeps its shape as it moves.
-            let dot = Ball::new((middle + 0.5).floor(), (DOT_SHARE * radius).max(LEAST_DOT));
-            let ink = easel.materials.ink(*material, easel.materials.ramp(*material).main_step().into());
+            let dot = Ball::new((middle + 0.5).floor(), (DOT_SHARE * radius).max(MIN_DOT));
+            let ink = context.materials.ink(*material, context.materials.ramp(*material).main_step().into());
             let z = (middle.z + 2.0 * radius + 2.0) as f32;
-            if !easel.is_buried(local + DVec3::Z * (radius + 0.75)) {
+            if !context.is_buried(local + DVec3::Z * (radius + 0.75)) {
                 dots.extend(shape([dot; 2], false, piece.window).map(|(at, _)| (at, Dot { ink, z })));
             }
         }
-        Some(Layer::new(&easel, &subjects[piece.body], Look::Object(Sprite::placed(&dots, Vec::new()))))
+        Some(Layer::new(&context, &subjects[piece.body], Look::Object(Sprite::placed(&dots, Vec::new()))))
     };
     chunk.pieces.iter().filter_map(layer).collect()
 }

@@ -1,15 +1,15 @@
 //! What a painter works from, and what it makes. Pixels are in the object's view axes.
 
 use crate::grid::{Grid, Rect};
-use crate::model::{Light, Stage};
+use crate::model::{Light, PreparedScene};
 use crate::palette::{Ink, Materials};
 use crate::raster::{Body, Chunk, Hit, Piece};
 use crate::scene::Object;
 use glam::{DAffine3, DVec3, IVec2, Vec3};
 
 /// One piece of one object, ready to paint.
-pub struct Easel<'a> {
-    pub stage: &'a Stage<'a>,
+pub struct PaintContext<'a> {
+    pub prepared: &'a PreparedScene<'a>,
     pub materials: &'a Materials,
     pub light: Light,
     pub object: &'a Object,
@@ -19,17 +19,17 @@ pub struct Easel<'a> {
     chunk: &'a Chunk<'a>,
 }
 
-impl<'a> Easel<'a> {
-    pub fn new(stage: &'a Stage, chunk: &'a Chunk, piece: &'a Piece) -> Self {
+impl<'a> PaintContext<'a> {
+    pub fn new(prepared: &'a PreparedScene, chunk: &'a Chunk, piece: &'a Piece) -> Self {
         let body = &chunk.bodies[piece.body];
         Self {
-            stage,
-            materials: &stage.scene.materials,
-            light: stage.light,
-            object: &stage.scene.objects[body.id as usize - 1],
+            prepared,
+            materials: &prepared.scene.materials,
+            light: prepared.light,
+            object: &prepared.scene.objects[body.id as usize - 1],
             body,
             piece,
-            view_from_local: stage.camera.setting.view(&body.frame),
+            view_from_local: prepared.camera.setting.view(&body.frame),
             chunk,
         }
     }

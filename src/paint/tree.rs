@@ -1,7 +1,7 @@
 //! Trees, by placing pixels: a spire as tiers of drooping boughs, and a round crown or a bush as clumps of leaves.
 
 use super::glyph::stamp::nearer_by_row;
-use super::sprite::{Dot, Easel, Mark, Sprite};
+use super::sprite::{Dot, Mark, PaintContext, Sprite};
 use super::tidy::join_lone_pixels;
 use crate::grid::{Grid, Rect, pixel_at, round};
 use crate::model::Tree;
@@ -30,13 +30,13 @@ struct Foliage<'a> {
     leaves: Grid<Option<(u8, f32)>>,
 }
 
-pub fn paint(easel: &Easel, tree: &Tree, spec: &scene::Tree) -> Sprite {
+pub fn paint(context: &PaintContext, tree: &Tree, spec: &scene::Tree) -> Sprite {
     let reach = dvec2(0.6 * tree.width + 2.0, tree.height + 2.0);
     let rect = Rect::covering(-reach, reach.with_y(2.0));
-    let sun = easel.light.sun.as_dvec3() * DVec3::new(1.0, -1.0, 1.0);
-    let mut foliage = Foliage { tree, seed: easel.object.seed.of("leaves"), sun, leaves: Grid::new(rect) };
+    let sun = context.light.sun.as_dvec3() * DVec3::new(1.0, -1.0, 1.0);
+    let mut foliage = Foliage { tree, seed: context.object.seed.of("leaves"), sun, leaves: Grid::new(rect) };
     match spec.crown {
-        Crown::Spire if tree.height < BOUGHS_FROM => foliage.rows(easel.sun_side()),
+        Crown::Spire if tree.height < BOUGHS_FROM => foliage.rows(context.sun_side()),
         Crown::Spire => foliage.tiers(),
         Crown::Round | Crown::Bush => foliage.clumps(spec.crown == Crown::Bush),
     }
@@ -45,20 +45,20 @@ pub fn paint(easel: &Easel, tree: &Tree, spec: &scene::Tree) -> Sprite {
         join_lone_pixels(&mut foliage.leaves, step, |own, other| *own = other);
     }
 
-    let (mut sprite, nearer) = (Sprite::new(rect), nearer_by_row(easel));
+    let (mut sprite, nearer) = (Sprite::new(rect), nearer_by_row(context));
     let (leaf, bark) =
-        (easel.materials.inks(spec.material, Scale::LEAF), easel.materials.inks(spec.bark, Scale::WOOD));
+        (context.materials.inks(spec.material, Scale::LEAF), context.materials.inks(spec.bark, Scale::WOOD));
     let z = |at: IVec2| (-f64::from(at.y) * nearer) as f32;
     // A shadow's edge on the crown is as ragged as the leaves.
     let shaded = |at: IVec2| {
         let ragged = 0.08 * tree.height * foliage.seed.of("shade").wave(f64::from(at.x) / 3.0);
-        easel.shaded(tree.probe(ragged - f64::from(at.y)))
+        context.shaded(tree.probe(ragged - f64::from(at.y)))
     };
     if tree.bole >= 1.5 || spec.crown == Crown::Round {
         let girth = round(tree.height / 42.0).max(1);
         let trunk = Rect::new(ivec2(-girth / 2, -round(0.6 * tree.height)), ivec2(girth - girth / 2, 0));
         for at in trunk.pixels() {
-            let from_sun = if easel.sun_side() < 0 { at.x - trunk.min.x } else { trunk.max.x - 1 - at.x };
+            let from_sun = if context.sun_side() < 0 { at.x - trunk.min.x } else { trunk.max.x - 1 - at.x };
             let lit = 2 * from_sun < girth && -f64::from(at.y) < 0.8 * tree.bole && !shaded(at);
             let step = if lit { 5 } else { 3 - usize::from(from_sun > 0) };
             sprite.dots.set(at, Dot { ink: bark[step], z: z(at) });
@@ -71,12 +71,12 @@ pub fn paint(easel: &Easel, tree: &Tree, spec: &scene::Tree) -> Sprite {
         sprite.dots[at] = Dot { ink: leaf[usize::from(step)], z: z(at) + front };
         sprite.marks.extend((at.y == -1).then_some((at.with_y(0), Mark::Shadow)));
     }
-    if easel.is_grounded(1.0) { sprite } else { Sprite { marks: Vec::new(), ..sprite } }
+    if context.is_grounded(1.0) { sprite } else { Sprite { marks: Vec::new(), ..sprite } }
 }
 
 /// Its shadow on the ground, with a ragged edge and flecks of sun.
-pub fn shadow(easel: &Easel, tree: &Tree) -> Grid<u16> {
-    let (plain, seed, size) = (easel.footprint(), easel.object.seed.of("dapple"), tree.width / 8.0);
+pub fn shadow(context: &PaintContext, tree: &Tree) -> Grid<u16> {
+    let (plain, seed, size) = (context.footprint(), context.object.seed.of("dapple"), tree.width / 8.0);
     if round(tree.height) < PLAIN_UNDER {
         return Grid::default();
     }

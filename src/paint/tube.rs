@@ -1,7 +1,7 @@
 //! Paints a raw tube: bands by its normal, with a line along any part that is too thin to trace.
 
 use super::line::stroke;
-use super::sprite::{Dot, Easel, Sprite};
+use super::sprite::{Dot, PaintContext, Sprite};
 use super::tidy::{band, join_lone_pixels};
 use crate::grid::SIDES;
 use crate::model::Tube;
@@ -24,9 +24,9 @@ fn tone(sun: f32, shaded: bool) -> f32 {
     }
 }
 
-pub fn paint(easel: &Easel, tube: &Tube, material: MaterialId) -> Sprite {
-    let inks = easel.materials.inks(material, Scale::WOOD);
-    let traced = easel.layer(|hit| Some((hit, tone(hit.normal.dot(easel.light.sun), hit.shaded))));
+pub fn paint(context: &PaintContext, tube: &Tube, material: MaterialId) -> Sprite {
+    let inks = context.materials.inks(material, Scale::WOOD);
+    let traced = context.layer(|hit| Some((hit, tone(hit.normal.dot(context.light.sun), hit.shaded))));
     let flat = |tone: f32| inks[(tone + 0.5) as usize];
     let mut sprite = Sprite {
         dots: traced
@@ -48,15 +48,15 @@ pub fn paint(easel: &Easel, tube: &Tube, material: MaterialId) -> Sprite {
             sprite.dots[at].ink = banded;
         }
     }
-    let to_local = easel.view_from_local.inverse();
+    let to_local = context.view_from_local.inverse();
     for span in
         tube.spans.iter().filter(|[a, b]| a.radius.min(b.radius) < THIN && a.radius.max(b.radius) > 0.0)
     {
         for (at, ball) in
-            stroke(span.map(|end| Ball::new(easel.view(end.centre), end.radius)), false, traced.rect)
+            stroke(span.map(|end| Ball::new(context.view(end.centre), end.radius)), false, traced.rect)
         {
             let top = to_local.transform_point3(ball.centre) + glam::DVec3::Z * ball.radius;
-            if ball.radius < THIN && traced.get(at).is_none() && !easel.is_buried(top) {
+            if ball.radius < THIN && traced.get(at).is_none() && !context.is_buried(top) {
                 sprite.put(at, Dot { ink: inks[5], z: (ball.centre.z + ball.radius) as f32 });
             }
         }

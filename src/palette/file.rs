@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use crate::input::{Source, read_bytes};
 use std::path::Path;
 
-const MOST_COLOURS: usize = 4096;
+const MAX_COLOURS: usize = 4096;
 
 /// The colours in the file's own order, so that its indices stay good.
 pub fn read_palette(path: &Path) -> Result<Vec<Rgb>> {
@@ -22,10 +22,10 @@ pub fn read_palette(path: &Path) -> Result<Vec<Rgb>> {
         parse(&Source::decode(path, path.display(), &bytes))?
     };
     match colours.len() {
-        1..=MOST_COLOURS => Ok(colours),
+        1..=MAX_COLOURS => Ok(colours),
         0 => Err(Error::input(format!("{}:1: this is no palette: it holds no colours", path.display()))),
         _ => Err(Error::input(format!(
-            "{} has more than the {MOST_COLOURS} colours that a palette may have",
+            "{} has more than the {MAX_COLOURS} colours that a palette may have",
             path.display()
         ))),
     }
@@ -109,5 +109,5 @@ fn swatches(bytes: &[u8]) -> Result<Vec<Rgb>, png::DecodingError> {
             _ => None,
         });
     let mut seen = std::collections::HashSet::new();
-    Ok(opaque.filter(|&colour| seen.insert(colour)).take(MOST_COLOURS + 1).collect())
+    Ok(opaque.filter(|&colour| seen.insert(colour)).take(MAX_COLOURS + 1).collect())
 }

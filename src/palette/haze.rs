@@ -5,7 +5,7 @@ use super::{Ink, MaterialId, Materials};
 use glam::Vec3;
 
 /// One index is left over, for a film's unchanged pixels.
-const MOST_COLOURS: usize = 255;
+const MAX_COLOURS: usize = 255;
 /// No colour is replaced by one farther than this from it, in OKLab, even if the palette then has too many.
 const TOLERANCE: f32 = 0.05;
 /// What is far and small can do with a match this many times worse.
@@ -69,7 +69,7 @@ impl Haze {
         let mut kept: Vec<usize> = Vec::new();
         while let Some(worst) = (0..gaps.len())
             .max_by(|&a, &b| gaps[a].1.total_cmp(&gaps[b].1))
-            .filter(|&worst| gaps[worst].1 > if kept.len() < MOST_COLOURS { 0.0 } else { TOLERANCE })
+            .filter(|&worst| gaps[worst].1 > if kept.len() < MAX_COLOURS { 0.0 } else { TOLERANCE })
         {
             let added = gaps[worst].0;
             gaps.iter_mut()

@@ -8,7 +8,7 @@ use crate::input::{Entry, Node, Source, unknown};
 use std::sync::LazyLock;
 
 /// An `Ink` has twelve bits for the material.
-pub const MOST_MATERIALS: usize = 4000;
+pub const MAX_MATERIALS: usize = 4000;
 
 static BUILT_IN: LazyLock<Vec<(String, Ramp)>> = LazyLock::new(|| {
     let read = || -> Result<_> {
@@ -93,8 +93,8 @@ pub struct Materials {
 
 impl Materials {
     pub fn new(definitions: &[Entry]) -> Result<Self> {
-        if let Some(extra) = definitions.get(MOST_MATERIALS) {
-            return Err(extra.label.error(format!("a scene may have {MOST_MATERIALS} materials at most")));
+        if let Some(extra) = definitions.get(MAX_MATERIALS) {
+            return Err(extra.label.error(format!("a scene may have {MAX_MATERIALS} materials at most")));
         }
         Ok(Self {
             list: Vec::new(),
@@ -110,8 +110,8 @@ impl Materials {
         if let Some(id) = self.list.iter().position(|known| namesake(&known) && known.original == *original) {
             return Ok(MaterialId(id as u16));
         }
-        if self.list.len() == MOST_MATERIALS {
-            return Err(Error::input(format!("a scene may have {MOST_MATERIALS} materials at most")));
+        if self.list.len() == MAX_MATERIALS {
+            return Err(Error::input(format!("a scene may have {MAX_MATERIALS} materials at most")));
         }
         let definition = self.definitions.iter().find(|definition| definition.name == name);
         let recoloured =

@@ -108,7 +108,7 @@ impl Palette {
         hour: &Hour,
         users: Option<&[Rgb]>,
     ) -> Result<()> {
-        let most = materials::MOST_MATERIALS / (usize::from(Haze::STEPS) + 1);
+        let most = materials::MAX_MATERIALS / (usize::from(Haze::STEPS) + 1);
         if materials.list.len() > most {
             return Err(Error::input(format!("a landscape with haze may have {most} materials at most")));
         }

@@ -7,7 +7,7 @@ use crate::input::{Bounds, Entry, Node, Table};
 use glam::{DVec2, Vec2};
 
 /// A step is one digit in a text dump.
-pub const MOST_STEPS: usize = 10;
+pub const MAX_STEPS: usize = 10;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Ramp {
@@ -38,8 +38,8 @@ pub fn read_colour(node: &Node) -> Result<Rgb> {
 }
 
 fn steps_of(node: &Node) -> Result<&[Node]> {
-    let steps = node.list().ok().filter(|steps| (1..=MOST_STEPS).contains(&steps.len()));
-    steps.ok_or_else(|| node.expected(format!("a list of 1 to {MOST_STEPS} steps, darkest first")))
+    let steps = node.list().ok().filter(|steps| (1..=MAX_STEPS).contains(&steps.len()));
+    steps.ok_or_else(|| node.expected(format!("a list of 1 to {MAX_STEPS} steps, darkest first")))
 }
 
 impl Ramp {

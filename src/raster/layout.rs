@@ -1,7 +1,7 @@
 //! The records that the kernels read and write. `shaders/layout.wgsl` declares the same ones, and a test
 //! holds the two to one layout. Constants are defined here only.
 
-use super::shape::{DEPTH_UNITS, FOLD, LEAST_RADIUS, LUMPS};
+use super::shape::{DEPTH_UNITS, FOLD, LUMPS, MIN_RADIUS};
 use bytemuck::{Pod, Zeroable};
 
 /// A tile is 4 × 4 pixels: one workgroup of a shader, one vector of its twin.
@@ -98,7 +98,7 @@ pub fn wgsl_constants() -> String {
         ("TIE", TIE),
         ("LINEAR_REACH", LINEAR_REACH),
         ("DEPTH_UNITS", DEPTH_UNITS as f32),
-        ("LEAST_RADIUS", LEAST_RADIUS as f32),
+        ("MIN_RADIUS", MIN_RADIUS as f32),
     ];
     let mut lines: Vec<_> = whole.iter().map(|(name, value)| format!("const {name} = {value}u;")).collect();
     lines.extend(real.iter().map(|(name, value)| format!("const {name}: f32 = {value:?};")));
@@ -261,7 +261,7 @@ records! {
     }
 
     /// One dispatch: `count` pieces of work from `first`, and of each one's list `take` entries after `skip`.
-    struct Turn {
+    struct DispatchParams {
         first: u32,
         count: u32,
         skip: u32,

@@ -1,10 +1,10 @@
 //! The rasterizer: bodies in, coverage, depth, normals and shadows out.
 //!
 //! ```text
-//! bins ─→ trace ─→ shade ─→ resolve        trace      each body alone, so that painters see it whole
-//!    └──→ footprint ──────────┘            footprint  each body's shadow on the ground
-//!                                          shade      where other bodies keep the sun off
-//!                                          resolve    the z-buffer: one owner a pixel
+//! bins ─→ trace ─→ shadow ─→ resolve        trace      each body alone, so that painters see it whole
+//!    └──→ footprint ───────────┘            footprint  each body's shadow on the ground
+//!                                           shadow     where other bodies keep the sun off
+//!                                           resolve    the z-buffer: one owner a pixel
 //! ```
 //!
 //! Each stage is a file in `shaders/` and a file of the same name in `cpu/`.
@@ -24,7 +24,7 @@ mod tests;
 pub use bins::{Aspect, Piece};
 pub use buffers::RasterBuffers;
 #[cfg(test)]
-pub use gpu::mishaps::{DOOMED, alone};
+pub use gpu::fault_injection::{LOSE_NEW_DEVICES, alone};
 pub use gpu::{Adapter, Gpu, adapters};
 pub use layer::{Chunk, Hit};
 pub use layout::CLAIM;

@@ -178,7 +178,7 @@ pub struct Stone {
 pub const LUMPS: usize = 5;
 pub const LUMP_FOCUS: f64 = 2.5;
 /// Lumps cannot shrink the radius below this.
-pub const LEAST_RADIUS: f64 = 0.25;
+pub const MIN_RADIUS: f64 = 0.25;
 /// Where the square of its slope would fall below this, the warp carries on in a line instead of folding.
 pub const FOLD: f64 = 0.16;
 

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use std::ops::Range;
 
 /// The least side of a cell, in pixels.
-const LEAST_SIDE: f64 = 8.0;
+const MIN_SIDE: f64 = 8.0;
 /// Primitives are binned this much wider, for the rounding in a point's cell.
 const SLACK: f64 = 1.0;
 /// Primitives to a task.
@@ -102,7 +102,7 @@ impl Sunlight {
         let typical =
             outlines().map(|outline| (outline.max - outline.min).max_element()).sum::<f64>() / count;
         let sparse = (size.element_product() / (4.0 * count)).sqrt().max(size.max_element() / 4096.0);
-        let side = sparse.max(typical / 4.0).max(LEAST_SIDE);
+        let side = sparse.max(typical / 4.0).max(MIN_SIDE);
         let cells = Rect::new(IVec2::ZERO, (size / side).as_ivec2() + 1);
 
         // Each primitive's cells are found once, on all cores, as a run to each row.

@@ -1,7 +1,7 @@
 //! Chooses between the shaders and their CPU twin.
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::{Painter, Stage};
+use crate::model::{Painter, PreparedScene};
 use crate::raster::{Gpu, adapters};
 use std::fmt;
 use std::sync::Arc;
@@ -38,7 +38,7 @@ pub struct Options {
     pub fall_back: bool,
     /// Overrides the hand-off by size.
     pub painter: Painter,
-    /// About how many pictures will be drawn, which `auto` weighs against starting a GPU. Left out, one.
+    /// About how many pictures will be drawn, from which `auto` tells whether a GPU repays starting it. Left out, one.
     pub pictures: Option<u64>,
 }
 
@@ -75,7 +75,7 @@ impl fmt::Display for Choice {
     }
 }
 
-/// The choice, if the options leave nothing to weigh.
+/// The choice, if the options leave nothing open.
 pub(super) fn settled(options: &Options) -> Result<Option<Choice>> {
     let wants_gpu = options.require_hardware || options.adapter.is_some();
     match options.backend {
@@ -101,9 +101,9 @@ pub(super) fn settled(options: &Options) -> Result<Option<Choice>> {
     }
 }
 
-pub(super) fn for_job(options: &Options, stage: &Stage) -> Choice {
+pub(super) fn for_job(options: &Options, prepared: &PreparedScene) -> Choice {
     let cpu = Choice::cpu;
-    if stage.traced_area() * (options.pictures.unwrap_or(1) as f64)
+    if prepared.traced_area() * (options.pictures.unwrap_or(1) as f64)
         < WORTH_A_GPU * rayon::current_num_threads() as f64
     {
         return cpu("it finishes this job before a GPU could start");

@@ -2,7 +2,7 @@
 
 use super::Picture;
 use crate::grid::Rect;
-use crate::model::Stage;
+use crate::model::PreparedScene;
 use crate::raster::{DEPTH_UNITS, RasterBuffers};
 use crate::scene::{Kind, Object};
 use serde::Serialize;
@@ -66,8 +66,13 @@ pub struct LegendObject {
 }
 
 impl Buffers {
-    pub(super) fn new(stage: &Stage, raster: RasterBuffers, object: Vec<u32>, picture: &Picture) -> Self {
-        let (scene, px_per_m) = (stage.scene, stage.camera.px_per_m);
+    pub(super) fn new(
+        prepared: &PreparedScene,
+        raster: RasterBuffers,
+        object: Vec<u32>,
+        picture: &Picture,
+    ) -> Self {
+        let (scene, px_per_m) = (prepared.scene, prepared.camera.px_per_m);
         let mut boxes = vec![Rect::default(); scene.objects.len()];
         for (at, &id) in raster.rect.pixels().zip(&object).filter(|(_, id)| **id != 0) {
             boxes[id as usize - 1] = boxes[id as usize - 1].union(Rect::of_pixel(at));
@@ -80,8 +85,8 @@ impl Buffers {
             } else {
                 None
             },
-            size_px: object.size(stage.camera.scale_at(object.at)),
-            painter: if stage.painter.traces(object, &stage.camera) { "traced" } else { "glyph" },
+            size_px: object.size(prepared.camera.scale_at(object.at)),
+            painter: if prepared.painter.traces(object, &prepared.camera) { "traced" } else { "glyph" },
             bounds: (!seen.is_empty())
                 .then(|| [seen.min.x, seen.min.y, seen.max.x, seen.max.y].map(|n| n as u32)),
         };

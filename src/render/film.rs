@@ -2,8 +2,8 @@
 
 use crate::error::{Error, Result};
 use crate::model::Camera;
-use crate::motion::{Cast, Clock, Lag, Scale};
-use crate::scene::{FPS, Kind, MOST_FRAMES, Object, Scene};
+use crate::motion::{Animator, Clock, Lag, Scale};
+use crate::scene::{FPS, Kind, MAX_FRAMES, Object, Scene};
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 use std::borrow::Cow;
@@ -12,7 +12,7 @@ const USUAL_FPS: f64 = 12.0;
 /// A camera that frames the film looks at each object where it goes farthest. Poses differ too, so it also looks
 /// at up to this many frames, as far as that makes no more than this many objects to measure.
 const SAMPLE_FRAMES: usize = 24;
-const MOST_SAMPLES: usize = 2000;
+const MAX_SAMPLES: usize = 2000;
 /// A camera that follows and frames one object stands back by this factor.
 const ELBOW_ROOM: f64 = 0.8;
 
@@ -31,8 +31,8 @@ pub struct Timing {
 
 impl Timing {
     pub(crate) fn check(&self) -> Result<()> {
-        if let Some(frames) = self.frames.filter(|frames| !(1..=MOST_FRAMES).contains(frames)) {
-            return Err(Error::input(format!("a film has from 1 to {MOST_FRAMES} frames, not {frames}")));
+        if let Some(frames) = self.frames.filter(|frames| !(1..=MAX_FRAMES).contains(frames)) {
+            return Err(Error::input(format!("a film has from 1 to {MAX_FRAMES} frames, not {frames}")));
         }
         match self.fps.filter(|fps| !(FPS.0..=FPS.1).contains(fps)) {
             Some(fps) => Err(Error::input(format!("a film has {FPS} frames a second, not {fps}"))),
@@ -54,9 +54,9 @@ impl Timing {
 /// ```
 pub struct Film {
     /// The scene with its camera settled, and with no objects or script.
-    set: Scene,
+    settings: Scene,
     camera: Camera,
-    cast: Cast,
+    animator: Animator,
     frames: u32,
     fps: f64,
     /// The frames that a cycle of ripples takes.
@@ -89,20 +89,20 @@ fn middle(object: &Object) -> DVec3 {
 }
 
 impl Follow {
-    fn new(cast: &Cast, index: usize, frames: u32) -> Self {
+    fn new(animator: &Animator, index: usize, frames: u32) -> Self {
         let mut seen = Vec::new();
-        cast.sightings(index, frames, |frame, _, _| {
+        animator.sightings(index, frames, |frame, _, _| {
             seen.extend((seen.last() != Some(&frame)).then_some(frame))
         });
-        let start = spot(&cast.object(index, seen.first().copied().unwrap_or(0), &no_lag));
+        let start = spot(&animator.object(index, seen.first().copied().unwrap_or(0), &no_lag));
         Self { index, seen, start }
     }
 
     /// The object in a frame, or if it is absent, as it was last seen.
-    fn object(&self, cast: &Cast, frame: u32) -> Object {
-        let object = cast.object(self.index, frame, &no_lag);
+    fn object(&self, animator: &Animator, frame: u32) -> Object {
+        let object = animator.object(self.index, frame, &no_lag);
         let last = self.seen.get(self.seen.partition_point(|&seen| seen <= frame).saturating_sub(1));
-        last.filter(|_| object.absent).map_or(object, |&last| cast.object(self.index, last, &no_lag))
+        last.filter(|_| object.absent).map_or(object, |&last| animator.object(self.index, last, &no_lag))
     }
 }
 
@@ -117,13 +117,13 @@ fn moved(mut object: Object, by: DVec3) -> Object {
 }
 
 /// The camera for a whole film.
-fn camera(set: &Scene, cast: &Cast, frames: u32, follow: Option<&Follow>) -> Camera {
+fn camera(settings: &Scene, animator: &Animator, frames: u32, follow: Option<&Follow>) -> Camera {
     let spread = |count: usize| (0..frames).step_by((frames as usize).div_ceil(count.max(1)));
-    let mut stills = set.clone();
-    match (follow, set.camera.px_per_m) {
+    let mut stills = settings.clone();
+    match (follow, settings.camera.px_per_m) {
         (None, Some(_)) => {}
         (Some(follow), Some(px_per_m)) => {
-            let object = follow.object(cast, 0);
+            let object = follow.object(animator, 0);
             let height = if let Kind::Figure(figure) = &object.kind {
                 figure.height * object.scale(px_per_m) / px_per_m
             } else {
@@ -134,16 +134,16 @@ fn camera(set: &Scene, cast: &Cast, frames: u32, follow: Option<&Follow>) -> Cam
         (Some(follow), None) => {
             let held = |object: Object| moved(object.clone(), follow.start - spot(&object));
             stills.objects =
-                spread(4 * SAMPLE_FRAMES).map(|frame| held(follow.object(cast, frame))).collect();
+                spread(4 * SAMPLE_FRAMES).map(|frame| held(follow.object(animator, frame))).collect();
             let close = Camera::framing(&stills);
             let room = if stills.objects[0].size_px.is_some() { 1.0 } else { ELBOW_ROOM };
-            return Camera::new(set, close.px_per_m * room, close.target);
+            return Camera::new(settings, close.px_per_m * room, close.target);
         }
         (None, None) => {
-            let unit = Camera::new(set, 1.0, DVec3::ZERO);
+            let unit = Camera::new(settings, 1.0, DVec3::ZERO);
             let farthest = |index: usize| {
                 let mut edges = [(f64::MIN, None); 4];
-                cast.sightings(index, frames, |frame, at, radius| {
+                animator.sightings(index, frames, |frame, at, radius| {
                     let DVec2 { x, y } = unit.across(at);
                     for (edge, reach) in
                         edges.iter_mut().zip([x, -x, y, -y]).filter(|(edge, reach)| reach + radius > edge.0)
@@ -152,15 +152,15 @@ fn camera(set: &Scene, cast: &Cast, frames: u32, follow: Option<&Follow>) -> Cam
                     }
                 });
                 let mut shown: Vec<u32> = edges.iter().filter_map(|edge| edge.1).collect();
-                shown.extend(spread((MOST_SAMPLES / cast.len()).min(SAMPLE_FRAMES)));
+                shown.extend(spread((MAX_SAMPLES / animator.len()).min(SAMPLE_FRAMES)));
                 shown.sort_unstable();
                 shown.dedup();
                 shown
                     .into_iter()
-                    .map(move |frame| cast.object(index, frame, &no_lag))
+                    .map(move |frame| animator.object(index, frame, &no_lag))
                     .filter(|object| !object.absent)
             };
-            stills.objects = (0..cast.len()).into_par_iter().flat_map_iter(farthest).collect();
+            stills.objects = (0..animator.len()).into_par_iter().flat_map_iter(farthest).collect();
         }
     }
     Camera::framing(&stills)
@@ -172,12 +172,12 @@ impl Film {
         let script = &scene.script;
         timing.check()?;
         let (stated, fps) = (timing.frames.or(script.frames), timing.fps.or(script.fps).unwrap_or(USUAL_FPS));
-        let mut set = scene.clone();
-        (set.objects, set.script) = Default::default();
-        let cast_at = |camera: &Camera, looped: Option<u32>| {
+        let mut settings = scene.clone();
+        (settings.objects, settings.script) = Default::default();
+        let animator_at = |camera: &Camera, looped: Option<u32>| {
             let Camera { px_per_m, perspective, .. } = *camera;
             let scale = Scale { px_per_m, perspective, stated: scene.camera.px_per_m.is_some() };
-            Cast::new(&scene.objects, script, Clock { fps, looped }, scale)
+            Animator::new(&scene.objects, script, Clock { fps, looped }, scale)
         };
         // How far a figure of a fixed size in pixels walks depends on the scale, and the scale on that.
         let circular =
@@ -192,32 +192,42 @@ impl Film {
         };
         let mut rounds = if circular { 6 } else { 1 };
         loop {
-            let mut cast = cast_at(&guess, None);
-            let ending = stated.map(f64::from).or_else(|| cast.length());
+            let mut animator = animator_at(&guess, None);
+            let ending = stated.map(f64::from).or_else(|| animator.length());
             let rippling = if scene.has_water() { RIPPLES * fps } else { 0.0 };
-            let cycle = || Some(cast.longest_cycle()).filter(|&cycle| cycle > 1.0).unwrap_or(rippling);
+            let cycle = || Some(animator.longest_cycle()).filter(|&cycle| cycle > 1.0).unwrap_or(rippling);
             let length = ending.unwrap_or_else(|| cycle().round()).max(1.0);
-            if length > MOST_FRAMES.into() {
+            if length > MAX_FRAMES.into() {
                 let advice = "give `frames`, or lower `fps`";
                 let name = &scene.name;
                 return Err(Error::input(format!(
-                    "{name}: the film would take {length} frames, and the limit is {MOST_FRAMES}: {advice}"
+                    "{name}: the film would take {length} frames, and the limit is {MAX_FRAMES}: {advice}"
                 )));
             }
             let (frames, looped) = (length as u32, script.looped.unwrap_or(ending.is_none()));
             if looped {
-                cast = cast_at(&guess, Some(frames));
+                animator = animator_at(&guess, Some(frames));
             }
-            let follow = script.follow.map(|index| Follow::new(&cast, index, frames));
-            let camera = camera(&set, &cast, frames, follow.as_ref());
+            let follow = script.follow.map(|index| Follow::new(&animator, index, frames));
+            let camera = camera(&settings, &animator, frames, follow.as_ref());
             rounds -= 1;
             if rounds == 0 {
                 if camera.px_per_m != guess.px_per_m || camera.perspective.is_some() {
-                    cast = cast_at(&camera, looped.then_some(frames));
+                    animator = animator_at(&camera, looped.then_some(frames));
                 }
-                (set.camera.px_per_m, set.camera.target) = (Some(camera.px_per_m), Some(camera.target));
+                (settings.camera.px_per_m, settings.camera.target) =
+                    (Some(camera.px_per_m), Some(camera.target));
                 let ripples = Clock { fps, looped: looped.then_some(frames) }.period(RIPPLES);
-                return Ok(Self { set, camera, cast, frames, fps, ripples, pan: script.pan, follow });
+                return Ok(Self {
+                    settings,
+                    camera,
+                    animator,
+                    frames,
+                    fps,
+                    ripples,
+                    pan: script.pan,
+                    follow,
+                });
             }
             guess = camera;
         }
@@ -235,11 +245,11 @@ impl Film {
 
     /// The still scene of one frame, counted from 0. Every object keeps its id, even in a frame that it is absent from.
     pub fn frame(&self, frame: u32) -> Scene {
-        let mut scene = self.set.clone();
-        let object = |index: usize| self.cast.object(index, frame, &|at| self.camera.lag(at));
-        scene.objects = (0..self.cast.len()).into_par_iter().with_min_len(16).map(object).collect();
+        let mut scene = self.settings.clone();
+        let object = |index: usize| self.animator.object(index, frame, &|at| self.camera.lag(at));
+        scene.objects = (0..self.animator.len()).into_par_iter().with_min_len(16).map(object).collect();
         let followed = self.follow.as_ref().map_or(DVec2::ZERO, |follow| {
-            self.camera.corner(spot(&follow.object(&self.cast, frame))) - self.camera.corner(follow.start)
+            self.camera.corner(spot(&follow.object(&self.animator, frame))) - self.camera.corner(follow.start)
         });
         scene.camera.shift = followed + (self.pan * f64::from(frame) + 0.5).floor();
         scene.ripple = ((f64::from(frame) / self.ripples * 1e9).round() / 1e9).fract();

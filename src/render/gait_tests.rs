@@ -2,7 +2,7 @@
 
 use super::{Backend, Extras, Film, Options, Renderer, Timing};
 use crate::grid::{Grid, Rect};
-use crate::model::{Painter, Stage, Subject};
+use crate::model::{Painter, PreparedScene, Subject};
 use crate::palette::Ink;
 use crate::raster::{Aspect, Chunk};
 use crate::scene::{Kind, Scene};
@@ -32,13 +32,13 @@ fn slide(scene: &Scene) -> (f64, usize) {
     let (mut spots, mut worst, mut held) = (vec![None::<DVec2>; species.legs.len()], 0.0_f64, 0);
     for frame in 0..film.frames() {
         let still = film.frame(frame);
-        let stage = Stage::new(&still, Painter::Traced).unwrap();
-        let (bodies, subjects) = stage.build(Rect::default().grow(1 << 20));
+        let prepared = PreparedScene::new(&still, Painter::Traced).unwrap();
+        let (bodies, subjects) = prepared.build(Rect::default().grow(1 << 20));
         let Subject::Figure(figure) = &subjects[0] else { panic!("the first object is a figure") };
-        let anchor = (bodies[0].frame.pixel.as_i64vec2() - stage.camera.origin()).as_dvec2();
+        let anchor = (bodies[0].frame.pixel.as_i64vec2() - prepared.camera.origin()).as_dvec2();
         for (tube, stations) in &figure.rig.tubes {
             let Some(leg) = species.tubes[*tube].leg else { continue };
-            let ball = stage
+            let ball = prepared
                 .camera
                 .setting
                 .view(&bodies[0].frame)
@@ -142,9 +142,9 @@ fn shimmer(name: &str, heading: i32, renderer: &mut Renderer) -> f64 {
     assert_eq!(film.frames(), 12);
     let draw = |frame: u32| {
         let still = film.frame(frame);
-        let stage = Stage::new(&still, Painter::Auto).unwrap();
+        let prepared = PreparedScene::new(&still, Painter::Auto).unwrap();
         let canvas = Rect::new(IVec2::ZERO, still.size);
-        let (bodies, subjects) = stage.build(canvas);
+        let (bodies, subjects) = prepared.build(canvas);
         let Subject::Figure(figure) = &subjects[0] else { panic!("the first object is a figure") };
         let mut parts = Grid::<Option<Part>>::default();
         let mut take = |chunk: &Chunk, _| {
@@ -154,7 +154,7 @@ fn shimmer(name: &str, heading: i32, renderer: &mut Renderer) -> f64 {
             }
         };
         let (picture, _) =
-            renderer.frame(&stage, Extras { resolved: Some(&mut take), objects: None }).unwrap();
+            renderer.frame(&prepared, Extras { resolved: Some(&mut take), objects: None }).unwrap();
         let shown =
             picture.inks.iter().map(|&ink| picture.palette.place(ink).map_or(Ink::NONE, |_| ink)).collect();
         (Grid { rect: canvas.shift(-bodies[0].frame.pixel), cells: shown }, parts)

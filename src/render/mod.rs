@@ -16,8 +16,8 @@ pub use picture::Picture;
 
 use crate::error::Result;
 use crate::grid::Rect;
-use crate::model::{BAND_PIXELS, Stage};
-use crate::paint::{self, Sheaf};
+use crate::model::{BAND_PIXELS, PreparedScene};
+use crate::paint::{self, Compositor};
 use crate::palette::Ink;
 use crate::raster::{Adapter, Chunk, RasterBuffers, Rasterizer};
 use crate::scene::Scene;
@@ -26,16 +26,16 @@ use glam::{IVec2, ivec2};
 use std::time::{Duration, Instant};
 
 /// No more are kept for a caller who never asks for them.
-const MOST_REMARKS: usize = 16;
+const MAX_REMARKS: usize = 16;
 
 /// Draws scenes. It keeps its device and its memory from one picture to the next, but no results.
 pub struct Renderer {
     options: Options,
     /// Under `auto` it is made at the first picture, when the size of the job is known.
     engine: Option<(Choice, Rasterizer)>,
-    sheaf: Sheaf,
+    compositor: Compositor,
     band_pixels: usize,
-    fallen: Option<recover::Fallen>,
+    fallback: Option<recover::Fallback>,
     remarks: Vec<String>,
     /// Since the remarks were last taken: whether any picture has shown an object, and why the first did not.
     shown: bool,
@@ -72,9 +72,9 @@ impl Renderer {
         Ok(Self {
             options: options.clone(),
             engine,
-            sheaf: Sheaf::default(),
+            compositor: Compositor::default(),
             band_pixels: BAND_PIXELS,
-            fallen: None,
+            fallback: None,
             remarks: Vec::new(),
             shown: false,
             why_empty: None,
@@ -98,7 +98,7 @@ impl Renderer {
     }
 
     fn remark(&mut self, text: String) {
-        if self.remarks.len() < MOST_REMARKS && !self.remarks.contains(&text) {
+        if self.remarks.len() < MAX_REMARKS && !self.remarks.contains(&text) {
             self.remarks.push(text);
         }
     }
@@ -106,67 +106,73 @@ impl Renderer {
     /// Refuses a scene that could not be drawn, as one with an object far too large for its scale, without
     /// drawing it.
     pub fn check(scene: &Scene) -> Result<()> {
-        Stage::new(&*scene.still()?, crate::Painter::Auto).map(drop)
+        PreparedScene::new(&*scene.still()?, crate::Painter::Auto).map(drop)
     }
 
     /// Draws a scene: if it has paths, tables or the like, the first frame of its [`Film`].
     pub fn render(&mut self, scene: &Scene) -> Result<Picture> {
         let scene = &*scene.still()?;
-        let stage = Stage::new(scene, self.options.painter)?;
-        self.persevere(|renderer| Ok(renderer.frame(&stage, Extras::default())?.0))
+        let prepared = PreparedScene::new(scene, self.options.painter)?;
+        self.with_retry(|renderer| Ok(renderer.frame(&prepared, Extras::default())?.0))
     }
 
     /// Draws a scene, and keeps the arrays behind the picture. They take about 35 bytes a pixel.
     pub fn render_with_buffers(&mut self, scene: &Scene) -> Result<(Picture, Buffers)> {
         let scene = &*scene.still()?;
-        let stage = Stage::new(scene, self.options.painter)?;
-        self.persevere(|renderer| renderer.frame_with_buffers(&stage))
+        let prepared = PreparedScene::new(scene, self.options.painter)?;
+        self.with_retry(|renderer| renderer.frame_with_buffers(&prepared))
     }
 
-    fn frame_with_buffers(&mut self, stage: &Stage) -> Result<(Picture, Buffers)> {
-        let canvas = Rect::new(IVec2::ZERO, stage.scene.size);
+    fn frame_with_buffers(&mut self, prepared: &PreparedScene) -> Result<(Picture, Buffers)> {
+        let canvas = Rect::new(IVec2::ZERO, prepared.scene.size);
         let (mut raster, mut objects) = (RasterBuffers::new(canvas), vec![0; canvas.area()]);
         let mut merge = |chunk: &Chunk, band: Rect| raster.merge(chunk, band);
         let (picture, _) =
-            self.frame(stage, Extras { resolved: Some(&mut merge), objects: Some(&mut objects) })?;
-        let buffers = Buffers::new(stage, raster, objects, &picture);
+            self.frame(prepared, Extras { resolved: Some(&mut merge), objects: Some(&mut objects) })?;
+        let buffers = Buffers::new(prepared, raster, objects, &picture);
         Ok((picture, buffers))
     }
 
-    pub(crate) fn frame(&mut self, stage: &Stage, mut extras: Extras) -> Result<(Picture, Cost)> {
+    pub(crate) fn frame(&mut self, prepared: &PreparedScene, mut extras: Extras) -> Result<(Picture, Cost)> {
         let (_, rasterizer) = self.engine.get_or_insert_with(|| {
-            let choice = backend::for_job(&self.options, stage);
+            let choice = backend::for_job(&self.options, prepared);
             let rasterizer = Rasterizer::new(choice.gpu.clone());
             (choice, rasterizer)
         });
-        let (size, mut cost, mut clock) = (stage.scene.size, Cost::default(), Instant::now());
+        let (size, mut cost, mut clock) = (prepared.scene.size, Cost::default(), Instant::now());
         let mut lap =
             |total: &mut Duration| *total += std::mem::replace(&mut clock, Instant::now()).elapsed();
         let mut inks: Vec<Ink> = bytemuck::zeroed_vec(size.x as usize * size.y as usize);
         let (width, rows) = (size.x as usize, (self.band_pixels / size.x as usize).max(1));
         for (top, inks) in (0..).step_by(rows).zip(inks.chunks_mut(rows * width)) {
             let rect = Rect::new(ivec2(0, top as i32), ivec2(size.x, (top + inks.len() / width) as i32));
-            let region = self.sheaf.start(stage.scene, rect);
+            let region = self.compositor.start(prepared.scene, rect);
             lap(&mut cost.paint);
-            let (bodies, subjects) = stage.build(region);
+            let (bodies, subjects) = prepared.build(region);
             cost.primitives += bodies.iter().map(|body| body.shapes.len()).sum::<usize>();
             lap(&mut cost.build);
-            rasterizer.draw(&stage.camera.setting, &bodies, region, extras.resolved.is_some(), |chunk| {
-                extras.resolved.iter_mut().for_each(|take| take(chunk, rect));
-                lap(&mut cost.raster);
-                paint::paint(stage, &subjects, chunk, &mut self.sheaf);
-                lap(&mut cost.paint);
-            })?;
+            rasterizer.draw(
+                &prepared.camera.setting,
+                &bodies,
+                region,
+                extras.resolved.is_some(),
+                |chunk| {
+                    extras.resolved.iter_mut().for_each(|take| take(chunk, rect));
+                    lap(&mut cost.raster);
+                    paint::paint(prepared, &subjects, chunk, &mut self.compositor);
+                    lap(&mut cost.paint);
+                },
+            )?;
             lap(&mut cost.raster);
             let objects = extras.objects.as_mut().map(|objects| &mut objects[top * width..][..inks.len()]);
-            self.shown |= self.sheaf.finish(stage, inks, objects);
+            self.shown |= self.compositor.finish(prepared, inks, objects);
             lap(&mut cost.paint);
         }
         if !self.shown {
-            self.why_empty.get_or_insert_with(|| stage.why_empty());
+            self.why_empty.get_or_insert_with(|| prepared.why_empty());
         }
-        let anchor = stage.camera.origin().try_into().ok();
-        Ok((Picture { size, inks, palette: stage.scene.palette.clone(), anchor }, cost))
+        let anchor = prepared.camera.origin().try_into().ok();
+        Ok((Picture { size, inks, palette: prepared.scene.palette.clone(), anchor }, cost))
     }
 
     pub(crate) fn painter(&self) -> crate::Painter {
@@ -187,7 +193,7 @@ mod tests {
             let scene = Scene::from_toml(text).unwrap();
             let mut renderer = Renderer::new(&Options { backend, ..Options::default() }).unwrap();
             let whole = renderer.render_with_buffers(&scene).unwrap();
-            renderer.sheaf.most_held = 5000;
+            renderer.compositor.most_held = 5000;
             renderer.band_pixels = 13 * scene.size.x as usize;
             renderer.engine.as_mut().unwrap().1.budget = Budget { pixels: 3000, primitives: 200, pieces: 9 };
             assert!(renderer.render_with_buffers(&scene).unwrap() == whole, "{backend:?}");

@@ -3,7 +3,7 @@
 use crate::error::{Error, Result};
 use crate::grid::Rect;
 use crate::palette::{Ink, Palette};
-use crate::scene::MOST_PIXELS_A_SIDE;
+use crate::scene::MAX_PIXELS_A_SIDE;
 use glam::IVec2;
 
 /// Pixel art. Each pixel is a step on a material's ramp.
@@ -37,9 +37,9 @@ impl Picture {
 
     /// The same picture with each pixel a square of this side.
     pub fn enlarged(self, times: u32) -> Result<Self> {
-        let most = MOST_PIXELS_A_SIDE / self.size.max_element();
+        let most = MAX_PIXELS_A_SIDE / self.size.max_element();
         if !(1..=most as u32).contains(&times) {
-            let limit = format!("from 1 to {most} times, as a side may have {MOST_PIXELS_A_SIDE} pixels");
+            let limit = format!("from 1 to {most} times, as a side may have {MAX_PIXELS_A_SIDE} pixels");
             return Err(Error::input(format!(
                 "a picture of {} × {} can be enlarged {limit}, not {times}",
                 self.size.x, self.size.y

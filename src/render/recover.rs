@@ -7,28 +7,28 @@ use crate::raster::{Gpu, Rasterizer};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 /// After this many pictures in a row have fallen back, the GPU is left alone.
-const MOST_FALLS: u32 = 3;
+const MAX_FALLBACKS: u32 = 3;
 /// The second try sends this share of the usual work at a time, so it needs less memory and less time.
 const CAUTION: usize = 8;
 
 /// The adapter that the last picture fell back from, and how many in a row have.
 #[derive(Clone, Copy)]
-pub(super) struct Fallen {
+pub(super) struct Fallback {
     adapter: usize,
     times: u32,
 }
 
 impl Renderer {
-    pub(super) fn persevere<T>(&mut self, mut draw: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
+    pub(super) fn with_retry<T>(&mut self, mut draw: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
         let failed =
             |outcome: &Result<T>| outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::Device);
-        let fallen = self.fallen.take();
-        let (adapter, first) = match fallen {
-            Some(Fallen { times: MOST_FALLS.., .. }) => {
-                self.fallen = fallen;
+        let fallback = self.fallback.take();
+        let (adapter, first) = match fallback {
+            Some(Fallback { times: MAX_FALLBACKS.., .. }) => {
+                self.fallback = fallback;
                 return draw(self);
             }
-            Some(Fallen { adapter, .. }) => (adapter, None),
+            Some(Fallback { adapter, .. }) => (adapter, None),
             None => match (self.guarded(&mut draw), self.adapter()) {
                 (outcome, Some(adapter)) if failed(&outcome) => (adapter.index, outcome.err()),
                 (outcome, _) => return outcome,
@@ -38,10 +38,10 @@ impl Renderer {
         let may_fall = self.options.fall_back || self.options.is_open();
         match again {
             Err(cause) if failed(&again) && may_fall && !self.options.require_hardware => {
-                let times = fallen.map_or(1, |fallen| fallen.times + 1);
-                let how_long = if times == MOST_FALLS { " from here on" } else { "" };
+                let times = fallback.map_or(1, |fallback| fallback.times + 1);
+                let how_long = if times == MAX_FALLBACKS { " from here on" } else { "" };
                 self.remark(format!("{cause}; falling back to the CPU{how_long}"));
-                self.fallen = Some(Fallen { adapter, times });
+                self.fallback = Some(Fallback { adapter, times });
                 self.engine = Some((Choice::cpu("the GPU failed"), Rasterizer::new(None)));
                 draw(self)
             }
@@ -81,7 +81,7 @@ impl Renderer {
 
 #[cfg(test)]
 mod tests {
-    use crate::raster::{DOOMED, Gpu, alone};
+    use crate::raster::{Gpu, LOSE_NEW_DEVICES, alone};
     use crate::{Backend, ErrorKind, Options, Renderer, Scene};
 
     #[test]
@@ -96,12 +96,12 @@ mod tests {
                 renderer
             });
             let before = renderers[0].render(&scene).unwrap();
-            DOOMED.store(true, std::sync::atomic::Ordering::Relaxed);
+            LOSE_NEW_DEVICES.store(true, std::sync::atomic::Ordering::Relaxed);
             Gpu::open(None).unwrap().destroy();
             assert!(
                 renderers.iter_mut().all(|own| own.render(&scene).unwrap_err().kind() == ErrorKind::Device)
             );
-            DOOMED.store(false, std::sync::atomic::Ordering::Relaxed);
+            LOSE_NEW_DEVICES.store(false, std::sync::atomic::Ordering::Relaxed);
             assert!(
                 renderers
                     .iter_mut()

@@ -1,6 +1,6 @@
 //! The materials, species and stamps that a scene names, each loaded once.
 
-use super::{Badge, Breed, Plain, Shadow, Style};
+use super::{Breed, HungStamp, Plain, Shadow, Style};
 use crate::error::Result;
 use crate::input::{Bounds, Node, Source, Table, unknown};
 use crate::palette::{Ink, MaterialId, Materials, Scale};
@@ -12,7 +12,7 @@ use std::sync::{Arc, OnceLock};
 
 pub struct Catalogue {
     pub materials: Materials,
-    kin: HashMap<String, Arc<Kin>>,
+    families: HashMap<String, Arc<LoadedFamily>>,
     /// By file and variant, as they are before any entry's own keys.
     breeds: HashMap<(String, Option<usize>), Arc<Breed>>,
     /// By the text that names or draws them.
@@ -20,7 +20,7 @@ pub struct Catalogue {
 }
 
 /// A species file once it is read.
-struct Kin {
+struct LoadedFamily {
     family: Family,
     plain: OnceLock<Measured>,
 }
@@ -33,10 +33,10 @@ struct Measured {
     extent: (f64, f64),
 }
 
-impl Kin {
+impl LoadedFamily {
     /// A built-in species is read once in a process: that is much of the work of a small scene in a batch.
     fn load(node: &Node) -> Result<Arc<Self>> {
-        static BUILT_IN: [OnceLock<Result<Arc<Kin>>>; species::BUILT_IN.len()] =
+        static BUILT_IN: [OnceLock<Result<Arc<LoadedFamily>>>; species::BUILT_IN.len()] =
             [const { OnceLock::new() }; _];
         let load = || Ok(Arc::new(Self { family: Family::load(node)?, plain: OnceLock::new() }));
         let word = node.word()?;
@@ -47,7 +47,7 @@ impl Kin {
 
 impl Catalogue {
     pub fn new(materials: Materials) -> Self {
-        Self { materials, kin: HashMap::new(), breeds: HashMap::new(), stamps: HashMap::new() }
+        Self { materials, families: HashMap::new(), breeds: HashMap::new(), stamps: HashMap::new() }
     }
 
     /// Any material by name, with those of the built-in species, such as `bear.muzzle`.
@@ -121,17 +121,18 @@ impl Catalogue {
 
     fn plain_breed(&mut self, species: &Node, variant: Option<&Node>) -> Result<Arc<Breed>> {
         let name = species.text()?.to_owned();
-        if !self.kin.contains_key(&name) {
-            self.kin.insert(name.clone(), Kin::load(species)?);
+        if !self.families.contains_key(&name) {
+            self.families.insert(name.clone(), LoadedFamily::load(species)?);
         }
-        let kin = &self.kin[&name];
-        let variant = variant.map(|node| node.among("variant", kin.family.variant_names()?)).transpose()?;
+        let families = &self.families[&name];
+        let variant =
+            variant.map(|node| node.among("variant", families.family.variant_names()?)).transpose()?;
         if let Some(breed) = self.breeds.get(&(name.clone(), variant)) {
             return Ok(breed.clone());
         }
         let Measured { species, reach, extent } = match variant {
-            Some(index) => Measured::new(kin.family.variant(index)?),
-            None => kin.plain.get_or_init(|| Measured::new(kin.family.plain.clone())).clone(),
+            Some(index) => Measured::new(families.family.variant(index)?),
+            None => families.plain.get_or_init(|| Measured::new(families.family.plain.clone())).clone(),
         };
         let usual = species
             .materials
@@ -150,7 +151,7 @@ impl Catalogue {
             coats.push(materials);
         }
         let breed =
-            Breed { species, coats, props: Vec::new(), badges: Vec::new(), style: None, reach, extent };
+            Breed { species, coats, props: Vec::new(), stamps: Vec::new(), style: None, reach, extent };
         Ok(self.breeds.entry((name, variant)).or_insert(Arc::new(breed)).clone())
     }
 
@@ -169,12 +170,12 @@ impl Catalogue {
             })?;
             let offset = table.read("offset", |node| node.numbers("[right, up]", Bounds(-1000.0, 1000.0)))?;
             let offset = (DVec2::from(offset.unwrap_or_default()) * DVec2::new(1.0, -1.0)).round().as_ivec2();
-            let badge = Badge {
+            let hung = HungStamp {
                 stamp: self.stamp(table.need("stamp")?)?,
                 joint: joint.unwrap_or(species.head.joint),
                 offset,
             };
-            Arc::make_mut(&mut breed).badges.push(badge);
+            Arc::make_mut(&mut breed).stamps.push(hung);
         }
         match (self.plain(table)?, table.get("material")) {
             (Some(style), _) => Arc::make_mut(&mut breed).style = Some(style),

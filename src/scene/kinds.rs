@@ -1,7 +1,7 @@
 //! Reads each kind of object into a recipe that makes individuals from seeds.
 
 use super::catalogue::Catalogue;
-use super::script::ROLE_KEYS;
+use super::script::BEHAVIOUR_KEYS;
 use super::spread::{Choice, Keys, Spread};
 use super::{Crown, End, Figure, Kind, Log, Object, Plain, Stone, Tree, Tube};
 use crate::error::Result;
@@ -17,14 +17,14 @@ const STONE_SKEW: f64 = 2.5;
 const HERD_SPREAD: f64 = 25.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sort {
+pub enum EntryKind {
     Stone,
     Log,
     Figure,
     Tree,
 }
 
-impl Sort {
+impl EntryKind {
     /// In order of id.
     pub const ALL: [(&str, Self); 4] =
         [("stone", Self::Stone), ("log", Self::Log), ("figure", Self::Figure), ("tree", Self::Tree)];
@@ -36,7 +36,7 @@ impl Sort {
             Self::Log => "length diameter taper bow sag lump stubs butt tip pitch material pile",
             Self::Tree => "crown height width material",
             Self::Figure => &format!(
-                "species variant pose phase coat vary props stamps style shadow material {ROLE_KEYS}"
+                "species variant pose phase coat vary props stamps style shadow material {BEHAVIOUR_KEYS}"
             ),
         };
         format!("{own} heading size_px snap seed")
@@ -54,22 +54,22 @@ pub fn seed(table: &Table, by_place: Seed) -> Result<Seed> {
 }
 
 /// `seed` is the entry's. The objects that it makes stand at the origin.
-pub fn recipe(sort: Sort, keys: Keys, seed: Seed, catalogue: &mut Catalogue) -> Result<Recipe> {
-    let kind = match sort {
-        Sort::Stone => stone(keys, catalogue)?,
-        Sort::Log => log(keys, catalogue)?,
-        Sort::Figure => figure(keys, catalogue)?,
-        Sort::Tree => tree(keys, catalogue)?,
+pub fn recipe(kind_of: EntryKind, keys: Keys, seed: Seed, catalogue: &mut Catalogue) -> Result<Recipe> {
+    let kind = match kind_of {
+        EntryKind::Stone => stone(keys, catalogue)?,
+        EntryKind::Log => log(keys, catalogue)?,
+        EntryKind::Figure => figure(keys, catalogue)?,
+        EntryKind::Tree => tree(keys, catalogue)?,
     };
     let herd = seed.of("herd").between(0.0, 360.0);
-    let (heading, spread) = match (keys.given("heading", Bounds::ANGLE)?, keys.scattered, sort) {
+    let (heading, spread) = match (keys.given("heading", Bounds::ANGLE)?, keys.scattered, kind_of) {
         (Some(heading), ..) => (heading, 0.0),
         (None, false, _) => (Spread::even(0.0, 0.0), 0.0),
-        (None, true, Sort::Figure) => (Spread::even(herd, herd), HERD_SPREAD),
+        (None, true, EntryKind::Figure) => (Spread::even(herd, herd), HERD_SPREAD),
         (None, true, _) => (Spread::even(0.0, 360.0), 0.0),
     };
     let spread = keys.table.number("spread", Bounds(0.0, 180.0), spread)?;
-    let skew = if sort == Sort::Stone { STONE_SKEW } else { 0.0 };
+    let skew = if kind_of == EntryKind::Stone { STONE_SKEW } else { 0.0 };
     let size_px = keys.skewed("size_px", skew, |node| node.number(Bounds(0.01, 1e5)))?;
     let snap = keys.table.flag("snap", true)?;
     Ok(Box::new(move |seed| Object {

@@ -4,21 +4,21 @@ use crate::error::Result;
 use crate::input::{Node, Table};
 
 /// Each scatter looks at all that came before it, and each table or capture is a file to read.
-const MOST_ENTRIES: [(&str, usize); 3] = [("scatter", 10_000), ("table", 1000), ("bvh", 1000)];
+const MAX_ENTRIES: [(&str, usize); 3] = [("scatter", 10_000), ("table", 1000), ("bvh", 1000)];
 /// So does each object that is laid on the others.
-const MOST_PILED: usize = 10_000;
+const MAX_PILED: usize = 10_000;
 
 pub fn check(file: &Table) -> Result<()> {
-    for (list, most) in MOST_ENTRIES {
+    for (list, most) in MAX_ENTRIES {
         if let Some(extra) = file.each(list).get(most) {
             return Err(extra.error(format!("a scene may have {most} `{list}` entries at most")));
         }
     }
     let piled =
         |node: &&Node| node.unchecked_table().and_then(|table| table.flag("pile", false)).unwrap_or(false);
-    match file.each("stone").iter().chain(file.each("log")).filter(piled).nth(MOST_PILED) {
+    match file.each("stone").iter().chain(file.each("log")).filter(piled).nth(MAX_PILED) {
         Some(extra) => {
-            Err(extra.error(format!("{MOST_PILED} objects at most may be piled one by one: use a scatter")))
+            Err(extra.error(format!("{MAX_PILED} objects at most may be piled one by one: use a scatter")))
         }
         None => Ok(()),
     }

@@ -5,6 +5,7 @@ mod axes;
 mod backdrop;
 mod capture;
 mod catalogue;
+mod haze;
 mod kinds;
 mod limits;
 mod object;
@@ -12,14 +13,13 @@ mod perspective;
 mod pile;
 mod read;
 mod region;
-mod rehearsal;
 mod rows;
 mod scatter;
 mod script;
 mod spacing;
 mod spread;
-mod survey;
 mod table;
+mod trial;
 mod values;
 
 pub use backdrop::{Backdrop, Relief, Ridge};
@@ -27,7 +27,7 @@ pub use object::*;
 pub use perspective::Perspective;
 pub use region::{Region, crossings};
 pub use rows::{Row, Spot, Tracks};
-pub use script::{Cue, FPS, MOST_FRAMES, Motion, Role, Script};
+pub use script::{Behaviour, Command, FPS, MAX_FRAMES, Motion, Script};
 
 use crate::error::{Error, Result};
 use crate::input::Source;
@@ -37,8 +37,8 @@ use glam::{DVec2, DVec3, IVec2};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub const MOST_PIXELS_A_SIDE: i32 = 16_384;
-pub const MOST_OBJECTS: usize = 2_000_000;
+pub const MAX_PIXELS_A_SIDE: i32 = 16_384;
+pub const MAX_OBJECTS: usize = 2_000_000;
 
 /// Everything that one picture shows: canvas, camera, light, ground and objects.
 #[derive(Clone, Debug)]
@@ -167,8 +167,8 @@ impl Scene {
                 "a tube needs at least one point, with finite numbers and no negative radius",
             ));
         }
-        if self.objects.len() == MOST_OBJECTS {
-            return Err(Error::input(format!("a scene may have {MOST_OBJECTS} objects at most")));
+        if self.objects.len() == MAX_OBJECTS {
+            return Err(Error::input(format!("a scene may have {MAX_OBJECTS} objects at most")));
         }
         let material = self.material(material, Scale::WOOD)?;
         self.objects.push(Object::tube(Tube {

@@ -113,7 +113,7 @@ pub struct Breed {
     /// The scene's materials for the species' own: the usual coat first, then its others.
     pub coats: Vec<Vec<MaterialId>>,
     pub props: Vec<String>,
-    pub badges: Vec<Badge>,
+    pub stamps: Vec<HungStamp>,
     pub style: Option<Plain>,
     /// In H: no pose reaches farther from the anchor, and standing it fills this stretch of x.
     pub reach: f64,
@@ -122,7 +122,7 @@ pub struct Breed {
 
 /// A stamp that hangs from a joint.
 #[derive(Clone, Debug)]
-pub struct Badge {
+pub struct HungStamp {
     pub stamp: Arc<Stamp<Ink>>,
     pub joint: usize,
     /// In pixels, with y down.

@@ -7,7 +7,7 @@ use glam::{DVec2, dvec2};
 /// Things nestle: they sink this far into the depth that they would need if they were round.
 const NESTLE: f64 = 0.95;
 /// The least share of its length between the two points that a log rests on.
-const LEAST_STANCE: f64 = 0.15;
+const MIN_STANCE: f64 = 0.15;
 
 /// Raises `object`, and tilts it if it is a log, until it rests on the ground or on some of `under`.
 pub fn settle<'a>(object: &mut Object, px_per_m: f64, under: impl IntoIterator<Item = &'a Footing>) {
@@ -48,7 +48,7 @@ pub fn settle<'a>(object: &mut Object, px_per_m: f64, under: impl IntoIterator<I
     }
     let lie = |pair: &[DVec2]| {
         let slope = (pair[1].y - pair[0].y) / (pair[1].x - pair[0].x);
-        (pair[1].x - pair[0].x < LEAST_STANCE, pair[0].y + slope * (0.5 - pair[0].x), slope)
+        (pair[1].x - pair[0].x < MIN_STANCE, pair[0].y + slope * (0.5 - pair[0].x), slope)
     };
     let (_, rise, slope) =
         rests.windows(2).map(lie).min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).unwrap_or_default();

@@ -2,14 +2,14 @@
 
 use super::capture::Capture;
 use super::catalogue::Catalogue;
-use super::kinds::{self, Sort};
+use super::kinds::{self, EntryKind};
 use super::perspective::{LENS_KEYS, Lens};
 use super::scatter::Scatter;
-use super::script::{self, Motion, Role, Script};
+use super::script::{self, Behaviour, Motion, Script};
 use super::spacing::Footing;
 use super::spread::Keys;
 use super::{
-    Backdrop, Ground, Kind, MOST_OBJECTS, MOST_PIXELS_A_SIDE, Object, Outline, Overrides, Region, Scene, Sun,
+    Backdrop, Ground, Kind, MAX_OBJECTS, MAX_PIXELS_A_SIDE, Object, Outline, Overrides, Region, Scene, Sun,
     Texture, View, pile, table,
 };
 use crate::error::Result;
@@ -24,7 +24,7 @@ const KEYS: &str = "version seed palette canvas camera sun ground region sky rid
 
 pub fn scene(file: &Node, overrides: &Overrides) -> Result<Scene> {
     file.check_version(VERSION)?;
-    if let Some(key) = species::telltale(file)? {
+    if let Some(key) = species::species_key(file)? {
         let advice = "name it as a figure's `species`, or give it to `study`, `sheet` or `list`";
         return Err(key.label.error(format!("this is a species file, and not a scene: {advice}")));
     }
@@ -39,9 +39,9 @@ pub fn scene(file: &Node, overrides: &Overrides) -> Result<Scene> {
     let ground = Ground::read(&file.section("ground", "material texture")?, &mut catalogue)?;
     let regions = Region::read_all(&file, seed, &mut catalogue)?;
     let backdrop = Backdrop::read(&file, &camera, size, seed, &mut catalogue)?;
-    let mut company = Company::default();
-    objects(&file, seed, size, &camera, &regions, &mut catalogue, &mut company)?;
-    let Company { objects, motions, names, remarks } = company;
+    let mut list = ObjectList::default();
+    objects(&file, seed, size, &camera, &regions, &mut catalogue, &mut list)?;
+    let ObjectList { objects, motions, names, remarks } = list;
     script.follow = lens.read("follow", |node| script::followed(node, &names, objects.len()))?;
     script.motions = motions;
     let outline = outline(&file, &mut catalogue)?;
@@ -72,7 +72,7 @@ pub fn scene(file: &Node, overrides: &Overrides) -> Result<Scene> {
         materials,
         users_palette,
     };
-    scene.survey_haze();
+    scene.list_hazed();
     scene.mix_palette()?;
     Ok(scene)
 }
@@ -80,7 +80,7 @@ pub fn scene(file: &Node, overrides: &Overrides) -> Result<Scene> {
 fn canvas(file: &Table) -> Result<IVec2> {
     let Some(size) = file.section("canvas", "size")?.get("size") else { return Ok(ivec2(320, 180)) };
     let sides = size.tuple("[width, height]")?;
-    let side = |n: usize| sides[n].whole(1, MOST_PIXELS_A_SIDE.into()).map(|side| side as i32);
+    let side = |n: usize| sides[n].whole(1, MAX_PIXELS_A_SIDE.into()).map(|side| side as i32);
     Ok(ivec2(side(0)?, side(1)?))
 }
 
@@ -132,16 +132,16 @@ fn outline(file: &Table, catalogue: &mut Catalogue) -> Result<Option<Outline>> {
 
 /// The objects so far, with what moves them and what they are called.
 #[derive(Default)]
-struct Company {
+struct ObjectList {
     objects: Vec<Object>,
     motions: Vec<(std::ops::Range<usize>, Motion)>,
     names: Vec<(String, usize)>,
     remarks: Vec<String>,
 }
 
-impl Company {
+impl ObjectList {
     /// Gives the objects from `first` on the name and the role that their entry has, if any.
-    fn cast(&mut self, entry: &Table, first: usize) -> Result<()> {
+    fn name_and_animate(&mut self, entry: &Table, first: usize) -> Result<()> {
         if let Some(node) = entry.get("name").filter(|_| first < self.objects.len()) {
             let name = node.word()?;
             if self.names.iter().any(|known| known.0 == name) {
@@ -150,8 +150,9 @@ impl Company {
             self.names.push((name, first));
         }
         if matches!(self.objects.get(first), Some(Object { kind: Kind::Figure(_), .. })) {
-            let role = Role::read(entry, &self.objects[first..])?;
-            self.motions.extend(role.map(|role| (first..self.objects.len(), Motion::Role(role))));
+            let behaviour = Behaviour::read(entry, &self.objects[first..])?;
+            self.motions
+                .extend(behaviour.map(|behaviour| (first..self.objects.len(), Motion::Behaviour(behaviour))));
         }
         Ok(())
     }
@@ -164,42 +165,42 @@ fn objects(
     camera: &View,
     regions: &[Region],
     catalogue: &mut Catalogue,
-    company: &mut Company,
+    list: &mut ObjectList,
 ) -> Result<()> {
-    company.objects =
+    list.objects =
         file.each("tube").iter().map(|node| kinds::tube(node, catalogue)).collect::<Result<_>>()?;
     let mut piled = Vec::new();
-    for (name, sort) in Sort::ALL {
-        let allowed = format!("at {}", sort.keys());
+    for (name, kind_of) in EntryKind::ALL {
+        let allowed = format!("at {}", kind_of.keys());
         for (index, node) in (0..).zip(file.each(name)) {
             let table = node.table(&allowed)?;
             let seed = kinds::seed(&table, seed.of(name).at(index))?;
             let at = table.read("at", |node| node.point(Bounds::PLACE))?.unwrap_or_default();
-            piled.extend(table.flag("pile", false)?.then_some(company.objects.len()));
-            company.objects.push(Object {
+            piled.extend(table.flag("pile", false)?.then_some(list.objects.len()));
+            list.objects.push(Object {
                 at,
-                ..kinds::recipe(sort, Keys { table, scattered: false }, seed, catalogue)?(seed)
+                ..kinds::recipe(kind_of, Keys { table, scattered: false }, seed, catalogue)?(seed)
             });
-            company.cast(&table, company.objects.len() - 1)?;
+            list.name_and_animate(&table, list.objects.len() - 1)?;
         }
     }
-    let objects = &mut company.objects;
+    let objects = &mut list.objects;
     let mut total = objects.len() + file.each("bvh").len() + file.each("stamp").len();
     let mut scatters = Vec::new();
     for (index, node) in (0..).zip(file.each("scatter")) {
         let scatter = Scatter::read(node, seed.of("scatter").at(index), regions, catalogue)?;
         total += scatter.count;
-        if total > MOST_OBJECTS {
+        if total > MAX_OBJECTS {
             return Err(scatter
                 .count_node
-                .error(format!("this makes {total} objects, and the limit is {MOST_OBJECTS}")));
+                .error(format!("this makes {total} objects, and the limit is {MAX_OBJECTS}")));
         }
         scatters.push(scatter);
     }
-    if total > MOST_OBJECTS {
+    if total > MAX_OBJECTS {
         return Err(file
             .node
-            .error(format!("this scene has {total} objects, and the limit is {MOST_OBJECTS}")));
+            .error(format!("this scene has {total} objects, and the limit is {MAX_OBJECTS}")));
     }
 
     // `size_px` needs a scale to become a size on the ground. A camera that frames the scene will come out
@@ -223,28 +224,28 @@ fn objects(
         pile::settle(&mut objects[index], px_per_m, &under);
     }
     for (scatter, node) in scatters.iter().zip(file.each("scatter")) {
-        let first = company.objects.len();
+        let first = list.objects.len();
         let middle = scatter.area.map_or(DVec2::ZERO, |[min, max]| min.midpoint(max));
-        scatter.place(&mut company.objects, scale_at(middle))?;
-        company.cast(&node.unchecked_table()?, first)?;
+        scatter.place(&mut list.objects, scale_at(middle))?;
+        list.name_and_animate(&node.unchecked_table()?, first)?;
     }
     for (index, node) in (0..).zip(file.each("table")) {
-        let tabled = table::read(node, seed.of("table").at(index), MOST_OBJECTS - total, catalogue)?;
-        let own = company.objects.len()..company.objects.len() + tabled.objects.len();
+        let loaded = table::read(node, seed.of("table").at(index), MAX_OBJECTS - total, catalogue)?;
+        let own = list.objects.len()..list.objects.len() + loaded.objects.len();
         total += own.len();
-        company.objects.extend(tabled.objects);
-        company.names.extend(tabled.names.into_iter().zip(own.clone()));
-        company.motions.extend(tabled.motion.filter(|_| !own.is_empty()).map(|motion| (own, motion)));
-        company.remarks.extend(tabled.remarks);
+        list.objects.extend(loaded.objects);
+        list.names.extend(loaded.names.into_iter().zip(own.clone()));
+        list.motions.extend(loaded.motion.filter(|_| !own.is_empty()).map(|motion| (own, motion)));
+        list.remarks.extend(loaded.remarks);
     }
     for node in file.each("bvh") {
-        let (capture, index) = (Capture::read(node, catalogue)?, company.objects.len());
-        company.objects.push(capture.object(0.0));
-        company.cast(&node.unchecked_table()?, index)?;
-        company.motions.push((index..index + 1, Motion::Capture(capture)));
+        let (capture, index) = (Capture::read(node, catalogue)?, list.objects.len());
+        list.objects.push(capture.object(0.0));
+        list.name_and_animate(&node.unchecked_table()?, index)?;
+        list.motions.push((index..index + 1, Motion::Capture(capture)));
     }
     for node in file.each("stamp") {
-        company.objects.push(kinds::stamp(node, catalogue)?);
+        list.objects.push(kinds::stamp(node, catalogue)?);
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use crate::random::Seed;
 use glam::{DVec2, DVec3};
 
 /// A pixel's region is held in a byte, with one value for the ground and one for the sky.
-const MOST_REGIONS: usize = 254;
+const MAX_REGIONS: usize = 254;
 /// Corners of the polygon from one given point to the next.
 const FINENESS: u32 = 24;
 /// At a `rough` of 1 an edge strays by about this share of the way between its points.
@@ -26,7 +26,7 @@ pub struct Region {
 }
 
 /// Where a scatter may stand.
-pub struct Confines<'a> {
+pub struct RegionFilter<'a> {
     regions: &'a [Region],
     /// Indices into the regions, with `None` for the bare ground.
     chosen: Vec<Option<usize>>,
@@ -80,8 +80,8 @@ fn bank(curve: &[(DVec3, f64)], side: f64, rough: f64, seed: Seed) -> Vec<DVec2>
 
 impl Region {
     pub(super) fn read_all(file: &Table, seed: Seed, catalogue: &mut Catalogue) -> Result<Vec<Self>> {
-        if let Some(extra) = file.each("region").get(MOST_REGIONS) {
-            return Err(extra.error(format!("a scene may have {MOST_REGIONS} regions at most")));
+        if let Some(extra) = file.each("region").get(MAX_REGIONS) {
+            return Err(extra.error(format!("a scene may have {MAX_REGIONS} regions at most")));
         }
         let mut regions: Vec<Self> = Vec::new();
         for (index, node) in (0..).zip(file.each("region")) {
@@ -148,7 +148,7 @@ impl Region {
     }
 }
 
-impl<'a> Confines<'a> {
+impl<'a> RegionFilter<'a> {
     /// Reads a scatter's `region`: a name, or a list of them. Several regions may share a name.
     pub(super) fn read(node: &Node, regions: &'a [Region]) -> Result<Self> {
         let mut chosen = Vec::new();

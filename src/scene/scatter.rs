@@ -1,12 +1,12 @@
 //! Places many individuals by throwing darts, the largest first.
 
 use super::catalogue::Catalogue;
-use super::kinds::{self, Recipe, Sort};
-use super::region::{Confines, Region};
-use super::rehearsal::Rehearsal;
+use super::kinds::{self, EntryKind, Recipe};
+use super::region::{Region, RegionFilter};
 use super::spacing::{Footing, Neighbours};
 use super::spread::Keys;
-use super::{MOST_OBJECTS, Object, pile};
+use super::trial::Trial;
+use super::{MAX_OBJECTS, Object, pile};
 use crate::error::Result;
 use crate::input::{Bounds, Node};
 use crate::random::Seed;
@@ -16,8 +16,8 @@ use rayon::prelude::*;
 /// Darts for each individual on average, and some to spare. The scatter is refused when they run out.
 const DARTS: usize = 40;
 const SPARE_DARTS: usize = 1_000_000;
-/// One that has passed its rehearsal gets this many times the darts, so that it does not fail late.
-const REHEARSED: usize = 4;
+/// One that has passed its trial gets this many times the darts, so that it does not fail late.
+const AFTER_TRIAL: usize = 4;
 /// A heap may be this many pieces deep.
 const DEEPEST: f64 = 100.0;
 /// A heap tries this many places for each piece, and takes the lowest once this slope is added.
@@ -30,7 +30,7 @@ pub struct Scatter<'a> {
     pub count: usize,
     pub count_node: &'a Node,
     pub area: Option<[DVec2; 2]>,
-    confines: Option<Confines<'a>>,
+    regions_allowed: Option<RegionFilter<'a>>,
     recipe: Recipe,
     seed: Seed,
     oval: bool,
@@ -47,21 +47,22 @@ impl<'a> Scatter<'a> {
         catalogue: &mut Catalogue,
     ) -> Result<Self> {
         let kind = node.entries()?.iter().find(|entry| entry.key == "kind");
-        let sort = kind.map_or(Ok(Sort::Figure), |entry| entry.node.choice("kind", &Sort::ALL))?;
+        let kind_of =
+            kind.map_or(Ok(EntryKind::Figure), |entry| entry.node.choice("kind", &EntryKind::ALL))?;
         let table =
-            node.table(&format!("kind count area region shape spacing clump spread {}", sort.keys()))?;
+            node.table(&format!("kind count area region shape spacing clump spread {}", kind_of.keys()))?;
         let area = |node: &Node| {
             let [x0, y0, x1, y1] = node.numbers("[x0, y0, x1, y1]", Bounds::PLACE)?;
             Ok([dvec2(x0, y0).min(dvec2(x1, y1)), dvec2(x0, y0).max(dvec2(x1, y1))])
         };
         let seed = kinds::seed(&table, by_place)?;
-        let confines = table.read("region", |node| Confines::read(node, regions))?;
+        let regions_allowed = table.read("region", |node| RegionFilter::read(node, regions))?;
         Ok(Self {
-            count: table.need("count")?.whole(0, MOST_OBJECTS as i128)? as usize,
+            count: table.need("count")?.whole(0, MAX_OBJECTS as i128)? as usize,
             count_node: table.need("count")?,
-            area: table.read("area", area)?.or_else(|| confines.as_ref()?.bounds()),
-            confines,
-            recipe: kinds::recipe(sort, Keys { table, scattered: true }, seed, catalogue)?,
+            area: table.read("area", area)?.or_else(|| regions_allowed.as_ref()?.bounds()),
+            regions_allowed,
+            recipe: kinds::recipe(kind_of, Keys { table, scattered: true }, seed, catalogue)?,
             seed,
             oval: table.choice("shape", &[("rectangle", false), ("ellipse", true)])?,
             spacing: table.number("spacing", Bounds(0.0, 100.0), 1.0)?,
@@ -82,7 +83,9 @@ impl<'a> Scatter<'a> {
         };
         (inside && (self.clump == 0.0 || seed.at(3).unit() < 1.0 - self.clump * (1.0 - drift())))
             .then(|| min + share * (max - min))
-            .filter(|&at| self.confines.as_ref().is_none_or(|confines| confines.hold(at)))
+            .filter(|&at| {
+                self.regions_allowed.as_ref().is_none_or(|regions_allowed| regions_allowed.hold(at))
+            })
     }
 
     /// Adds the individuals to `objects`, clear of those already there.
@@ -104,7 +107,7 @@ impl<'a> Scatter<'a> {
             [DVec2::splat(-half), DVec2::splat(half)]
         });
         let crowded = |fit: String| {
-            let advice = match self.confines {
+            let advice = match self.regions_allowed {
                 Some(_) => {
                     "see that enough of the `region` lies uncovered within `area`, or lower `count` or `spacing`"
                 }
@@ -124,15 +127,15 @@ impl<'a> Scatter<'a> {
                 .error(format!("a heap may be {DEEPEST} deep at most: widen `area`, or lower `count`")));
         }
         let mut darts_left = DARTS * self.count + SPARE_DARTS;
-        let rehearsal = Rehearsal { count: self.count, area, spacing: self.spacing, darts: darts_left };
-        if !self.pile && rehearsal.is_needed() {
+        let trial = Trial { count: self.count, area, spacing: self.spacing, darts: darts_left };
+        if !self.pile && trial.is_needed() {
             let ranked = |rank: usize| footing(&own[order.get(rank)?.1 as usize]);
             if let Some(fit) =
-                rehearsal.jam(ranked, earlier.iter().filter_map(footing), |seed| self.dart(area, seed))
+                trial.jam(ranked, earlier.iter().filter_map(footing), |seed| self.dart(area, seed))
             {
                 return Err(crowded(format!("about {fit} would")));
             }
-            darts_left *= REHEARSED;
+            darts_left *= AFTER_TRIAL;
         }
 
         let mut neighbours =

@@ -8,10 +8,10 @@ use crate::input::{Bounds, Node, Table, unknown};
 use glam::{DVec2, DVec3};
 use std::ops::Range;
 
-pub const MOST_FRAMES: u32 = 100_000;
+pub const MAX_FRAMES: u32 = 100_000;
 pub const FPS: Bounds = Bounds(0.1, 1000.0);
 /// The keys of a figure that only a film reads.
-pub const ROLE_KEYS: &str = "name path repeat timeline wander rest cycle travel";
+pub const BEHAVIOUR_KEYS: &str = "name path repeat timeline wander rest cycle travel";
 
 #[derive(Debug, Default)]
 pub struct Script {
@@ -28,7 +28,7 @@ pub struct Script {
 
 #[derive(Debug)]
 pub enum Motion {
-    Role(Role),
+    Behaviour(Behaviour),
     Tracks(Tracks),
     Joints(Joints),
     Capture(Capture),
@@ -36,10 +36,10 @@ pub enum Motion {
 
 /// What a figure, or each of a scatter's, does. Poses go by name, as a scatter may mix species.
 #[derive(Debug, Default)]
-pub struct Role {
-    /// The figure's own keys, as a cue at time 0.
-    pub opening: Cue,
-    pub timeline: Vec<Cue>,
+pub struct Behaviour {
+    /// The figure's own keys, as a command at time 0.
+    pub opening: Command,
+    pub timeline: Vec<Command>,
     /// Whether it has no `heading` of its own, and so starts out facing along its path.
     pub faces_path: bool,
     /// How far from its start it may stray, in metres.
@@ -50,7 +50,7 @@ pub struct Role {
 }
 
 #[derive(Debug, Default)]
-pub struct Cue {
+pub struct Command {
     /// In seconds, like `cycle`.
     pub time: f64,
     pub pose: Option<String>,
@@ -68,7 +68,7 @@ impl Motion {
         match self {
             Self::Tracks(tracks) => span(tracks.rows.first, tracks.rows.frames),
             Self::Joints(joints) => span(joints.rows.first, joints.rows.frames),
-            Self::Role(_) | Self::Capture(_) => None,
+            Self::Behaviour(_) | Self::Capture(_) => None,
         }
     }
 }
@@ -79,7 +79,7 @@ impl Script {
         let table = file.section("animation", "frames fps loop")?;
         let pan = camera.read("pan", |node| node.numbers("[right, up]", Bounds(-1000.0, 1000.0)))?;
         Ok(Self {
-            frames: table.read("frames", |node| Ok(node.whole(1, MOST_FRAMES.into())? as u32))?,
+            frames: table.read("frames", |node| Ok(node.whole(1, MAX_FRAMES.into())? as u32))?,
             fps: table.read("fps", |node| node.number(FPS))?,
             looped: table.read("loop", Node::flag)?,
             pan: DVec2::from(pan.unwrap_or_default()) * DVec2::new(1.0, -1.0),
@@ -106,24 +106,24 @@ pub fn followed(node: &Node, names: &[(String, usize)], objects: usize) -> Resul
     })
 }
 
-impl Role {
-    /// The role that an entry gives the figures made from it, if it has any of those keys.
+impl Behaviour {
+    /// The behaviour that an entry gives the figures made from it, if it has any of those keys.
     pub fn read(table: &Table, objects: &[Object]) -> Result<Option<Self>> {
-        if ROLE_KEYS.split(' ').skip(1).all(|key| table.get(key).is_none()) {
+        if BEHAVIOUR_KEYS.split(' ').skip(1).all(|key| table.get(key).is_none()) {
             return Ok(None);
         }
-        let mut cast: Vec<&Figure> = Vec::new();
+        let mut figures: Vec<&Figure> = Vec::new();
         for object in objects {
             if let Kind::Figure(figure) = &object.kind
-                && !cast.iter().any(|seen| {
+                && !figures.iter().any(|seen| {
                     std::sync::Arc::ptr_eq(&seen.breed, &figure.breed) && seen.pose == figure.pose
                 })
             {
-                cast.push(figure);
+                figures.push(figure);
             }
         }
         let pose = |node: &Node| {
-            for species in cast.iter().map(|figure| &figure.breed.species) {
+            for species in figures.iter().map(|figure| &figure.breed.species) {
                 node.among(
                     &format!("{} pose", species.name),
                     species.poses.iter().map(|pose| pose.name.as_str()),
@@ -131,7 +131,7 @@ impl Role {
             }
             node.word()
         };
-        let mut timeline: Vec<Cue> = Vec::new();
+        let mut timeline: Vec<Command> = Vec::new();
         for node in table.each("timeline") {
             let table = node.table("time pose cycle path repeat heading")?;
             let time = table.need("time")?.number(Bounds(0.0, 1e6))?;
@@ -142,10 +142,10 @@ impl Role {
                 return Err(heading.error("give `path` or `heading`, not both"));
             }
             let heading = table.read("heading", |node| node.number(Bounds::ANGLE))?;
-            timeline.push(Cue { time, pose: table.read("pose", pose)?, heading, ..cue(&table)? });
+            timeline.push(Command { time, pose: table.read("pose", pose)?, heading, ..command(&table)? });
         }
-        let role = Self {
-            opening: cue(table)?,
+        let behaviour = Self {
+            opening: command(table)?,
             timeline,
             faces_path: table.get("heading").is_none(),
             wander: table.read("wander", |node| node.number(Bounds::LENGTH))?,
@@ -153,36 +153,39 @@ impl Role {
             on_the_spot: !table.flag("travel", true)?,
         };
         let restless = |figure: &&Figure| {
-            let rest = figure.breed.species.poses.iter().find(|pose| Some(&pose.name) == role.rest.as_ref());
+            let rest =
+                figure.breed.species.poses.iter().find(|pose| Some(&pose.name) == behaviour.rest.as_ref());
             rest.is_some_and(|pose| pose.gait.is_some() || pose.once)
         };
-        if cast.iter().any(restless) {
+        if figures.iter().any(restless) {
             return Err(table
                 .about("rest")
                 .error("a figure cannot rest in a gait, or in an action that plays once"));
         }
         let course = ["path", "timeline"].into_iter().find_map(|key| table.get(key));
-        if let Some(node) = course.filter(|_| role.wander.is_some()) {
+        if let Some(node) = course.filter(|_| behaviour.wander.is_some()) {
             return Err(node.error("a figure that wanders has no `path` or `timeline`"));
         }
-        let goes = role.wander.is_some() || role.cues().any(|cue| !cue.path.is_empty());
-        if goes && role.on_the_spot {
+        let goes = behaviour.wander.is_some() || behaviour.commands().any(|command| !command.path.is_empty());
+        if goes && behaviour.on_the_spot {
             return Err(table.about("travel").error("a figure with a `path` or `wander` has to travel"));
         }
-        if let Some(figure) = cast.iter().find(|figure| goes && figure.breed.species.first_gait().is_none()) {
+        if let Some(figure) =
+            figures.iter().find(|figure| goes && figure.breed.species.first_gait().is_none())
+        {
             let node = table.get("wander").or(course).unwrap_or(table.node);
             return Err(node.error(format!("`{}` has no gait to travel with", figure.breed.species.name)));
         }
-        Ok(Some(role))
+        Ok(Some(behaviour))
     }
 
-    pub fn cues(&self) -> impl Iterator<Item = &Cue> {
+    pub fn commands(&self) -> impl Iterator<Item = &Command> {
         std::iter::once(&self.opening).chain(&self.timeline)
     }
 }
 
 /// The keys that a figure and an entry of its timeline share.
-fn cue(table: &Table) -> Result<Cue> {
+fn command(table: &Table) -> Result<Command> {
     let point = |node: &Node| {
         let at: DVec3 = node.point(Bounds::PLACE)?;
         Ok((at.truncate(), (node.list()?.len() == 3).then_some(at.z)))
@@ -195,10 +198,10 @@ fn cue(table: &Table) -> Result<Cue> {
     if let Some(node) = table.get("repeat").filter(|_| path.is_none()) {
         return Err(node.error("`repeat` goes with a `path`"));
     }
-    Ok(Cue {
+    Ok(Command {
         cycle: table.read("cycle", |node| node.number(Bounds(0.01, 1000.0)))?,
         path: path.unwrap_or_default(),
         repeat: table.flag("repeat", false)?,
-        ..Cue::default()
+        ..Command::default()
     })
 }

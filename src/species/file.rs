@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 const VERSION: i128 = 1;
 /// How many files may extend one another, which also ends a loop of them.
-const MOST_LAYERS: usize = 8;
+const MAX_LAYERS: usize = 8;
 /// The most entries in any one table or list of a species.
-const MOST_ENTRIES: usize = 100;
+const MAX_ENTRIES: usize = 100;
 
 pub const BUILT_IN: [(&str, &str); 5] = [
     ("bear", include_str!("../../assets/species/bear.toml")),
@@ -30,7 +30,7 @@ pub struct Family {
 }
 
 /// The key, if `file` has one, that shows it to be a species and not a scene.
-pub fn telltale(file: &Node) -> Result<Option<&Entry>> {
+pub fn species_key(file: &Node) -> Result<Option<&Entry>> {
     Ok(file.entries()?.iter().find(|entry| ["extends", "joints"].contains(&&*entry.key)))
 }
 
@@ -49,9 +49,9 @@ fn open(node: &Node) -> Result<Arc<Source>> {
 
 /// A file, laid over all that it extends.
 fn layered(node: &Node, depth: usize) -> Result<Node> {
-    if depth == MOST_LAYERS {
+    if depth == MAX_LAYERS {
         return Err(
-            node.error(format!("species files extend each other in a loop, or more than {MOST_LAYERS} deep"))
+            node.error(format!("species files extend each other in a loop, or more than {MAX_LAYERS} deep"))
         );
     }
     let file = open(node)?.parse()?;
@@ -103,9 +103,9 @@ impl Family {
 /// Keys, waves and sprites are each worked through many times over.
 fn check_lists(node: &Node) -> Result<()> {
     match &node.value {
-        Value::List(items) if items.len() > MOST_ENTRIES => {
-            Err(items[MOST_ENTRIES]
-                .error(format!("a list in a species may have {MOST_ENTRIES} entries at most")))
+        Value::List(items) if items.len() > MAX_ENTRIES => {
+            Err(items[MAX_ENTRIES]
+                .error(format!("a list in a species may have {MAX_ENTRIES} entries at most")))
         }
         Value::List(items) => items.iter().try_for_each(check_lists),
         Value::Table(entries) => entries.iter().try_for_each(|entry| check_lists(&entry.node)),
@@ -115,8 +115,8 @@ fn check_lists(node: &Node) -> Result<()> {
 
 fn read(file: &Table) -> Result<Species> {
     for key in "joints tubes legs poses materials coats patches letters marks variants".split(' ') {
-        if let Some(extra) = file.named(key)?.get(MOST_ENTRIES) {
-            return Err(extra.label.error(format!("a species may have {MOST_ENTRIES} {key} at most")));
+        if let Some(extra) = file.named(key)?.get(MAX_ENTRIES) {
+            return Err(extra.label.error(format!("a species may have {MAX_ENTRIES} {key} at most")));
         }
     }
     check_lists(file.node)?;

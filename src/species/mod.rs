@@ -11,7 +11,7 @@ mod read_poses;
 mod rig;
 
 pub use body::*;
-pub use file::{BUILT_IN, Family, telltale};
+pub use file::{BUILT_IN, Family, species_key};
 pub use look::*;
 pub use pose::*;
 pub use rig::{Build, Rig, Skeleton, Station};

@@ -10,7 +10,7 @@ pub const NEAR: Bounds = Bounds(-20.0, 20.0);
 pub const DEGREES: Bounds = Bounds(-360.0, 360.0);
 const RADIUS: Bounds = Bounds(0.0, 5.0);
 const SQUASH: Bounds = Bounds(0.1, 4.0);
-const MOST_STATIONS: usize = 32;
+const MAX_STATIONS: usize = 32;
 
 const PARTS: [(&str, Part); 7] = [
     ("body", Part::Body),
@@ -126,8 +126,8 @@ fn tube(name: Name, table: &Table, joints: &[Joint], materials: &[(String, Ramp)
         Ok((joint(joint_node, joints, name.side)?, name.sided(offset), numbers[3].number(RADIUS)?))
     };
     let listed = table.need("stations")?;
-    if !(1..=MOST_STATIONS).contains(&listed.list()?.len()) {
-        return Err(listed.expected(format!("1 to {MOST_STATIONS} stations")));
+    if !(1..=MAX_STATIONS).contains(&listed.list()?.len()) {
+        return Err(listed.expected(format!("1 to {MAX_STATIONS} stations")));
     }
     let prop = table.read("prop", Node::name)?;
     Ok(Tube {

@@ -11,7 +11,7 @@ use crate::palette::Ramp;
 use crate::stamp::Stamp;
 use glam::{DVec3, IVec2, ivec2};
 
-const MOST_ART: i32 = 256;
+const MAX_ART: i32 = 256;
 
 /// Of a figure's six steps, the first two are its deepest shadow.
 fn ramp(node: &Node) -> Result<Ramp> {
@@ -129,9 +129,9 @@ impl<'a> Letters<'a> {
         let text = node.word()?;
         for (y, row) in (0..).zip(text.split(['/', '\n']).map(str::trim).filter(|row| !row.is_empty())) {
             for (x, character) in (0..).zip(row.chars()) {
-                if x.max(y) >= MOST_ART {
+                if x.max(y) >= MAX_ART {
                     return Err(
-                        node.error(format!("art typed in place may have {MOST_ART} pixels a side at most"))
+                        node.error(format!("art typed in place may have {MAX_ART} pixels a side at most"))
                     );
                 }
                 stamp.rect = stamp.rect.union(Rect::of_pixel(ivec2(x, y)));

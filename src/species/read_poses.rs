@@ -15,7 +15,7 @@ const BEARINGS: [(&str, Bearing); 5] = [
     ("upright", Bearing::Upright),
 ];
 /// A leg's root may slide toward a foot that is out of reach by this share of its two long bones.
-const MOST_STRAIN: f64 = 0.45;
+const MAX_STRAIN: f64 = 0.45;
 
 /// A pitch, or [pitch, yaw, roll], as radians.
 fn turn(node: &Node) -> Result<DVec3> {
@@ -153,7 +153,7 @@ pub fn check_reach(file: &Table, species: &Species) -> Result<()> {
     for (index, pose) in species.poses.iter().enumerate() {
         for phase in (0..PHASES).map(|n| f64::from(n) / f64::from(PHASES)) {
             let skeleton = Skeleton::new(species, species.build, pose, phase);
-            let Some(leg) = (0..species.legs.len()).find(|&leg| skeleton.leg(species, leg).1 > MOST_STRAIN)
+            let Some(leg) = (0..species.legs.len()).find(|&leg| skeleton.leg(species, leg).1 > MAX_STRAIN)
             else {
                 continue;
             };

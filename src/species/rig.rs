@@ -9,11 +9,11 @@ use std::ops::Range;
 
 /// The ball of a foot stands this many radii high, so that the ground cuts a flat sole.
 const SOLE: f64 = 0.7;
-const MOST_LEAN: f64 = 85.0 * PI / 180.0;
+const MAX_LEAN: f64 = 85.0 * PI / 180.0;
 
 /// A smooth bob of a pixel or so only makes edges flicker as it peaks. Under the second of these amplitudes, in
 /// pixels, it is held at each extreme as an animator would draw it, and under the first it is left out.
-const LEAST_BOB: f64 = 0.2;
+const MIN_BOB: f64 = 0.2;
 const SMOOTH_BOB: f64 = 0.8;
 
 /// Factors on a species' proportions.
@@ -172,7 +172,7 @@ impl Skeleton {
                 angles += wave.turn * swing;
                 shift += wave.shift
                     * match wave.shift.length() / pixel {
-                        ..LEAST_BOB => 0.0,
+                        ..MIN_BOB => 0.0,
                         ..SMOOTH_BOB => (swing + 1e-6).signum(),
                         _ => swing,
                     };
@@ -209,7 +209,7 @@ impl Skeleton {
             let DVec2 { x: stride, y: aside } = offset(gait, index, foot.at.truncate(), stride);
             let height = (species.joints[leg.joint].at.z + leg.root.z).max(0.01);
             foot.at += dvec3(stride, aside, leg.lift * gait.lift * lift);
-            foot.lean = (foot.lean + leg.follow * (stride / height).atan() - leg.fold * lift).min(MOST_LEAN);
+            foot.lean = (foot.lean + leg.follow * (stride / height).atan() - leg.fold * lift).min(MAX_LEAN);
             foot.droop += 0.8 * leg.fold * lift;
             Step { foot, stride }
         };

@@ -1,6 +1,6 @@
 //! Films: their files, their timing, and how figures and the camera move.
 
-use crate::reels::{Image, Reel, aseprite_frame, play_gif, play_png, refused};
+use crate::films::{Image, Reel, aseprite_frame, play_gif, play_png, refused};
 use crate::support::{Folder, SPECIES, draw, scene};
 
 const SET: &str = "canvas.size = [96, 64]\ncamera = { px_per_m = 12, elevation = 30 }\n";

@@ -1,6 +1,6 @@
 //! The landscape projection, its backdrop, regions, water and trees.
 
-use crate::reels::play_gif;
+use crate::films::play_gif;
 use crate::support::*;
 use dotform::{Backend, Film, Options, Painter, Renderer, Scene, Timing};
 use std::collections::BTreeSet;

@@ -1,6 +1,6 @@
 //! Sprite sheets and the files beside them. `web/tests` plays them in real engines.
 
-use crate::reels::{Image, aseprite_frame, refused};
+use crate::films::{Image, aseprite_frame, refused};
 use crate::support::{Folder, SPECIES, draw};
 use serde_json::{Value, json};
 use std::collections::HashMap;

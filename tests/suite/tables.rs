@@ -1,6 +1,6 @@
 //! Objects from CSV tables and BVH files.
 
-use crate::reels::{Reel, refused};
+use crate::films::{Reel, refused};
 use crate::support::{Drawn, Folder, draw};
 use dotform::{Backend, Painter};
 

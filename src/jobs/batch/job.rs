@@ -1,8 +1,8 @@
-//! One job, from its scene file to its receipt.
+//! One job, from its scene file to its record.
 
-use super::crew::Room;
 use super::plan::Job;
-use super::receipt::{self, Digests, Inputs, Receipt};
+use super::pool::MemoryBudget;
+use super::record::{self, Digests, Inputs, JobRecord};
 use super::report::{JobReport, JobStatus};
 use super::{Batch, BatchFormat};
 use crate::error::Result;
@@ -17,16 +17,16 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 /// What all the jobs of a run share.
-pub struct Desk<'a> {
+pub struct JobRunner<'a> {
     batch: &'a Batch,
     stop: &'a AtomicBool,
     recipe: String,
     digests: Digests,
-    room: Room,
+    memory: MemoryBudget,
 }
 
 /// A film whose frames are jobs.
-pub struct Reel {
+pub struct LoadedFilm {
     pub film: Film,
     inputs: Inputs,
     notes: Vec<String>,
@@ -35,7 +35,7 @@ pub struct Reel {
 /// Where one job's files go.
 pub struct Places {
     pub output: PathBuf,
-    receipt: PathBuf,
+    record: PathBuf,
     buffers: Option<PathBuf>,
 }
 
@@ -47,12 +47,12 @@ fn folder_of<'a>(job: &Job<'a>) -> &'a Path {
 pub fn is_species(job: &Job) -> bool {
     let has_its_keys = || {
         let file = Source::read(job.scene)?.parse()?;
-        species::telltale(&file).map(|key| key.is_some())
+        species::species_key(&file).map(|key| key.is_some())
     };
     job.in_folder && has_its_keys().unwrap_or(false)
 }
 
-impl<'a> Desk<'a> {
+impl<'a> JobRunner<'a> {
     pub fn new(batch: &'a Batch, stop: &'a AtomicBool) -> Self {
         let digests = Digests::default();
         let palette = batch.overrides.palette.as_ref().map(|path| digests.of(path));
@@ -60,7 +60,7 @@ impl<'a> Desk<'a> {
         let settings =
             (scale, overrides.seed, palette, &overrides.values, timing.frames, timing.fps, options.painter);
         let recipe = format!("{} {settings:?}", env!("CARGO_PKG_VERSION"));
-        Self { batch, stop, recipe, digests, room: Room::default() }
+        Self { batch, stop, recipe, digests, memory: MemoryBudget::default() }
     }
 
     pub fn stopped(&self) -> bool {
@@ -73,10 +73,10 @@ impl<'a> Desk<'a> {
         if frame.is_some() || self.batch.format != BatchFormat::Frames {
             file.as_mut_os_string().push(format!(".{}", self.batch.format.extension()));
         }
-        let mut receipt = self.batch.output.join(receipt::FOLDER).join(&file);
-        receipt.as_mut_os_string().push(".done");
+        let mut record = self.batch.output.join(record::FOLDER).join(&file);
+        record.as_mut_os_string().push(".done");
         let buffers = self.batch.buffers.as_ref().map(|folder| folder.join(name));
-        Places { output: self.batch.output.join(file), receipt, buffers }
+        Places { output: self.batch.output.join(file), record, buffers }
     }
 
     fn recipe(&self, job: &Job) -> String {
@@ -86,26 +86,27 @@ impl<'a> Desk<'a> {
     /// A film in one file has a folder of arrays for each frame.
     fn buffer_bytes(&self, places: &Places) -> Option<u64> {
         let by_frame = self.batch.format.is_film() && self.batch.format != BatchFormat::Frames;
-        places.buffers.as_ref().map(|folder| receipt::buffer_bytes(folder, 1 + usize::from(by_frame)))
+        places.buffers.as_ref().map(|folder| record::buffer_bytes(folder, 1 + usize::from(by_frame)))
     }
 
-    /// Reports the job as skipped if its receipt still holds.
-    fn skips(&self, job: &Job, reel: Option<&Reel>, places: &Places, report: &mut JobReport) -> bool {
-        let holds = |receipt: &Receipt| {
-            let sound =
-                |reel: &Reel| reel.inputs == receipt.inputs && reel.inputs.values().all(Option::is_some);
-            receipt.recipe == self.recipe(job)
-                && reel.map_or_else(|| self.digests.unchanged(folder_of(job), &receipt.inputs), sound)
-                && receipt::digest(&places.output).as_ref() == Some(&receipt.output)
-                && self.buffer_bytes(places).is_none_or(|bytes| receipt.buffer_bytes == Some(bytes))
+    /// Reports the job as skipped if its record still holds.
+    fn skips(&self, job: &Job, loaded: Option<&LoadedFilm>, places: &Places, report: &mut JobReport) -> bool {
+        let holds = |record: &JobRecord| {
+            let sound = |loaded: &LoadedFilm| {
+                loaded.inputs == record.inputs && loaded.inputs.values().all(Option::is_some)
+            };
+            record.recipe == self.recipe(job)
+                && loaded.map_or_else(|| self.digests.unchanged(folder_of(job), &record.inputs), sound)
+                && record::digest(&places.output).as_ref() == Some(&record.output)
+                && self.buffer_bytes(places).is_none_or(|bytes| record.buffer_bytes == Some(bytes))
         };
-        let Some(receipt) =
-            Receipt::read(&places.receipt).filter(|receipt| !self.batch.force && holds(receipt))
+        let Some(record) =
+            JobRecord::read(&places.record).filter(|record| !self.batch.force && holds(record))
         else {
             return false;
         };
-        report.drawn(JobStatus::Skipped, receipt.adapter);
-        report.notes = receipt.notes;
+        report.drawn(JobStatus::Skipped, record.adapter);
+        report.notes = record.notes;
         true
     }
 
@@ -134,10 +135,11 @@ impl<'a> Desk<'a> {
         if !self.batch.format.is_film() {
             self.still(&scene, &places, renderer)?;
         } else {
-            let (film, _room) = (Film::new(&scene, &self.batch.timing)?, self.room.take(&scene, self.batch));
+            let (film, _reservation) =
+                (Film::new(&scene, &self.batch.timing)?, self.memory.take(&scene, self.batch));
             let take = Take { range: None, scale: self.batch.scale, buffers: places.buffers.clone() };
             let mut stopped = false;
-            receipt::remove(&places.receipt)?;
+            record::remove(&places.record)?;
             let destination = Destination::file(&places.output, film.frames() as usize, film.fps())?;
             let saved = film.save_while(renderer, &destination, &take, |_| {
                 stopped = self.stopped();
@@ -148,44 +150,44 @@ impl<'a> Desk<'a> {
             }
             saved?;
         }
-        self.sign(job, inputs, &places, renderer, report)
+        self.record(job, inputs, &places, renderer, report)
     }
 
     /// Reads a film, and takes away the frames that an earlier, longer one left past its end.
-    pub fn reel(&self, job: &Job) -> Result<Reel> {
+    pub fn loaded(&self, job: &Job) -> Result<LoadedFilm> {
         let (scene, inputs) = self.load(job)?;
         let film = Film::new(&scene, &self.batch.timing)?;
-        let receipts = std::fs::read_dir(self.batch.output.join(receipt::FOLDER).join(&job.name));
+        let records = std::fs::read_dir(self.batch.output.join(record::FOLDER).join(&job.name));
         let number =
             |entry: std::fs::DirEntry| entry.file_name().to_str()?.strip_suffix(".png.done")?.parse().ok();
         for frame in
-            receipts.into_iter().flatten().flatten().filter_map(number).filter(|&n| n >= film.frames())
+            records.into_iter().flatten().flatten().filter_map(number).filter(|&n| n >= film.frames())
         {
-            let Places { output, receipt, .. } = self.places(job, Some(frame));
-            receipt::remove(&output).and_then(|()| receipt::remove(&receipt))?;
+            let Places { output, record, .. } = self.places(job, Some(frame));
+            record::remove(&output).and_then(|()| record::remove(&record))?;
         }
-        Ok(Reel { film, inputs, notes: scene.remarks().to_vec() })
+        Ok(LoadedFilm { film, inputs, notes: scene.remarks().to_vec() })
     }
 
     pub fn frame(
         &self,
         job: &Job,
-        reel: &Reel,
+        loaded: &LoadedFilm,
         frame: u32,
         renderer: &mut Renderer,
         report: &mut JobReport,
     ) -> Result<ControlFlow<()>> {
         let places = self.places(job, Some(frame));
-        if self.skips(job, Some(reel), &places, report) {
+        if self.skips(job, Some(loaded), &places, report) {
             return Ok(ControlFlow::Continue(()));
         }
-        report.notes.extend(reel.notes.iter().filter(|_| frame == 0).cloned());
-        self.still(&reel.film.frame(frame), &places, renderer)?;
-        self.sign(job, reel.inputs.clone(), &places, renderer, report)
+        report.notes.extend(loaded.notes.iter().filter(|_| frame == 0).cloned());
+        self.still(&loaded.film.frame(frame), &places, renderer)?;
+        self.record(job, loaded.inputs.clone(), &places, renderer, report)
     }
 
     fn still(&self, scene: &Scene, places: &Places, renderer: &mut Renderer) -> Result<()> {
-        let _room = self.room.take(scene, self.batch);
+        let _reservation = self.memory.take(scene, self.batch);
         let (picture, buffers) = match &places.buffers {
             Some(folder) => renderer
                 .render_with_buffers(scene)
@@ -193,12 +195,12 @@ impl<'a> Desk<'a> {
             None => (renderer.render(scene)?, None),
         };
         let picture = picture.enlarged(self.batch.scale)?;
-        receipt::remove(&places.receipt)?;
+        record::remove(&places.record)?;
         buffers.iter().try_for_each(|(buffers, folder)| buffers.save(folder))?;
         picture.save(&places.output)
     }
 
-    fn sign(
+    fn record(
         &self,
         job: &Job,
         inputs: Inputs,
@@ -207,16 +209,16 @@ impl<'a> Desk<'a> {
         report: &mut JobReport,
     ) -> Result<ControlFlow<()>> {
         report.notes.extend(renderer.take_remarks());
-        let receipt = Receipt {
+        let record = JobRecord {
             recipe: self.recipe(job),
             inputs,
-            output: receipt::digest(&places.output).unwrap_or_default(),
+            output: record::digest(&places.output).unwrap_or_default(),
             buffer_bytes: self.buffer_bytes(places),
             adapter: renderer.adapter().map(|adapter| adapter.name.clone()),
             notes: report.notes.clone(),
         };
-        receipt.write(&places.receipt)?;
-        report.drawn(JobStatus::Done, receipt.adapter);
+        record.write(&places.record)?;
+        report.drawn(JobStatus::Done, record.adapter);
         Ok(ControlFlow::Continue(()))
     }
 }

@@ -1,9 +1,9 @@
 //! Many renders in one run: planned first, drawn side by side, and each finished for good as it ends.
 
-mod crew;
 mod job;
 mod plan;
-mod receipt;
+mod pool;
+mod record;
 mod report;
 mod shard;
 mod sweep;
@@ -126,12 +126,12 @@ impl Batch {
     /// It fails only for what is wrong before any work starts, such as two scenes that would write one name.
     pub fn run(&self, stop: &AtomicBool, ended: impl FnMut(&JobReport, &Tally) + Send) -> Result<Tally> {
         self.check()?;
-        crew::run(self, &plan::Plan::new(self)?, stop, Box::new(ended))
+        pool::run(self, &plan::Plan::new(self)?, stop, Box::new(ended))
     }
 
     /// Refuses what would make every job fail alike.
     fn check(&self) -> Result<()> {
-        if !(1..=crate::scene::MOST_PIXELS_A_SIDE as u32).contains(&self.scale) {
+        if !(1..=crate::scene::MAX_PIXELS_A_SIDE as u32).contains(&self.scale) {
             return Err(Error::input(format!("a picture cannot be enlarged {} times", self.scale)));
         }
         if !self.format.is_film() && (self.timing.frames.is_some() || self.timing.fps.is_some()) {

@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::input::extension;
 use std::path::{Path, PathBuf};
 
-pub const MOST_JOBS: usize = 10_000_000;
+pub const MAX_JOBS: usize = 10_000_000;
 /// An error lists this many clashes of names.
 const CLASHES_SHOWN: usize = 10;
 
@@ -84,8 +84,8 @@ impl<'a> Plan<'a> {
         let real = |found: &Found| found.path.canonicalize().unwrap_or_else(|_| found.path.clone());
         scenes.dedup_by(|a, b| a.name == b.name && real(a) == real(b));
         let each = batch.sweeps.iter().fold(1_usize, |each, sweep| each.saturating_mul(sweep.len()));
-        if each.saturating_mul(scenes.len()) > MOST_JOBS {
-            return Err(Error::input(format!("a batch may have {MOST_JOBS} jobs at most: narrow the sweep")));
+        if each.saturating_mul(scenes.len()) > MAX_JOBS {
+            return Err(Error::input(format!("a batch may have {MAX_JOBS} jobs at most: narrow the sweep")));
         }
         let plan = Self { batch, scenes, each };
         plan.check_names().map(|()| plan)

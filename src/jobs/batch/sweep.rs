@@ -1,11 +1,11 @@
 //! The values that one key of a scene takes in turn.
 
-use super::plan::MOST_JOBS;
+use super::plan::MAX_JOBS;
 use crate::error::{Error, Result};
 use std::str::FromStr;
 
 /// The most decimal places in a range.
-const MOST_PLACES: usize = 9;
+const MAX_PLACES: usize = 9;
 
 /// A key of the scene and its values. It is parsed from text such as `hour=dawn,noon`, `seed=1..100` or
 /// `heading=0..315:45`. A range includes its end.
@@ -56,7 +56,7 @@ impl Run {
         let (last, step) = rest.split_once(':').unwrap_or((rest, "1"));
         let parts = [first, last.trim_start_matches('='), step]
             .map(|n| n.trim().split_once('.').unwrap_or((n.trim(), "")));
-        let places = parts.iter().map(|part| part.1.len()).max().unwrap_or(0).min(MOST_PLACES);
+        let places = parts.iter().map(|part| part.1.len()).max().unwrap_or(0).min(MAX_PLACES);
         let units = parts.map(|(whole, part)| {
             let written = part.len() <= places && !(whole.is_empty() && part.is_empty());
             format!("{whole}{part:0<places$}")
@@ -66,7 +66,7 @@ impl Run {
         });
         match units {
             [Some(first), Some(last), Some(step @ 1..)] if first <= last => {
-                let count = ((last - first) / step + 1).min(MOST_JOBS as i128 + 1) as usize;
+                let count = ((last - first) / step + 1).min(MAX_JOBS as i128 + 1) as usize;
                 Ok(Self::Range { first, step, count, places: places as u32 })
             }
             _ => Err(Error::input(format!(

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::random::Seed;
-use crate::raster::{DOOMED, Gpu, alone};
+use crate::raster::{Gpu, LOSE_NEW_DEVICES, alone};
 use crate::render::Backend;
 use std::sync::atomic::Ordering;
 
@@ -53,7 +53,7 @@ fn a_device_that_stays_lost_is_left_for_the_cpu_and_one_that_comes_back_is_taken
     alone(|| {
         for (back_after, expected) in [(3, "ggcggggggggg"), (8, "ggcccccccccc")] {
             let jobs = twelve(1, |ended| {
-                DOOMED.store((2..back_after).contains(&ended), Ordering::Relaxed);
+                LOSE_NEW_DEVICES.store((2..back_after).contains(&ended), Ordering::Relaxed);
                 (ended == 2).then(destroy);
             });
             assert_eq!(jobs.iter().map(|job| &job.0.backend.unwrap()[..1]).collect::<String>(), expected);

@@ -1,14 +1,14 @@
 //! A page on this machine that shows a scene and follows its files. It serves a fixed set of addresses, none of
 //! which names a file.
 
-mod showing;
+mod state;
 mod views;
 mod watch;
 
 use crate::error::{Error, Result};
 use crate::render::{Renderer, Timing};
 use crate::scene::Overrides;
-use showing::{Shot, Showing};
+use state::{PreviewState, Shot};
 use std::convert::Infallible;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::path::Path;
@@ -29,7 +29,7 @@ const PATIENCE: Duration = Duration::from_secs(20);
 pub struct Preview {
     listener: TcpListener,
     address: SocketAddr,
-    showing: Showing,
+    state: PreviewState,
 }
 
 enum Event {
@@ -64,7 +64,7 @@ impl Preview {
         let failed = |cause| Error::device(format!("cannot listen on 127.0.0.1:{port}: {cause}"));
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(failed)?;
         let address = listener.local_addr().map_err(failed)?;
-        Ok(Self { listener, address, showing: Showing::new(scene.as_ref(), overrides, timing) })
+        Ok(Self { listener, address, state: PreviewState::new(scene.as_ref(), overrides, timing) })
     }
 
     /// Where it listens.
@@ -85,11 +85,11 @@ impl Preview {
                 .ok()
         });
         let mut waiting: Vec<Request> = Vec::new();
-        let reload = |showing: &mut Showing, watch: &mut Watch| {
+        let reload = |state: &mut PreviewState, watch: &mut Watch| {
             // A file may be saved between being read and being watched, so a new one is read once more.
-            while watch.only(&showing.reload()) {}
+            while watch.only(&state.reload()) {}
         };
-        reload(&mut self.showing, &mut watch);
+        reload(&mut self.state, &mut watch);
         let mut due: Option<Instant> = None;
         loop {
             let wait = due.map_or(PATIENCE, |due| due.saturating_duration_since(Instant::now()));
@@ -97,13 +97,13 @@ impl Preview {
                 Some(Event::Files(event)) if watch.matters(&event) => due = Some(Instant::now() + SETTLE),
                 Some(Event::Files(_)) => {}
                 Some(Event::Request(request)) => {
-                    waiting.extend(answer(*request, &mut self.showing, &mut renderer))
+                    waiting.extend(answer(*request, &mut self.state, &mut renderer))
                 }
                 None => {
                     if due.take().is_some() {
-                        reload(&mut self.showing, &mut watch);
+                        reload(&mut self.state, &mut watch);
                     }
-                    waiting.drain(..).for_each(|request| respond(request, 200, JSON, self.showing.state()));
+                    waiting.drain(..).for_each(|request| respond(request, 200, JSON, self.state.to_json()));
                 }
             }
         }
@@ -111,7 +111,7 @@ impl Preview {
 }
 
 /// Answers a request, or gives it back if it is to wait for a change.
-fn answer(request: Request, showing: &mut Showing, renderer: &mut Renderer) -> Option<Request> {
+fn answer(request: Request, state: &mut PreviewState, renderer: &mut Renderer) -> Option<Request> {
     // Another site can point a name of its own at 127.0.0.1, and then its pages could read these.
     let host = request
         .headers()
@@ -131,17 +131,17 @@ fn answer(request: Request, showing: &mut Showing, renderer: &mut Renderer) -> O
         }
         "/" => (200, "text/html; charset=utf-8", PAGE.into()),
         "/preview.js" => (200, "text/javascript; charset=utf-8", SCRIPT.into()),
-        "/state" if asked("after") == Some(&showing.version()) => return Some(request),
-        "/state" => (200, JSON, showing.state().into()),
+        "/state" if asked("after") == Some(&state.version()) => return Some(request),
+        "/state" => (200, JSON, state.to_json().into()),
         "/picture" | "/pixel" => {
             let drawn = Shot::read(asked).and_then(|shot| match route {
                 "/picture" => {
-                    Ok(("image/png", showing.picture(shot, asked("view").unwrap_or("picture"), renderer)?))
+                    Ok(("image/png", state.picture(shot, asked("view").unwrap_or("picture"), renderer)?))
                 }
                 _ => Ok((
                     JSON,
-                    showing
-                        .pixel(shot, showing::number(asked, "x")?, showing::number(asked, "y")?, renderer)?
+                    state
+                        .pixel(shot, state::number(asked, "x")?, state::number(asked, "y")?, renderer)?
                         .into(),
                 )),
             });

@@ -4,7 +4,7 @@ use super::clips::Clip;
 use crate::error::Result;
 use crate::export::{CLEAR, Cel, Point, SheetShadow};
 use crate::grid::{Grid, Rect, around, pixel_at};
-use crate::model::{Camera, Figure, Stage, Subject};
+use crate::model::{Camera, Figure, PreparedScene, Subject};
 use crate::palette::Ink;
 use crate::raster::{CLAIM, Chunk, RasterBuffers};
 use crate::render::{Extras, Renderer};
@@ -54,15 +54,15 @@ fn one(
     shadowed: bool,
     renderer: &mut Renderer,
 ) -> Result<Cel> {
-    let stage = Stage::new(scene, renderer.painter())?;
-    let (bodies, subjects) = stage.build(Rect::new(IVec2::ZERO, scene.size).grow(1 << 20));
+    let prepared = PreparedScene::new(scene, renderer.painter())?;
+    let (bodies, subjects) = prepared.build(Rect::new(IVec2::ZERO, scene.size).grow(1 << 20));
     let (body, object) = (&bodies[0], &scene.objects[0]);
     let posed = match (&subjects[0], &object.kind) {
         (Subject::Figure(traced), _) => traced,
-        (_, Kind::Figure(spec)) => &Figure::glyph(object, spec, &stage.camera),
+        (_, Kind::Figure(spec)) => &Figure::glyph(object, spec, &prepared.camera),
         _ => unreachable!("the scene is one figure at the origin"),
     };
-    let setting = &stage.camera.setting;
+    let setting = &prepared.camera.setting;
     let points = points(posed, species, |local| (setting.view_from_local * local).truncate());
     // Each point's shadow lies from it by its height times this.
     let slant = setting.sun.map_or(DVec2::ZERO, |sun| -(setting.view_from_local * sun / sun.z).truncate());
@@ -76,8 +76,8 @@ fn one(
 
     let mut raster = RasterBuffers::new(Rect::new(IVec2::ZERO, scene.size));
     let mut merge = |chunk: &Chunk, band: Rect| raster.merge(chunk, band);
-    let stage = Stage::new(scene, renderer.painter())?;
-    let (picture, _) = renderer.frame(&stage, Extras { resolved: Some(&mut merge), objects: None })?;
+    let prepared = PreparedScene::new(scene, renderer.painter())?;
+    let (picture, _) = renderer.frame(&prepared, Extras { resolved: Some(&mut merge), objects: None })?;
     let inks = Grid { rect: window, cells: picture.inks };
     let figure = cropped(&inks.map(|&ink| if ink.material() == CLEAR { Ink::NONE } else { ink }));
     let seen = inks.map(|&ink| {
@@ -87,12 +87,12 @@ fn one(
             Ink::NONE
         }
     });
-    let cast = Grid { rect: window, cells: raster.footprint() };
+    let figures = Grid { rect: window, cells: raster.footprint() };
     let traced = Grid { rect: window, cells: raster.normal }.map(|&normal| Vec3::from(normal));
     let normals = Grid::from_fn(figure.rect, |at| {
         normal(&figure, &traced, at).to_array().map(|axis| (axis * 127.0).round() as i8)
     });
-    Ok(Cel { shadow: cropped(&whole_shadow(&seen, &figure, &cast)), figure, normals, travel, points })
+    Ok(Cel { shadow: cropped(&whole_shadow(&seen, &figure, &figures)), figure, normals, travel, points })
 }
 
 fn cropped(grid: &Grid<Ink>) -> Grid<Ink> {
@@ -100,14 +100,14 @@ fn cropped(grid: &Grid<Ink>) -> Grid<Ink> {
 }
 
 /// The shadow as it is seen, and under the figure wherever it is cast or lies between two pixels of a row.
-fn whole_shadow(seen: &Grid<Ink>, figure: &Grid<Ink>, cast: &Grid<u8>) -> Grid<Ink> {
+fn whole_shadow(seen: &Grid<Ink>, figure: &Grid<Ink>, figures: &Grid<u8>) -> Grid<Ink> {
     let Some(&ink) = seen.cells.iter().find(|ink| ink.is_some()) else { return seen.clone() };
     let mut whole = seen.clone();
     for y in figure.rect.min.y..figure.rect.max.y {
         let row = (seen.rect.min.x..seen.rect.max.x).map(|x| ivec2(x, y));
         let span = Rect::holding(row.clone().filter(|&at| seen[at].is_some()));
-        for at in
-            row.filter(|&at| figure.get(at).is_some() && (span.contains(at) || u32::from(cast[at]) >= CLAIM))
+        for at in row
+            .filter(|&at| figure.get(at).is_some() && (span.contains(at) || u32::from(figures[at]) >= CLAIM))
         {
             whole[at] = ink;
         }

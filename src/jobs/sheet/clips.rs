@@ -9,7 +9,7 @@ use crate::scene::{Figure, Kind, Object};
 
 const COMPASS: [&str; 16] =
     ["e", "ene", "ne", "nne", "n", "nnw", "nw", "wnw", "w", "wsw", "sw", "ssw", "s", "sse", "se", "ese"];
-const MOST_FRAMES: f64 = 256.0;
+const MAX_FRAMES: f64 = 256.0;
 /// The frames that a gait may be cut into, and the number that is best if the stride suits it.
 const GAIT_FRAMES: [u32; 7] = [12, 16, 8, 10, 6, 20, 4];
 const BEST_FRAMES: f64 = 12.0;
@@ -132,7 +132,7 @@ impl<'a> Clip<'a> {
                     .filter(|&frames| wholeness(advance, frames.into()).is_some())
                     .unwrap_or_else(|| gait_frames(advance)),
             });
-            within("a pose's number of frames", frames.into(), 1.0, MOST_FRAMES)?;
+            within("a pose's number of frames", frames.into(), 1.0, MAX_FRAMES)?;
             let (count, gaps) = (f64::from(frames), f64::from(frames.max(2) - 1));
             // A ping-pong runs from one extreme of the slowest wave to its other.
             let wave = pose
@@ -171,8 +171,8 @@ impl<'a> Clip<'a> {
 }
 
 /// Refuses a pose that was asked for and that no species has, and a species left with no pose.
-pub fn check_names(sheet: &Sheet, cast: &[Object], clips: &[Clip]) -> Result<()> {
-    let species = cast.iter().filter_map(|object| {
+pub fn check_names(sheet: &Sheet, figures: &[Object], clips: &[Clip]) -> Result<()> {
+    let species = figures.iter().filter_map(|object| {
         if let Kind::Figure(own) = &object.kind { Some(&own.breed.species) } else { None }
     });
     let mut known: Vec<&str> = Vec::new();

@@ -4,7 +4,7 @@ use super::{Sheet, within};
 use crate::error::{Error, Result};
 use crate::export::{Cel, Layout, Tag};
 use crate::grid::Rect;
-use crate::scene::MOST_PIXELS_A_SIDE;
+use crate::scene::MAX_PIXELS_A_SIDE;
 use glam::{I64Vec2, IVec2, UVec2, i64vec2, ivec2};
 
 /// Any GPU takes a texture of this side. A sheet that would be taller is packed into a square.
@@ -17,7 +17,7 @@ pub struct Extent(Rect);
 fn too_large(size: impl std::fmt::Display) -> Error {
     let advice = "ask for fewer poses or directions, or a smaller size";
     Error::input(format!(
-        "this sheet would be {size}, and a side may have {MOST_PIXELS_A_SIDE} pixels: {advice}"
+        "this sheet would be {size}, and a side may have {MAX_PIXELS_A_SIDE} pixels: {advice}"
     ))
 }
 
@@ -25,7 +25,7 @@ impl Extent {
     /// Fails as soon as a sheet of `total` frames could not hold them.
     pub fn add(&mut self, cels: &[Cel], total: usize) -> Result<()> {
         self.0 = cels.iter().flat_map(|cel| [cel.figure.rect, cel.shadow.rect]).fold(self.0, Rect::union);
-        match self.0.area() * total > (MOST_PIXELS_A_SIDE as usize).pow(2) {
+        match self.0.area() * total > (MAX_PIXELS_A_SIDE as usize).pow(2) {
             true => {
                 Err(too_large(format!("{total} frames of {} × {} or more", self.0.size().x, self.0.size().y)))
             }
@@ -80,7 +80,7 @@ impl Extent {
             places = (0..count).map(|n| i64vec2(n % columns, n / columns)).collect();
         }
         let size = size_of(&places);
-        if size.max_element() * scale > MOST_PIXELS_A_SIDE.into() {
+        if size.max_element() * scale > MAX_PIXELS_A_SIDE.into() {
             return Err(too_large(format!("{} × {}", size.x * scale, size.y * scale)));
         }
         let corners = places.iter().map(|&place| (place * pitch + padding).as_ivec2()).collect();

@@ -12,7 +12,7 @@ use crate::scene::{FPS, Kind, Overrides};
 use clips::{Clip, Directions};
 
 /// An Aseprite file holds no more.
-const MOST_CELS: usize = 65_535;
+const MAX_CELS: usize = 65_535;
 /// In pixels.
 const LARGEST: f64 = 1024.0;
 
@@ -117,9 +117,9 @@ impl Sheet {
         let (mut scene, stamps) = setup::scene(self)?;
         let px_per_m = self.px_per_m.unwrap_or(self.size / scene.objects[0].measure());
         scene.camera.px_per_m = Some(px_per_m);
-        let cast = std::mem::take(&mut scene.objects);
+        let figures = std::mem::take(&mut scene.objects);
         let mut clips: Vec<Clip> = Vec::new();
-        for object in &cast {
+        for object in &figures {
             let Kind::Figure(figure) = &object.kind else { continue };
             within(
                 &format!("the size of `{}` in pixels", figure.breed.species.name),
@@ -129,9 +129,9 @@ impl Sheet {
             )?;
             clips.extend(Clip::all(self, object, figure, px_per_m, &directions)?);
         }
-        clips::check_names(self, &cast, &clips)?;
+        clips::check_names(self, &figures, &clips)?;
         let total: usize = clips.iter().map(|clip| clip.phases.len() * clip.offered.len()).sum();
-        within("a sheet's number of frames", total as f64, 1.0, MOST_CELS as f64)?;
+        within("a sheet's number of frames", total as f64, 1.0, MAX_CELS as f64)?;
 
         let (mut cels, mut tags, mut redirects) = (Vec::<Cel>::new(), Vec::<Tag>::new(), Vec::new());
         let mut extent = layout::Extent::default();

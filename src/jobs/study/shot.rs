@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::grid::Rect;
-use crate::model::{Painter, Stage};
+use crate::model::{Painter, PreparedScene};
 use crate::render::{Extras, Picture, Renderer};
 use crate::scene::{Kind, Scene, Texture};
 use glam::{DVec2, IVec2};
@@ -52,10 +52,10 @@ impl Shot<'_> {
             figure.phase = self.phase;
         }
         let middle = window.min.as_dvec2().midpoint(window.max.as_dvec2()) + DVec2::X * f64::from(along);
-        scene.camera.target = Some(Stage::new(&scene, self.painter)?.camera.world_step(middle));
+        scene.camera.target = Some(PreparedScene::new(&scene, self.painter)?.camera.world_step(middle));
         let mut objects = vec![0; window.area()];
         let extras = Extras { resolved: None, objects: Some(&mut objects) };
-        Ok((renderer.frame(&Stage::new(&scene, self.painter)?, extras)?.0, objects))
+        Ok((renderer.frame(&PreparedScene::new(&scene, self.painter)?, extras)?.0, objects))
     }
 
     /// Round the anchor, the pixels that the subject cannot leave.

@@ -7,7 +7,7 @@ use super::FLAT;
 use super::islands::{Run, add_runs};
 use crate::grid::{Grid, Rect};
 use crate::model::Figure;
-use crate::paint::sprite::Easel;
+use crate::paint::sprite::PaintContext;
 use crate::species::{Part, Species};
 use glam::{IVec2, Vec3, ivec2};
 use std::ops::Range;
@@ -57,7 +57,7 @@ impl Pixel {
 }
 
 pub struct Canvas<'a> {
-    pub easel: &'a Easel<'a>,
+    pub context: &'a PaintContext<'a>,
     pub figure: &'a Figure,
     pub species: &'a Species,
     pub grid: Grid<Pixel>,
@@ -75,7 +75,7 @@ pub struct Canvas<'a> {
 
 impl<'a> Canvas<'a> {
     /// As the rasterizer left it.
-    pub fn traced(easel: &'a Easel, figure: &'a Figure, species: &'a Species) -> Self {
+    pub fn traced(context: &'a PaintContext, figure: &'a Figure, species: &'a Species) -> Self {
         let blank = |(index, span): (u16, &crate::model::Span)| {
             let tube = &species.tubes[span.tube];
             Pixel {
@@ -89,9 +89,9 @@ impl<'a> Canvas<'a> {
                 ..Pixel::default()
             }
         };
-        let rect = easel.piece.window.grow(BORDER);
+        let rect = context.piece.window.grow(BORDER);
         let mut canvas = Self {
-            easel,
+            context,
             figure,
             species,
             grid: Grid::new(rect),
@@ -101,7 +101,7 @@ impl<'a> Canvas<'a> {
             blanks: (0..).zip(&figure.spans).map(blank).collect(),
             pixels: Vec::new(),
         };
-        easel.hits(|at, hit| {
+        context.hits(|at, hit| {
             canvas.set(
                 at,
                 Pixel {
@@ -118,7 +118,7 @@ impl<'a> Canvas<'a> {
     /// Does nothing outside the piece's window.
     #[inline]
     pub fn set(&mut self, at: IVec2, pixel: Pixel) {
-        if self.easel.piece.window.contains(at) {
+        if self.context.piece.window.contains(at) {
             let n = self.grid.rect.offset(at);
             (self.grid.cells[n], self.solid[n]) = (pixel, pixel.on().into());
             self.bounds = Rect::new(self.bounds.min.min(at), self.bounds.max.max(at + 1));

@@ -21,7 +21,7 @@ const RIM_FROM: f64 = 10.0;
 
 impl Canvas<'_> {
     pub fn edges(&mut self) {
-        let (size, light) = (self.figure.size, self.easel.light);
+        let (size, light) = (self.figure.size, self.context.light);
         let step_in_depth = (0.075 * self.figure.height + 0.6) as f32;
         let chin = self.head_point(DVec3::ZERO).y;
         for &(at, n) in &self.pixels {
@@ -87,7 +87,7 @@ impl Canvas<'_> {
 
     /// Against the light, the edges toward the sun shine.
     fn rim(&mut self) {
-        let sun = self.easel.light.sun.x;
+        let sun = self.context.light.sun.x;
         for &(_, n) in &self.pixels {
             let (own, [above, left, right, _]) = (&self.grid.cells[n], self.sides(n));
             let (sunward, other) = if sun > 0.0 { (right, left) } else { (left, right) };

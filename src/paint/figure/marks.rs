@@ -43,7 +43,7 @@ struct Head {
 
 impl Canvas<'_> {
     pub fn head_point(&self, offset: DVec3) -> DVec3 {
-        self.easel.view(
+        self.context.view(
             self.figure
                 .local_from_own
                 .transform_point3(self.figure.skeleton.joints[self.species.head.joint].point(offset)),
@@ -83,7 +83,7 @@ impl Canvas<'_> {
         let (art, middle) =
             (Rect::holding(face.pixels.iter().map(|pixel| pixel.0)), pixel_at(head.middle.truncate()));
         // It is drawn toward the body's middle, which the skull's snapping may have left.
-        let x = head.middle.x.midpoint(self.easel.view(DVec3::ZERO).x);
+        let x = head.middle.x.midpoint(self.context.view(DVec3::ZERO).x);
         let anchor = ivec2(round(x - f64::from(art.size().x) / 2.0) - art.min.x, middle.y);
         let shaded = self.grid.get(middle).shaded;
         for &(at, letter) in &face.pixels {

@@ -15,7 +15,7 @@ mod tones;
 pub use islands::{Run, bridges};
 pub use shadow::cast_shadow;
 
-use super::sprite::{Dot, Easel, Sprite};
+use super::sprite::{Dot, PaintContext, Sprite};
 use crate::grid::Grid;
 use crate::model::Figure;
 use crate::scene;
@@ -28,9 +28,9 @@ const FLAT: i8 = 2;
 const LIGHT: i8 = 3;
 const RIM: i8 = 4;
 
-pub fn paint(easel: &Easel, figure: &Figure, spec: &scene::Figure) -> Sprite {
+pub fn paint(context: &PaintContext, figure: &Figure, spec: &scene::Figure) -> Sprite {
     let species = &*spec.breed.species;
-    let mut canvas = Canvas::traced(easel, figure, species);
+    let mut canvas = Canvas::traced(context, figure, species);
     canvas.strokes();
     canvas.settle_silhouette();
     canvas.patches();
@@ -50,10 +50,10 @@ pub fn paint(easel: &Easel, figure: &Figure, spec: &scene::Figure) -> Sprite {
                 _ => deep + pixel.tone + pixel.shift,
             };
             *dot = Dot {
-                ink: easel.materials.ink(materials[usize::from(pixel.material)], step.into()),
+                ink: context.materials.ink(materials[usize::from(pixel.material)], step.into()),
                 z: pixel.z,
             };
         }
     }
-    Sprite { dots, marks: shadow::pool_marks(easel, figure, spec) }
+    Sprite { dots, marks: shadow::pool_marks(context, figure, spec) }
 }

@@ -22,7 +22,7 @@ impl Patch {
 
 impl Canvas<'_> {
     pub fn patches(&mut self) {
-        let (figure, to_local) = (self.figure, self.easel.view_from_local.inverse());
+        let (figure, to_local) = (self.figure, self.context.view_from_local.inverse());
         let ends = |span: usize| figure.spans[span].stations.map(|index| &figure.rig.stations[index]);
         let (mut near, mut firsts) = (Vec::new(), vec![0]);
         for (index, span) in figure.spans.iter().enumerate() {

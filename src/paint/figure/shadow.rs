@@ -3,7 +3,7 @@
 use super::islands::{Run, add_runs, islands};
 use crate::grid::{Grid, Rect, pixel_at, round};
 use crate::model::Figure;
-use crate::paint::sprite::{Easel, Mark};
+use crate::paint::sprite::{Mark, PaintContext};
 use crate::raster::CLAIM;
 use crate::scene;
 use crate::species::Part;
@@ -14,11 +14,11 @@ const CAST_FROM: f64 = 12.0;
 /// The pool reaches this far past the feet, in H: lengthwise and sideways.
 const POOL_REACH: DVec2 = dvec2(0.14, 0.1);
 /// Whatever of the cast shadow holds no block this wide and two rows high is a scrap.
-const LEAST_WIDTH: i32 = 3;
+const MIN_WIDTH: i32 = 3;
 
 /// The part of the pool that lies in the piece's window.
-fn pool(easel: &Easel, figure: &Figure, spec: &scene::Figure) -> Vec<Run> {
-    let Some(ground) = easel.body.frame.ground.filter(|&ground| ground < figure.height) else {
+fn pool(context: &PaintContext, figure: &Figure, spec: &scene::Figure) -> Vec<Run> {
+    let Some(ground) = context.body.frame.ground.filter(|&ground| ground < figure.height) else {
         return Vec::new();
     };
     let species = &spec.breed.species;
@@ -41,7 +41,9 @@ fn pool(easel: &Easel, figure: &Figure, spec: &scene::Figure) -> Vec<Run> {
         .fold((DVec2::MAX, DVec2::MIN), |(min, max), at| (min.min(at.truncate()), max.max(at.truncate())));
     let on_ground = |own: DVec2, stride: f64| {
         let bend = figure.relief.offset((own - DVec2::X * stride).extend(0.0));
-        easel.view((figure.local_from_own.transform_point3(own.extend(0.0)) + bend).with_z(ground)).truncate()
+        context
+            .view((figure.local_from_own.transform_point3(own.extend(0.0)) + bend).with_z(ground))
+            .truncate()
     };
     let (middle, half) = (min.midpoint(max), (max - min) / 2.0 + POOL_REACH);
     let origin = on_ground(middle, 0.0);
@@ -56,7 +58,7 @@ fn pool(easel: &Easel, figure: &Figure, spec: &scene::Figure) -> Vec<Run> {
         let middle = origin.x + skew * down / tall;
         Run { y, start: round(middle - half), end: round(middle + half) }
     };
-    let window = easel.piece.window;
+    let window = context.piece.window;
     let rows = Rect::covering(origin - tall.sqrt(), origin + tall.sqrt());
     let mut runs: Vec<Run> = (rows.min.y.max(window.min.y)..rows.max.y.min(window.max.y)).map(row).collect();
     for (step, leg) in figure
@@ -77,30 +79,30 @@ fn pool(easel: &Easel, figure: &Figure, spec: &scene::Figure) -> Vec<Run> {
     runs
 }
 
-pub fn pool_marks(easel: &Easel, figure: &Figure, spec: &scene::Figure) -> Vec<(IVec2, Mark)> {
-    let runs = pool(easel, figure, spec);
+pub fn pool_marks(context: &PaintContext, figure: &Figure, spec: &scene::Figure) -> Vec<(IVec2, Mark)> {
+    let runs = pool(context, figure, spec);
     let mut marks = Vec::with_capacity(runs.iter().map(|run| (run.end - run.start) as usize).sum());
     runs.into_iter().for_each(|run| marks.extend(run.pixels().map(|at| (at, Mark::Shadow))));
     marks
 }
 
-pub fn cast_shadow(easel: &Easel, figure: &Figure, spec: &scene::Figure) -> Grid<u16> {
+pub fn cast_shadow(context: &PaintContext, figure: &Figure, spec: &scene::Figure) -> Grid<u16> {
     if figure.size < CAST_FROM {
         return Grid::default();
     }
-    let mut samples = easel.footprint();
+    let mut samples = context.footprint();
     let (rect, width) = (samples.rect, samples.rect.size().x as usize);
     let dark: Vec<bool> = samples.cells.iter().map(|samples| samples.count_ones() >= CLAIM).collect();
     let mut blocks = Vec::new();
     for (y, (upper, lower)) in (rect.min.y..).zip(dark.chunks(width).zip(dark.chunks(width).skip(1))) {
         add_runs(&mut blocks, ivec2(rect.min.x, y), upper.iter().zip(lower).map(|(a, b)| a & b));
     }
-    blocks.retain(|run| run.end - run.start >= LEAST_WIDTH);
+    blocks.retain(|run| run.end - run.start >= MIN_WIDTH);
 
     // Only what joins the pool is kept. If little does, as with a low sun under long legs, or a leap, all is.
     let cast = blocks.iter().flat_map(|&run| [(run, true), (Run { y: run.y + 1, ..run }, true)]);
     let mut all: Vec<(Run, bool)> =
-        cast.chain(pool(easel, figure, spec).into_iter().map(|run| (run, false))).collect();
+        cast.chain(pool(context, figure, spec).into_iter().map(|run| (run, false))).collect();
     all.sort_unstable_by_key(|(run, _)| run.y);
     let island = islands(&all.iter().map(|(run, _)| *run).collect::<Vec<_>>());
     let mut pooled = vec![false; all.len()];
@@ -114,7 +116,7 @@ pub fn cast_shadow(easel: &Easel, figure: &Figure, spec: &scene::Figure) -> Grid
     let lead: i32 = cast().map(|(run, pooled)| (run.end - run.start) * if pooled { 1 } else { -1 }).sum();
     samples.cells.fill(0);
     for (run, _) in
-        cast().filter(|&(_, pooled)| pooled || f64::from(lead) < -2.0 * figure.size || !easel.piece.whole)
+        cast().filter(|&(_, pooled)| pooled || f64::from(lead) < -2.0 * figure.size || !context.piece.whole)
     {
         samples.cells[rect.offset(ivec2(run.start, run.y))..][..(run.end - run.start) as usize]
             .fill(u16::MAX);

@@ -111,7 +111,7 @@ impl Canvas<'_> {
 
     /// Joins to the body any part that tracing or clean-up has left adrift.
     pub fn join_up(&mut self) {
-        if !self.easel.piece.whole || self.easel.is_buried(DVec3::Z * 0.5) {
+        if !self.context.piece.whole || self.context.is_buried(DVec3::Z * 0.5) {
             return;
         }
         for (at, beside) in bridges(&self.runs()) {

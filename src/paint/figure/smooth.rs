@@ -11,7 +11,7 @@ use glam::Vec3;
 const SMOOTHING: f64 = 0.09;
 const SMOOTHING_DEPTH: f64 = 0.12;
 /// In pixels.
-const MOST_REACH: i32 = 4;
+const MAX_REACH: i32 = 4;
 const LANES: usize = 16;
 
 /// A figure's pixels in rows, with an empty margin.
@@ -60,7 +60,7 @@ impl Canvas<'_> {
         if self.pixels.is_empty() {
             return;
         }
-        let reach = round(SMOOTHING * self.figure.height).clamp(1, MOST_REACH);
+        let reach = round(SMOOTHING * self.figure.height).clamp(1, MAX_REACH);
         let rect = self.bounds.grow(reach);
         let length = rect.area() + LANES;
         let mut planes = Planes {

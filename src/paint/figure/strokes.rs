@@ -10,10 +10,10 @@ use glam::{DVec3, IVec2, Vec3};
 
 impl Canvas<'_> {
     pub fn strokes(&mut self) {
-        let (figure, easel) = (self.figure, self.easel);
+        let (figure, context) = (self.figure, self.context);
         let ends = |index: usize| {
             let ball = |n: usize| {
-                Ball::new(easel.view(figure.rig.stations[n].centre), figure.rig.stations[n].radius)
+                Ball::new(context.view(figure.rig.stations[n].centre), figure.rig.stations[n].radius)
             };
             figure.spans[index].stations.map(ball)
         };
@@ -24,7 +24,7 @@ impl Canvas<'_> {
                 continue;
             }
             let [a, b] = ends(index);
-            let shaded = span.stroke && probes.next().is_some_and(|probe| easel.shaded(probe));
+            let shaded = span.stroke && probes.next().is_some_and(|probe| context.shaded(probe));
             let wide = span.stroke && a.radius.midpoint(b.radius) >= THIN;
             // The one-pixel spans of a tube are one line, so a bend between two has no doubled corner.
             let joins = |n: &usize| {
@@ -49,9 +49,9 @@ impl Canvas<'_> {
                     Origin::Stroke if usize::from(old.tube) == span.tube => span.stroke,
                     _ => span.stroke && z > old.z && usize::from(old.tube) != span.tube,
                 };
-                let view = &easel.view_from_local;
+                let view = &context.view_from_local;
                 let top = (ball.centre - view.translation).dot(view.matrix3.z_axis) + ball.radius;
-                if shows && !easel.is_buried(DVec3::Z * top) {
+                if shows && !context.is_buried(DVec3::Z * top) {
                     let shaded =
                         shaded || !span.stroke && SIDES.iter().any(|&side| self.grid.get(at + side).shaded);
                     self.set(

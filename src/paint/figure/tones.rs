@@ -29,12 +29,12 @@ const TIDY_FROM: f64 = 12.0;
 
 impl Canvas<'_> {
     pub fn tones(&mut self) {
-        let (size, sun) = (self.figure.size, self.easel.light.sun);
+        let (size, sun) = (self.figure.size, self.context.light.sun);
         if size >= MODELLED_FROM {
             self.smooth_normals();
         }
         let key = (sun + Vec3::new(0.0, 1.0, 0.2)).normalize_or(Vec3::Y);
-        let away = -self.easel.sun_side() as f32 * sun.x.abs().sqrt().max(0.75);
+        let away = -self.context.sun_side() as f32 * sun.x.abs().sqrt().max(0.75);
         for &(at, n) in &self.pixels {
             self.grid.cells[n].tone = self.tone(at, &self.grid.cells[n], key, away);
         }
@@ -47,7 +47,7 @@ impl Canvas<'_> {
     /// `key` is the direction of the key light, and `away` how much a normal's x turns it from the sun.
     #[inline]
     fn tone(&self, at: IVec2, pixel: &Pixel, key: Vec3, away: f32) -> i8 {
-        let (size, view) = (self.figure.size, &self.easel.view_from_local);
+        let (size, view) = (self.figure.size, &self.context.view_from_local);
         let is_high = || {
             let seen = centre(at).extend(pixel.z.into()) - view.translation;
             seen.dot(view.matrix3.z_axis) > LEG_LIGHT_ABOVE * self.figure.height
@@ -64,7 +64,8 @@ impl Canvas<'_> {
         let facing = pixel.normal.dot(key);
         let least =
             if size >= PLANES_FROM && pixel.part == Part::Limb { PLANE_LIGHT_OVER } else { LIGHT_OVER };
-        let lit = facing > least && (size >= LIGHT_FROM || self.easel.stage.camera.elevation >= LOW_CAMERA);
+        let lit =
+            facing > least && (size >= LIGHT_FROM || self.context.prepared.camera.elevation >= LOW_CAMERA);
         let shade = match pixel.part {
             // Limbs are flat all the way down, so that shoulder and thigh cut through the belly's shade.
             Part::Limb | Part::Tail => {

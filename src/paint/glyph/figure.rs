@@ -5,7 +5,7 @@ use super::{figure_above, figure_side, figure_views};
 use crate::grid::round;
 use crate::model::Figure;
 use crate::paint::figure::{Run, bridges};
-use crate::paint::sprite::{Dot, Easel, Mark, Sprite};
+use crate::paint::sprite::{Dot, Mark, PaintContext, Sprite};
 use crate::scene;
 use crate::species::{Facing, Glyph, Letter, Part, Pose, Species, Station, Tube};
 use crate::stamp::Stamp;
@@ -91,8 +91,8 @@ impl<'a> Drawing<'a> {
     }
 }
 
-pub fn paint(easel: &Easel, figure: &Figure, spec: &scene::Figure) -> Sprite {
-    let (species, elevation) = (&*spec.breed.species, easel.stage.camera.elevation);
+pub fn paint(context: &PaintContext, figure: &Figure, spec: &scene::Figure) -> Sprite {
+    let (species, elevation) = (&*spec.breed.species, context.prepared.camera.elevation);
     let mut drawing = Drawing {
         figure,
         spec,
@@ -122,19 +122,19 @@ pub fn paint(easel: &Easel, figure: &Figure, spec: &scene::Figure) -> Sprite {
         drawing.join_up();
     }
 
-    let origin = (easel.body.frame.fraction + 0.5).floor().as_ivec2();
+    let origin = (context.body.frame.fraction + 0.5).floor().as_ivec2();
     let placed = |at: IVec2| origin + if mirror { ivec2(-1 - at.x, at.y) } else { at };
     let (materials, darker) = (
         &spec.breed.coats[spec.coat],
-        if easel.shaded(0) { 1 + i32::from(species.paint.deep > 0) } else { 0 },
+        if context.shaded(0) { 1 + i32::from(species.paint.deep > 0) } else { 0 },
     );
-    let rows_up = -easel.view_from_local.matrix3.z_axis.y;
-    let sunk = easel.clearance(DVec3::ZERO).map_or(0.0, |height| height.min(0.0) * rows_up);
-    let nearer = nearer_by_row(easel);
-    let buried = easel.is_buried(DVec3::Z * figure.height);
+    let rows_up = -context.view_from_local.matrix3.z_axis.y;
+    let sunk = context.clearance(DVec3::ZERO).map_or(0.0, |height| height.min(0.0) * rows_up);
+    let nearer = nearer_by_row(context);
+    let buried = context.is_buried(DVec3::Z * figure.height);
     let dot = |&(at, letter): &(IVec2, Letter)| {
         let step = i32::from(letter.step);
-        let ink = easel.materials.ink(
+        let ink = context.materials.ink(
             materials[usize::from(letter.material)],
             (step - darker).max(step.min(species.paint.deep.into())),
         );
@@ -145,7 +145,7 @@ pub fn paint(easel: &Easel, figure: &Figure, spec: &scene::Figure) -> Sprite {
     let shows = |(at, _): &&(IVec2, Letter)| !buried && (sunk > -0.5 || f64::from(at.y) < sunk);
     let mut dots = Vec::with_capacity(drawing.pixels.len());
     dots.extend(drawing.pixels.iter().filter(shows).map(dot));
-    let marks = match easel.clearance(DVec3::ZERO).filter(|_| !buried) {
+    let marks = match context.clearance(DVec3::ZERO).filter(|_| !buried) {
         Some(height) => drawing
             .shadow
             .iter()

@@ -144,8 +144,8 @@ impl Body {
         let (lean, first) = (round(to.x - from.x), round(from.x - f64::from(width) / 2.0 - 1e-3));
         for x in first + lean.min(0)..first + width + lean.max(0) {
             let shift = |row: i32| round(f64::from(lean * (row - low)) / f64::from((high - low - 1).max(1)));
-            let covers = |row: &i32| (0..width).contains(&(x - first - shift(*row)));
-            if let (Some(bottom), Some(top)) = ((low..high).find(covers), (low..high).rfind(covers)) {
+            let fragments = |row: &i32| (0..width).contains(&(x - first - shift(*row)));
+            if let (Some(bottom), Some(top)) = ((low..high).find(fragments), (low..high).rfind(fragments)) {
                 self.columns.push(Column { x, low: bottom, high: top + 1 });
             }
         }

@@ -1,7 +1,7 @@
 //! A small stone is a tick: a few pixels of light, dark and shadow.
 
 use crate::model::Stone;
-use crate::paint::sprite::{Dot, Easel, Mark, Sprite};
+use crate::paint::sprite::{Dot, Mark, PaintContext, Sprite};
 use crate::paint::stone::IN_SHADOW;
 use crate::palette::{MaterialId, Scale};
 use glam::ivec2;
@@ -18,27 +18,27 @@ const TICKS: [(f64, &[&str]); 7] = [
     (0.0, &["7"]),
 ];
 
-pub fn paint(easel: &Easel, stone: &Stone, material: MaterialId) -> Sprite {
+pub fn paint(context: &PaintContext, stone: &Stone, material: MaterialId) -> Sprite {
     let ticks = TICKS.iter().find(|(from, _)| stone.size >= *from).map_or(TICKS[6].1, |ticks| ticks.1);
-    let rows: Vec<&str> = ticks[easel.object.seed.of("tick").below(ticks.len())].split(' ').collect();
-    let (inks, shaded) = (easel.materials.inks(material, Scale::ROCK), easel.shaded(0));
+    let rows: Vec<&str> = ticks[context.object.seed.of("tick").below(ticks.len())].split(' ').collect();
+    let (inks, shaded) = (context.materials.inks(material, Scale::ROCK), context.shaded(0));
     let (mut dots, mut marks) = (Vec::new(), Vec::new());
-    if easel.is_buried(stone.top()) {
+    if context.is_buried(stone.top()) {
         return Sprite::default();
     }
     // It is centred where the traced stone would be.
-    let middle = easel.view(stone.top() * 0.4);
+    let middle = context.view(stone.top() * 0.4);
     let top = crate::grid::round(middle.y - rows.len() as f64 / 2.0);
     for (y, row) in (top..).zip(&rows) {
         let left = -((row.len() as i32 - 1) / 2).max(1);
         for (x, character) in (left..).zip(row.chars()) {
-            let at = ivec2(crate::grid::round(middle.x) + if easel.sun_side() > 0 { -1 - x } else { x }, y);
+            let at = ivec2(crate::grid::round(middle.x) + if context.sun_side() > 0 { -1 - x } else { x }, y);
             match character.to_digit(10).map(|step| step as usize) {
                 Some(step) => {
                     let ink = inks[if shaded { IN_SHADOW[step].into() } else { step }];
                     dots.push((at, Dot { ink, z: (middle.z + stone.size / 4.0) as f32 }));
                 }
-                None if character == 's' && easel.is_grounded(1.0) => marks.push((at, Mark::Shadow)),
+                None if character == 's' && context.is_grounded(1.0) => marks.push((at, Mark::Shadow)),
                 None => {}
             }
         }

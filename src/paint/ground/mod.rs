@@ -7,7 +7,7 @@ mod patterns;
 pub use patterns::pattern;
 
 use crate::grid::Rect;
-use crate::model::Stage;
+use crate::model::PreparedScene;
 use crate::random::Seed;
 use crate::scene::Texture;
 use glam::{I64Vec2, i64vec2};
@@ -27,8 +27,8 @@ pub struct Ground {
 }
 
 impl Ground {
-    pub fn new(stage: &Stage, texture: Texture) -> Self {
-        let (camera, seed) = (&stage.camera, stage.scene.seed.of("ground"));
+    pub fn new(prepared: &PreparedScene, texture: Texture) -> Self {
+        let (camera, seed) = (&prepared.camera, prepared.scene.seed.of("ground"));
         let texture = pattern(texture, camera.px_per_m).map(|pattern| {
             // Patches lie on the ground, so a low camera flattens them.
             let wide = (2.6 * camera.px_per_m).clamp(44.0, 150.0);

@@ -10,7 +10,7 @@ const KNOTS_FROM: f64 = 9.0;
 /// Splits are full dark only from this size.
 const DEEP_SPLITS_FROM: f64 = 9.0;
 /// The least that a ring must bow, in diameters.
-const LEAST_BOW: f64 = 0.2;
+const MIN_BOW: f64 = 0.2;
 /// A knot is too small to step with the outline, so it is stamped upright, with its heart at (1, 1).
 pub const KNOT: [&[u8; 4]; 3] = [b".44.", b"4124", b".77."];
 
@@ -32,7 +32,7 @@ impl Bark {
             size,
             slope: runs.slope,
             steep: runs.steep,
-            ringed: runs.is_upright() && bow.abs() >= LEAST_BOW * size,
+            ringed: runs.is_upright() && bow.abs() >= MIN_BOW * size,
             bow,
         }
     }

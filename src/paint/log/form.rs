@@ -5,7 +5,7 @@ use super::splinters::{Splinters, Tear};
 use crate::grid::{Grid, SIDES, around, centre, pixel_at, round};
 use crate::model::Log;
 use crate::paint::line::line;
-use crate::paint::sprite::Easel;
+use crate::paint::sprite::PaintContext;
 use crate::paint::tidy::{flood, holes};
 use crate::raster::Hit;
 use crate::scene::End;
@@ -61,7 +61,7 @@ pub struct EndView {
 }
 
 impl EndView {
-    pub fn new(easel: &Easel, log: &Log, runs: &Runs, end: usize) -> Self {
+    pub fn new(context: &PaintContext, log: &Log, runs: &Runs, end: usize) -> Self {
         let (ball, other) = (log.at(end as f64), log.at(1.0 - end as f64));
         // Up the screen, sag would tip the far end edge-on and square it off like the top of a post.
         let normal = if runs.straight || runs.is_upright() {
@@ -69,15 +69,15 @@ impl EndView {
         } else {
             log.end_cut(end).normal
         };
-        let seen = easel.view_from_local.transform_vector3(normal);
-        let (centre, outward) = (easel.view(ball.centre).xy(), seen.xy().normalize_or_zero());
+        let seen = context.view_from_local.transform_vector3(normal);
+        let (centre, outward) = (context.view(ball.centre).xy(), seen.xy().normalize_or_zero());
         let bulge = ball.radius * seen.z.abs();
         // An end that is nearly square to the pixels is drawn square, or its edge would have one jog in it.
         let square = outward.abs().min_element().max(2.0 * runs.slope) < SQUARE;
         Self {
             centre,
             outward: if square { outward.round() } else { outward },
-            normal: easel.facing(normal),
+            normal: context.facing(normal),
             radius: ball.radius,
             bulge: if square && bulge < 1.0 { 0.0 } else { bulge },
         }
@@ -85,7 +85,7 @@ impl EndView {
 }
 
 pub struct Form<'a> {
-    pub easel: &'a Easel<'a>,
+    pub context: &'a PaintContext<'a>,
     pub log: &'a Log,
     pub runs: &'a Runs,
     pub kinds: [End; 2],
@@ -94,7 +94,7 @@ pub struct Form<'a> {
 
 impl Form<'_> {
     pub fn pixels(&self) -> Grid<Pixel> {
-        let traced = self.easel.layer(Some);
+        let traced = self.context.layer(Some);
         let mut grid = Grid::new(traced.rect);
         if self.runs.followable {
             self.runs.runs.iter().for_each(|run| self.lay_run(run, &traced, &mut grid));
@@ -125,20 +125,20 @@ impl Form<'_> {
     }
 
     fn lies_on(&self, plane: DVec3, hit: &Hit) -> bool {
-        self.easel.facing(plane).dot(hit.normal) > 0.995
+        self.context.facing(plane).dot(hit.normal) > 0.995
     }
 
     fn splinters(&self, end: usize) -> Splinters {
         let (view, chord) = (&self.ends[end], self.ends[0].centre.distance(self.ends[1].centre));
         let foreshortened = f64::from(view.normal.truncate().length());
         let long = ((2.4 * view.radius + 2.0) * foreshortened).min(chord / 3.0);
-        Splinters::new(self.easel.object.seed.of("splinters").at(end as i64), long, view.radius)
+        Splinters::new(self.context.object.seed.of("splinters").at(end as i64), long, view.radius)
     }
 
     /// The ends are ellipses fitted to the runs, not the traced ones, so that they meet the edges cleanly.
     fn lay_run(&self, run: &Run, traced: &Grid<Option<Hit>>, grid: &mut Grid<Pixel>) {
         let (ball, length) = (self.log.at(run.along), run.len());
-        let (axis, to_local) = (self.easel.view(ball.centre), self.easel.view_from_local.inverse());
+        let (axis, to_local) = (self.context.view(ball.centre), self.context.view_from_local.inverse());
         let middle = traced.get(self.runs.pixel(run, length / 2));
         let (window, across) = (traced.rect, usize::from(!self.runs.steep));
         let span = run.start.max(window.min[across])..run.end.min(window.max[across]);
@@ -178,7 +178,7 @@ impl Form<'_> {
             let hit = traced.get(at).filter(|hit| (hit.shape as usize) < self.log.axis.len() - 1);
             let z = hit.map_or((axis.z + ball.radius * round_here) as f32, |hit| hit.z);
             let point = to_local.transform_point3(centre(at).extend(z.into()));
-            if hit.is_some() || !self.easel.is_buried(point + DVec3::Z * 1.5) {
+            if hit.is_some() || !self.context.is_buried(point + DVec3::Z * 1.5) {
                 grid.set(at, Pixel { part, z, shaded: hit.or(middle).is_some_and(|hit| hit.shaded) });
             }
         }
@@ -189,10 +189,10 @@ impl Form<'_> {
         let point = centre(at).extend(hit.z.into());
         if let Some(end) = (0..2).find(|&end| self.lies_on(self.log.end_cut(end).normal, hit)) {
             let ball = self.log.at(end as f64);
-            let radius = point.distance(self.easel.view(ball.centre)) / ball.radius.max(0.1);
+            let radius = point.distance(self.context.view(ball.centre)) / ball.radius.max(0.1);
             return Part::Face { end, radius: radius as f32 };
         }
-        let lit = if self.runs.steep { hit.normal.x * self.easel.sun_side() as f32 } else { hit.normal.y };
+        let lit = if self.runs.steep { hit.normal.x * self.context.sun_side() as f32 } else { hit.normal.y };
         let length = round(self.log.size).max(1);
         let inset = (((1.0 - lit) / 2.0 * length as f32) as i32).min(length - 1);
         Part::Trunk { inset, length, place: if self.runs.steep { at.y } else { at.x } }
@@ -201,16 +201,20 @@ impl Form<'_> {
     /// A run that is narrower than the traced trunk, or a thin limb's own gaps, would leave limbs adrift.
     fn rejoin_limbs(&self, grid: &mut Grid<Pixel>) {
         for limb in self.log.limbs.iter().filter(|limb| limb.ends[1].radius < 4.0) {
-            let [from, to] = limb.ends.map(|end| pixel_at(self.easel.view(end.centre).xy()));
+            let [from, to] = limb.ends.map(|end| pixel_at(self.context.view(end.centre).xy()));
             let mut shaded = false;
             for (at, t) in line(from, to) {
                 let ball = limb.ends[0].lerp(limb.ends[1], t);
-                if grid.get(at).part == Part::Empty && !self.easel.is_buried(ball.centre) {
-                    let z = (self.easel.view(ball.centre).z + ball.radius) as f32;
+                if grid.get(at).part == Part::Empty && !self.context.is_buried(ball.centre) {
+                    let z = (self.context.view(ball.centre).z + ball.radius) as f32;
                     grid.set(
                         at,
                         Pixel {
-                            part: Part::Limb { normal: self.easel.light.up, cut: false, branch: limb.branch },
+                            part: Part::Limb {
+                                normal: self.context.light.up,
+                                cut: false,
+                                branch: limb.branch,
+                            },
                             z,
                             shaded,
                         },

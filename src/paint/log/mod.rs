@@ -6,7 +6,7 @@ mod form;
 pub mod runs;
 mod splinters;
 
-use super::sprite::{Dot, Easel, Mark, Sprite};
+use super::sprite::{Dot, Mark, PaintContext, Sprite};
 use super::tidy::join_lone_pixels;
 use crate::grid::{DOWN, Grid, LEFT, RIGHT, Rect, SIDES, UP, around};
 use crate::model::Log;
@@ -35,14 +35,14 @@ struct Painter<'a> {
     fullest: f64,
 }
 
-pub fn paint(easel: &Easel, log: &Log, spec: &scene::Log) -> Sprite {
-    let runs = Runs::new(easel, log, 0.75 * log.size + 2.0);
+pub fn paint(context: &PaintContext, log: &Log, spec: &scene::Log) -> Sprite {
+    let runs = Runs::new(context, log, 0.75 * log.size + 2.0);
     let form = Form {
-        easel,
+        context,
         log,
         runs: &runs,
         kinds: spec.ends,
-        ends: [0, 1].map(|end| EndView::new(easel, log, &runs, end)),
+        ends: [0, 1].map(|end| EndView::new(context, log, &runs, end)),
     };
     let mut grid = form.pixels();
     join_lone_pixels(
@@ -54,15 +54,16 @@ pub fn paint(easel: &Easel, log: &Log, spec: &scene::Log) -> Sprite {
     let near = &form.ends[usize::from(form.ends[1].normal.z > 0.0)];
     let axis = near.normal;
     let across = Vec3::new(-axis.y, axis.x, 0.0).normalize_or(Vec3::X);
-    let lit_side = across * if runs.steep { across.x * easel.sun_side() as f32 } else { across.y }.signum();
+    let lit_side = across * if runs.steep { across.x * context.sun_side() as f32 } else { across.y }.signum();
     let front = Vec3::Z.reject_from_normalized(axis).normalize_or(Vec3::Y);
-    let sun_angle = easel.light.sun.dot(lit_side).atan2(easel.light.sun.dot(front)).to_degrees();
+    let sun_angle = context.light.sun.dot(lit_side).atan2(context.light.sun.dot(front)).to_degrees();
     // Lit from one side, a log up the screen is a post. Lying down, it has the light along its back.
     let fullest = classes::fullest_light(if runs.is_upright() { 0.0 } else { sun_angle.into() });
-    let bark = Bark::new(easel.object.seed.of("bark"), log.size, &runs, near.bulge * near.outward.y.signum());
+    let bark =
+        Bark::new(context.object.seed.of("bark"), log.size, &runs, near.bulge * near.outward.y.signum());
     let painter = Painter { form, grid, bark, fullest };
 
-    let inks = easel.materials.inks(spec.material, Scale::WOOD);
+    let inks = context.materials.inks(spec.material, Scale::WOOD);
     let mut steps = Grid::from_fn(painter.grid.rect, |at| painter.step(at));
     painter.knots(&mut steps);
     painter.tidy_limbs(&mut steps);
@@ -75,9 +76,9 @@ pub fn paint(easel: &Easel, log: &Log, spec: &scene::Log) -> Sprite {
 }
 
 /// Whether the log is on the ground a share of the way along it, near enough to be drawn touching it.
-pub fn touches_ground(easel: &Easel, log: &Log, along: f64) -> bool {
+pub fn touches_ground(context: &PaintContext, log: &Log, along: f64) -> bool {
     let ball = log.at(along);
-    easel.clearance(ball.centre).is_some_and(|height| height - ball.radius < (0.4 * log.size).max(1.0))
+    context.clearance(ball.centre).is_some_and(|height| height - ball.radius < (0.4 * log.size).max(1.0))
 }
 
 impl Painter<'_> {
@@ -103,7 +104,7 @@ impl Painter<'_> {
                 (Tear::Crack, false) => 1,
                 _ => 2,
             },
-            Part::Limb { normal, cut: true, .. } if normal.dot(self.form.easel.light.sun) > 0.1 => 7,
+            Part::Limb { normal, cut: true, .. } if normal.dot(self.form.context.light.sun) > 0.1 => 7,
             Part::Limb { cut: true, .. } => 4,
             Part::Limb { normal, branch, .. } => self.limb(at, normal, branch),
         })
@@ -111,7 +112,7 @@ impl Painter<'_> {
 
     /// What a step becomes in another object's shadow, or under cloud.
     fn in_light(&self, at: IVec2, step: u8) -> u8 {
-        let (Pixel { part, shaded, .. }, overcast) = (self.grid[at], self.form.easel.light.overcast);
+        let (Pixel { part, shaded, .. }, overcast) = (self.grid[at], self.form.context.light.overcast);
         match (part, step) {
             (Part::Trunk { inset, length, .. }, _) if classes::is_thin(length) => {
                 classes::thin_step(length, inset, shaded || overcast)
@@ -156,7 +157,7 @@ impl Painter<'_> {
     }
 
     fn trunk(&self, inset: i32, length: i32, place: i32) -> u8 {
-        let (size, seed) = (self.form.log.size, self.form.easel.object.seed.of("wander"));
+        let (size, seed) = (self.form.log.size, self.form.context.object.seed.of("wander"));
         // On a slant a wandering boundary fights the outline's steps.
         let wanders = size >= WANDER_FROM && self.form.runs.slope < 0.2;
         let wander = |class: usize| {
@@ -165,14 +166,14 @@ impl Painter<'_> {
         let plain = classes::step(length, inset, self.fullest, wander);
         match self.bark.mark(plain, inset, length, place) {
             // Under cloud both lit classes are step 5, and their grain would be lost.
-            marked @ (5 | 6) if plain >= 5 && marked != plain && self.form.easel.light.overcast => 4,
+            marked @ (5 | 6) if plain >= 5 && marked != plain && self.form.context.light.overcast => 4,
             marked => marked,
         }
     }
 
     fn face(&self, at: IVec2, end: usize, radius: f32) -> u8 {
         let view = &self.form.ends[end];
-        let lit = view.normal.dot(self.form.easel.light.sun) > 0.1;
+        let lit = view.normal.dot(self.form.context.light.sun) > 0.1;
         let radius_at = |at: IVec2| match self.part(at) {
             Part::Face { radius, .. } => radius,
             _ => f32::MAX,
@@ -213,8 +214,8 @@ impl Painter<'_> {
     /// A limb is a small trunk. It is set off by a dark edge below and away from the sun, and by a cleft where
     /// another passes in front of it.
     fn limb(&self, at: IVec2, normal: Vec3, branch: u8) -> u8 {
-        let easel = self.form.easel;
-        let (z, away) = (self.grid[at].z, RIGHT * -easel.sun_side());
+        let context = self.form.context;
+        let (z, away) = (self.grid[at].z, RIGHT * -context.sun_side());
         let branch_at = |side: IVec2| match self.part(at + side) {
             Part::Limb { branch, .. } => Some(branch),
             _ => None,
@@ -222,7 +223,7 @@ impl Painter<'_> {
         let over = |side: IVec2| self.part(at + side) == Part::Empty || z - self.grid[at + side].z > 2.0;
         let is_edge = |side: IVec2| over(side) && branch_at(-side) == Some(branch);
         let is_cleft = |side: IVec2| branch_at(-side).is_some_and(|other| other != branch) && !over(-side);
-        match normal.dot(easel.light.sun) {
+        match normal.dot(context.light.sun) {
             _ if is_cleft(DOWN) || is_cleft(away) => 2,
             sun if is_edge(DOWN) || is_edge(away) => {
                 if sun > 0.6 {
@@ -240,9 +241,9 @@ impl Painter<'_> {
     }
 
     fn contact(&self) -> Vec<(IVec2, Mark)> {
-        let Form { easel, log, runs, .. } = self.form;
+        let Form { context, log, runs, .. } = self.form;
         let mut marks = Vec::new();
-        for run in runs.runs.iter().filter(|run| runs.followable && touches_ground(easel, log, run.along)) {
+        for run in runs.runs.iter().filter(|run| runs.followable && touches_ground(context, log, run.along)) {
             let is_trunk = |inset: i32| matches!(self.part(runs.pixel(run, inset)), Part::Trunk { .. });
             marks.extend(
                 classes::contact(run.len())
@@ -257,7 +258,7 @@ impl Painter<'_> {
             self.grid.rect.pixels().filter(|&at| lowest(at) && (lowest(at + LEFT) || lowest(at + RIGHT)))
         {
             let Part::Face { end, .. } = self.part(at) else { continue };
-            if touches_ground(easel, log, end as f64) {
+            if touches_ground(context, log, end as f64) {
                 marks.push((at + DOWN, Mark::Contact));
             }
         }

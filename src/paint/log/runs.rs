@@ -4,7 +4,7 @@
 
 use crate::grid::round;
 use crate::model::Log;
-use crate::paint::sprite::Easel;
+use crate::paint::sprite::PaintContext;
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles, ivec2};
 
 /// A run is this share of the diameter up to `TRUE_FROM`, and the true section from twice that.
@@ -47,8 +47,8 @@ impl Run {
 
 impl Runs {
     /// The runs go on for `beyond` pixels past each end.
-    pub fn new(easel: &Easel, log: &Log, beyond: f64) -> Self {
-        let seen: Vec<DVec3> = log.axis.iter().map(|ball| easel.view(ball.centre)).collect();
+    pub fn new(context: &PaintContext, log: &Log, beyond: f64) -> Self {
+        let seen: Vec<DVec3> = log.axis.iter().map(|ball| context.view(ball.centre)).collect();
         let chord = (seen[seen.len() - 1] - seen[0]).xy();
         let steep = chord.y.abs() > chord.x.abs() + 1e-9;
         let mut axis: Vec<DVec2> =
@@ -86,7 +86,7 @@ impl Runs {
             }
         };
         // Only the runs near this piece are made, with enough to spare for the bumps at its edge.
-        let (window, major) = (easel.piece.window.grow(8), usize::from(steep));
+        let (window, major) = (context.piece.window.grow(8), usize::from(steep));
         let from = round(first.x.min(axis[last].x) - beyond);
         let to = round(first.x.max(axis[last].x) + beyond).max(from + 1);
         let mut runs: Vec<Run> = (from.max(window.min[major])..to.min(window.max[major])).map(run).collect();
@@ -100,7 +100,7 @@ impl Runs {
         }
         Self {
             steep,
-            lit_last: steep && easel.sun_side() > 0,
+            lit_last: steep && context.sun_side() > 0,
             slope,
             straight,
             followable: advances && chord.length() >= log.size,

@@ -2,7 +2,7 @@
 //! Light is the same puffs drawn again, smaller and nearer the sun, which leaves a scalloped edge of shadow.
 
 use crate::grid::{Grid, Rect, centre, round};
-use crate::model::Stage;
+use crate::model::PreparedScene;
 use crate::palette::{Ink, MaterialId};
 use crate::random::{Seed, ease};
 use glam::{DVec2, IVec2, dvec2};
@@ -16,7 +16,7 @@ const COATS: [f64; 3] = [0.0, 0.35, 0.8];
 /// Each tier of a cloud, from the back: its share of the height, and the steps of its coats.
 const TIERS: [(f64, [usize; 3]); 3] = [(1.0, [1, 2, 3]), (0.6, [1, 2, 3]), (0.22, [0, 1, 1])];
 /// A lobe with a smaller radius than this is shaded with those beside it.
-const LEAST_LOBE: f64 = 5.5;
+const MIN_LOBE: f64 = 5.5;
 
 pub struct Clouds {
     /// Four steps, from the bases up.
@@ -47,8 +47,7 @@ fn heap(seed: Seed, foot: DVec2, size: DVec2, sun: DVec2, lobes: &mut Vec<Lobe>)
     lobes.push(Lobe { puffs: vec![body], base: foot.y, radius: 0.0, steps: [1; 3] });
     for (tier, (share, steps)) in (0..).zip(TIERS).filter(|(tier, _)| size.y > 26.0 || *tier != 1) {
         let (seed, mut x) = (seed.at(tier), -0.9);
-        let mut small =
-            Lobe { puffs: Vec::new(), base: foot.y, radius: (size.y / 3.0).min(LEAST_LOBE), steps };
+        let mut small = Lobe { puffs: Vec::new(), base: foot.y, radius: (size.y / 3.0).min(MIN_LOBE), steps };
         for seed in (0..).map(|n| seed.at(n)) {
             let top = size.y * share * profile(x) * seed.at(1).between(0.75, 1.05);
             let radius = ((0.2 * top + 0.1 * size.y) * seed.between(0.75, 1.25)).max(2.5);
@@ -62,7 +61,7 @@ fn heap(seed: Seed, foot: DVec2, size: DVec2, sun: DVec2, lobes: &mut Vec<Lobe>)
             let under = (middle + dvec2(-0.5 * x, 1.0) * radius, axes * radius * dvec2(1.25, 1.0));
             let puffs =
                 (0..6).map(bud).filter(|bud| bud.1.y > 2.2).chain([(middle, 0.9 * axes * radius), under]);
-            match radius >= LEAST_LOBE && steps[2] == 3 {
+            match radius >= MIN_LOBE && steps[2] == 3 {
                 // Those that are low, and turned from the sun, have no full light.
                 true => {
                     let dim = (x - summit) * sun.x + 0.9 * top / size.y < 0.42;
@@ -99,14 +98,14 @@ fn heap(seed: Seed, foot: DVec2, size: DVec2, sun: DVec2, lobes: &mut Vec<Lobe>)
 
 impl Clouds {
     pub fn new(
-        stage: &Stage,
+        prepared: &PreparedScene,
         material: MaterialId,
         cover: f64,
         seed: Seed,
         sky: f64,
         columns: &Range<i32>,
     ) -> Self {
-        let (sun, mut lobes) = (stage.light.sun.as_dvec3(), Vec::new());
+        let (sun, mut lobes) = (prepared.light.sun.as_dvec3(), Vec::new());
         let sun = dvec2(sun.x, -sun.y.max(0.8)).normalize();
         for (deck, (height, width, tallness)) in (0..).zip(DECKS) {
             let (seed, cell) = (seed.at(deck), width * sky);
@@ -126,7 +125,7 @@ impl Clouds {
                 );
             }
         }
-        let materials = &stage.scene.materials;
+        let materials = &prepared.scene.materials;
         let top = f64::from(materials.ramp(material).len() - 1);
         let inks = [0.0, 1.0, 2.0, 3.0].map(|step| materials.ink(material, round(step * top / 3.0)));
         Self { inks, sun, lobes }

@@ -16,7 +16,7 @@ const WET: f64 = 0.45;
 
 impl Strip<'_> {
     pub(super) fn draw_edges(&mut self, map: &Map) {
-        let (scenery, upright) = (self.scenery, self.scenery.stage.camera.elevation.to_radians().cos());
+        let (scenery, upright) = (self.scenery, self.scenery.prepared.camera.elevation.to_radians().cos());
         let is_turf = |at: IVec2| scenery.texture(map.surfaces[at]) == Some(Texture::Grass);
         for at in self.steps.rect.pixels() {
             let Some(row) = map.row(at.y) else { continue };
@@ -46,7 +46,10 @@ impl Strip<'_> {
                 }
                 _ => {}
             }
-            if self.surfaces[at] == own && !is_turf(at) && !map.is_wet(at) && scenery.stage.scene.has_water()
+            if self.surfaces[at] == own
+                && !is_turf(at)
+                && !map.is_wet(at)
+                && scenery.prepared.scene.has_water()
             {
                 let plan = map.plan(at, &row);
                 let width = WET * row.px_per_m * (1.0 + 0.7 * scenery.seed.of("wet").field(plan.x, plan.y));
@@ -59,7 +62,7 @@ impl Strip<'_> {
 
     /// The rows that a bank of turf stands over the water at a pixel.
     pub(super) fn bank(&self, at: IVec2, row: &GroundRow) -> i32 {
-        let upright = self.scenery.stage.camera.elevation.to_radians().cos();
+        let upright = self.scenery.prepared.camera.elevation.to_radians().cos();
         let swell = 0.75 + 0.25 * self.scenery.seed.of("bank").wave(self.scenery.place(at).x as f64 / 17.0);
         round(BANK * swell * row.px_per_m * upright).min(SIGHT.y - 4)
     }

@@ -22,7 +22,7 @@ pub struct Map {
 
 impl Map {
     pub fn new(scenery: &Scenery, strip: Rect) -> Self {
-        let (rect, camera) = (Rect::new(strip.min - SIGHT, strip.max + SIGHT), &scenery.stage.camera);
+        let (rect, camera) = (Rect::new(strip.min - SIGHT, strip.max + SIGHT), &scenery.prepared.camera);
         let row = |y: i32| camera.ground_row(scenery.place(ivec2(0, y)).y as f64 + 0.5);
         let rows: Vec<_> = (rect.min.y..rect.max.y).map(row).collect();
         let (mut surfaces, width) = (Grid::new(rect), rect.size().x as usize);

@@ -12,11 +12,11 @@ mod water;
 
 pub use water::LONGEST_REFLECTION;
 
-use super::band::{Band, Cover};
-use super::finish::Backing;
+use super::band::{Band, Fragment};
+use super::finish::Background;
 use super::ground::Ground;
 use crate::grid::{Grid, Rect};
-use crate::model::Stage;
+use crate::model::PreparedScene;
 use crate::palette::{Ink, Scale};
 use crate::random::Seed;
 use crate::scene::Texture;
@@ -33,7 +33,7 @@ struct Surface {
 }
 
 pub struct Scenery<'a> {
-    stage: &'a Stage<'a>,
+    prepared: &'a PreparedScene<'a>,
     datum: I64Vec2,
     seed: Seed,
     surfaces: Vec<Surface>,
@@ -54,8 +54,8 @@ pub struct Strip<'a> {
 
 impl<'a> Scenery<'a> {
     /// `None` if there is only one flat ground.
-    pub fn new(stage: &'a Stage) -> Option<Self> {
-        let (scene, camera) = (stage.scene, &stage.camera);
+    pub fn new(prepared: &'a PreparedScene) -> Option<Self> {
+        let (scene, camera) = (prepared.scene, &prepared.camera);
         if !scene.has_scenery() {
             return None;
         }
@@ -67,7 +67,13 @@ impl<'a> Scenery<'a> {
                 edge: edge.iter().map(|&corner| camera.plan(corner)).collect(),
             });
         let seed = scene.seed.of("scenery");
-        Some(Self { stage, datum: camera.datum(), seed, surfaces: surfaces.collect(), sky: Sky::new(stage) })
+        Some(Self {
+            prepared,
+            datum: camera.datum(),
+            seed,
+            surfaces: surfaces.collect(),
+            sky: Sky::new(prepared),
+        })
     }
 
     pub fn strip(&self, rect: Rect, band: &Band) -> Strip<'_> {
@@ -80,14 +86,14 @@ impl<'a> Scenery<'a> {
             mirrored: Grid::new(rect),
             sky: self.sky.as_ref().map(|sky| sky.paint(rect)).unwrap_or_default(),
         };
-        let receding = self.stage.camera.perspective.is_some();
+        let receding = self.prepared.camera.perspective.is_some();
         if receding {
             strip.recede(&map)
         } else {
             strip.lay_flat()
         }
         strip.draw_edges(&map);
-        if self.stage.scene.has_water() {
+        if self.prepared.scene.has_water() {
             strip.flood(&map, band);
         }
         if receding {
@@ -107,7 +113,7 @@ impl<'a> Scenery<'a> {
 
     /// How many steps of haze lie before what is drawn at this scale, with the fraction toward the next.
     fn haze(&self, px_per_m: f64) -> f64 {
-        let (camera, backdrop) = (&self.stage.camera, &self.stage.scene.backdrop);
+        let (camera, backdrop) = (&self.prepared.camera, &self.prepared.scene.backdrop);
         let (Some(view), Some(backdrop)) = (camera.perspective, backdrop) else { return 0.0 };
         backdrop.haze(&view, camera.px_per_m / px_per_m)
     }
@@ -118,7 +124,7 @@ impl Strip<'_> {
     fn lay_flat(&mut self) {
         for (number, surface) in (0..).zip(&self.scenery.surfaces) {
             if self.surfaces.cells.contains(&number) {
-                let steps = Ground::new(self.scenery.stage, surface.texture).steps(self.steps.rect);
+                let steps = Ground::new(self.scenery.prepared, surface.texture).steps(self.steps.rect);
                 for ((step, own), &here) in self.steps.cells.iter_mut().zip(steps).zip(&self.surfaces.cells) {
                     *step = if here == number { own } else { *step };
                 }
@@ -134,30 +140,30 @@ impl Strip<'_> {
     }
 }
 
-impl Backing for Strip<'_> {
+impl Background for Strip<'_> {
     fn steps(&self) -> &[u8] {
         &self.steps.cells
     }
 
     fn ink(&self, offset: usize, step: u8) -> Ink {
-        let Scenery { surfaces, stage, .. } = self.scenery;
+        let Scenery { surfaces, prepared, .. } = self.scenery;
         // Water shines by the sky, so a shadow takes little from it.
         let wet = self.scenery.texture(self.surfaces.cells[offset]) == Some(Texture::Water);
         let step = if wet { step.max(self.steps.cells[offset].saturating_sub(1)) } else { step };
         match surfaces.get(usize::from(self.surfaces.cells[offset])) {
             Some(_) if self.mirrored.cells[offset].is_some() => {
-                stage.scene.materials.hazed(self.mirrored.cells[offset], self.haze.cells[offset])
+                prepared.scene.materials.hazed(self.mirrored.cells[offset], self.haze.cells[offset])
             }
             Some(surface) => {
-                stage.scene.materials.hazed(surface.ramp[usize::from(step)], self.haze.cells[offset])
+                prepared.scene.materials.hazed(surface.ramp[usize::from(step)], self.haze.cells[offset])
             }
             None => self.sky.cells[offset],
         }
     }
 
-    fn veiled(&self, cover: &Cover) -> Ink {
-        let Stage { scene, camera, .. } = self.scenery.stage;
-        let steps = self.scenery.haze(camera.scale_at(scene.objects[cover.id as usize - 1].at));
-        scene.materials.hazed(cover.ink, steps as u8)
+    fn hazed(&self, fragment: &Fragment) -> Ink {
+        let PreparedScene { scene, camera, .. } = self.scenery.prepared;
+        let steps = self.scenery.haze(camera.scale_at(scene.objects[fragment.id as usize - 1].at));
+        scene.materials.hazed(fragment.ink, steps as u8)
     }
 }

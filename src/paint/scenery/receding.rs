@@ -34,7 +34,7 @@ impl Scenery<'_> {
     /// hundred rows under the horizon, and shrink toward it, though less than they truly would.
     pub(super) fn patches(&self, seed: Seed, at: IVec2, width: f64) -> f64 {
         let place = self.place(at).as_dvec2() + 0.5;
-        let at = match self.stage.camera.perspective {
+        let at = match self.prepared.camera.perspective {
             Some(_) => dvec2(place.x / (place.y / 100.0).powf(0.3), 2300.0 * (place.y / 100.0).powf(0.4)),
             None => place * dvec2(1.0, 4.0),
         } / width;

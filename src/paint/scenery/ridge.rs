@@ -2,7 +2,7 @@
 
 use super::slopes::{Slope, Slopes};
 use crate::grid::{Grid, Rect, SIDES, round};
-use crate::model::Stage;
+use crate::model::PreparedScene;
 use crate::palette::{Ink, Scale};
 use crate::scene::{Relief, Ridge};
 use glam::{IVec2, ivec2};
@@ -15,16 +15,16 @@ const FACINGS: [f32; 5] = [-1.9, -0.7, 0.1, 0.7, 1.5];
 const TREES: (f64, f64) = (4.4, 8.4);
 
 pub struct Range<'a> {
-    stage: &'a Stage<'a>,
+    prepared: &'a PreparedScene<'a>,
     ridge: &'a Ridge,
     slopes: Slopes,
     ramp: [Ink; 9],
 }
 
 impl<'a> Range<'a> {
-    pub fn new(stage: &'a Stage, ridge: &'a Ridge, columns: &std::ops::Range<i32>) -> Self {
-        let ramp = stage.scene.materials.inks(ridge.material, Scale::LEAF);
-        Self { stage, ridge, slopes: Slopes::new(ridge, columns), ramp }
+    pub fn new(prepared: &'a PreparedScene, ridge: &'a Ridge, columns: &std::ops::Range<i32>) -> Self {
+        let ramp = prepared.scene.materials.inks(ridge.material, Scale::LEAF);
+        Self { prepared, ridge, slopes: Slopes::new(ridge, columns), ramp }
     }
 
     pub fn paint(&self, inks: &mut Grid<Ink>) {
@@ -38,14 +38,14 @@ impl<'a> Range<'a> {
         }
     }
 
-    fn veiled(&self, ink: Ink, mist: u8) -> Ink {
-        self.stage.scene.materials.hazed(ink, self.ridge.haze + mist)
+    fn hazed(&self, ink: Ink, mist: u8) -> Ink {
+        self.prepared.scene.materials.hazed(ink, self.ridge.haze + mist)
     }
 
     fn mountains(&self, inks: &mut Grid<Ink>) {
         let (ridge, slopes) = (self.ridge, self.slopes.over(inks.rect.grow(1)));
         let snow =
-            ridge.snow.map(|(snow, share)| (self.stage.scene.materials.inks(snow, Scale::LEAF), share));
+            ridge.snow.map(|(snow, share)| (self.prepared.scene.materials.inks(snow, Scale::LEAF), share));
         let bare = Grid::from_fn(slopes.rect, |at| {
             let under = -f64::from(at.y) - 0.5 < self.slopes.height(f64::from(at.x) + 0.5);
             if under { self.rock(at, slopes[at], snow.as_ref()) } else { Ink::NONE }
@@ -56,12 +56,12 @@ impl<'a> Range<'a> {
             // Ribs stand out of the mist.
             let streaks = ridge.seed.of("mist").field(f64::from(at.x) / 50.0, f64::from(at.y) / 2.5);
             let depth = MIST * ridge.height * (1.0 + 0.25 * streaks - 0.35 * f64::from(slopes[at].raised));
-            inks[at] = self.veiled(ink, (-f64::from(at.y) < depth).into());
+            inks[at] = self.hazed(ink, (-f64::from(at.y) < depth).into());
         }
     }
 
     fn rock(&self, at: IVec2, slope: Slope, snow: Option<&([Ink; 9], f64)>) -> Ink {
-        let side = self.stage.light.side() as f32;
+        let side = self.prepared.light.side() as f32;
         let step = FACINGS.iter().filter(|&&least| side * slope.facing > least).count();
         // A flank in shadow stays one mass: only the crests of its highest ribs reach the sun.
         let step =
@@ -82,7 +82,7 @@ impl<'a> Range<'a> {
 
     /// Tiers of treetops that follow the skyline down. Each fades into mist behind the next.
     fn woods(&self, inks: &mut Grid<Ink>, tallest: f64) {
-        let (rect, gap, side) = (inks.rect, 2.3 * tallest, self.stage.light.side());
+        let (rect, gap, side) = (inks.rect, 2.3 * tallest, self.prepared.light.side());
         for tier in 0..=(self.ridge.height / gap) as i32 {
             let seed = self.ridge.seed.of("tier").at(tier);
             let crest = |x: i32| {
@@ -99,9 +99,9 @@ impl<'a> Range<'a> {
                 let mist = top + round(gap * 0.5 + 0.5 * tallest * seed.of("mist").wave(f64::from(x) / 1.7));
                 for y in top.max(rect.min.y)..rect.max.y {
                     inks[ivec2(x, y)] = if y < mist {
-                        self.veiled(self.ramp[1], 0)
+                        self.hazed(self.ramp[1], 0)
                     } else {
-                        self.veiled(self.ramp[2], 1 + u8::from(y >= mist + round(0.3 * gap)))
+                        self.hazed(self.ramp[2], 1 + u8::from(y >= mist + round(0.3 * gap)))
                     };
                 }
             }
@@ -121,7 +121,7 @@ impl<'a> Range<'a> {
                     .filter(|at| at.x.abs() <= (at.y + 1) / 3)
                 {
                     let step = if lit && rank == 0 && at.x * side >= 0 && at.y + 1 < height { 3 } else { 1 };
-                    inks.set(foot + at - IVec2::Y * height, self.veiled(self.ramp[step], 0));
+                    inks.set(foot + at - IVec2::Y * height, self.hazed(self.ramp[step], 0));
                 }
             }
         }

@@ -3,7 +3,7 @@
 use super::clouds::Clouds;
 use super::ridge::Range;
 use crate::grid::{Grid, Rect};
-use crate::model::Stage;
+use crate::model::PreparedScene;
 use crate::palette::{Ink, MaterialId};
 use glam::{IVec2, ivec2};
 
@@ -12,11 +12,11 @@ const SEAM: [i32; 2] = [2, -1];
 /// The share of the sky's height that the lowest band has to itself, since ridges hide most of it.
 const LOWEST: f64 = 0.17;
 /// A sky lower than this is the bottom of one this tall.
-const LEAST_HEIGHT: i32 = 24;
+const MIN_HEIGHT: i32 = 24;
 
 /// Its painters work in pixels from the horizon's left end, before any pan, so that all their rows are negative.
 pub struct Sky<'a> {
-    stage: &'a Stage<'a>,
+    prepared: &'a PreparedScene<'a>,
     corner: IVec2,
     height: f64,
     material: MaterialId,
@@ -25,21 +25,21 @@ pub struct Sky<'a> {
 }
 
 impl<'a> Sky<'a> {
-    pub fn new(stage: &'a Stage) -> Option<Self> {
-        let (scene, view) = (stage.scene, stage.camera.perspective?);
-        let (backdrop, height) = (scene.backdrop.as_ref()?, f64::from(view.horizon.max(LEAST_HEIGHT)));
-        let datum = stage.camera.datum().map(|at| at.clamp(-1 << 29, 1 << 29)).as_ivec2();
+    pub fn new(prepared: &'a PreparedScene) -> Option<Self> {
+        let (scene, view) = (prepared.scene, prepared.camera.perspective?);
+        let (backdrop, height) = (scene.backdrop.as_ref()?, f64::from(view.horizon.max(MIN_HEIGHT)));
+        let datum = prepared.camera.datum().map(|at| at.clamp(-1 << 29, 1 << 29)).as_ivec2();
         let corner = datum - ivec2(scene.size.x / 2, 0);
         let columns = -corner.x..scene.size.x - corner.x;
         Some(Self {
-            stage,
+            prepared,
             corner,
             height,
             material: backdrop.sky,
             clouds: backdrop.clouds.map(|(material, cover)| {
-                Clouds::new(stage, material, cover, backdrop.seed, height, &columns)
+                Clouds::new(prepared, material, cover, backdrop.seed, height, &columns)
             }),
-            ranges: backdrop.ridges.iter().map(|ridge| Range::new(stage, ridge, &columns)).collect(),
+            ranges: backdrop.ridges.iter().map(|ridge| Range::new(prepared, ridge, &columns)).collect(),
         })
     }
 
@@ -56,7 +56,7 @@ impl<'a> Sky<'a> {
     }
 
     fn band(&self, at: IVec2) -> Ink {
-        let materials = &self.stage.scene.materials;
+        let materials = &self.prepared.scene.materials;
         let rows = f64::from(SEAM[((at.x ^ at.y) & 1) as usize] - at.y);
         let up = ((rows / self.height - LOWEST) / (1.0 - LOWEST)).max(0.0).powf(0.9);
         materials.ink(self.material, (f64::from(materials.ramp(self.material).len()) * (1.0 - up)) as i32)

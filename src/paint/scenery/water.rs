@@ -4,8 +4,8 @@
 use super::Strip;
 use super::map::Map;
 use crate::grid::{DOWN, Grid, LEFT, RIGHT, Rect, UP, round};
-use crate::model::{GroundRow, Stage};
-use crate::paint::band::{Band, Cover};
+use crate::model::{GroundRow, PreparedScene};
+use crate::paint::band::{Band, Fragment};
 use crate::palette::Ink;
 use crate::raster::{DEPTH_UNITS, Frame};
 use crate::scene::Texture;
@@ -35,9 +35,9 @@ struct Stand {
 
 impl Stand {
     /// How many rows under one of its pixels the reflection of that lies.
-    fn drop(&self, at: IVec2, cover: &Cover) -> f64 {
+    fn drop(&self, at: IVec2, fragment: &Fragment) -> f64 {
         let Self { frame, up, height, .. } = self;
-        let toward = (frame.depth - cover.depth) as f64 / DEPTH_UNITS / f64::from(frame.stance.zoom);
+        let toward = (frame.depth - fragment.depth) as f64 / DEPTH_UNITS / f64::from(frame.stance.zoom);
         let down = f64::from(at.y - frame.pixel.y) + 0.5 - frame.fraction.y;
         -2.0 * up.y * (up.y * down + up.z * toward + height)
     }
@@ -50,7 +50,7 @@ impl Strip<'_> {
         if !self.surfaces.cells.iter().any(is_water) {
             return;
         }
-        let (mirror, turn) = (self.mirror(band), TAU * scenery.stage.scene.ripple);
+        let (mirror, turn) = (self.mirror(band), TAU * scenery.prepared.scene.ripple);
         for at in rect.pixels() {
             let Some(row) = map.row(at.y).filter(|_| is_water(&self.surfaces[at])) else { continue };
             let place = scenery.place(at);
@@ -96,8 +96,10 @@ impl Strip<'_> {
         let (scenery, place) = (self.scenery, self.scenery.place(at).as_dvec2());
         let seed = scenery.seed.of("water");
         // The more glancing the view, the more of the pale sky it gives back.
-        let glancing = match scenery.stage.camera.perspective {
-            Some(_) => (0.9 + 0.8 * (scenery.stage.camera.px_per_m / row.px_per_m).log2()).clamp(-0.9, 2.0),
+        let glancing = match scenery.prepared.camera.perspective {
+            Some(_) => {
+                (0.9 + 0.8 * (scenery.prepared.camera.px_per_m / row.px_per_m).log2()).clamp(-0.9, 2.0)
+            }
             None => 0.0,
         };
         let shallows = SHALLOWS * row.px_per_m;
@@ -118,7 +120,7 @@ impl Strip<'_> {
         if place.y & 1 == 0 || own.unit() > 0.3 + 0.6 * drift {
             return 0;
         }
-        let age = (scenery.stage.scene.ripple + own.at(0).unit()).fract();
+        let age = (scenery.prepared.scene.ripple + own.at(0).unit()).fract();
         let half = longest / 2.0 * own.at(1).between(0.45, 1.0) * (PI * age).sin();
         let from_middle = (x.rem_euclid(cell) as f64 - longest * (1.4 - 0.8 * age)).abs();
         match from_middle < half && half >= 1.0 {
@@ -130,31 +132,32 @@ impl Strip<'_> {
     /// Whether the foot of something that stands in the water is just above a pixel, or beside it.
     fn laps_an_object(&self, at: IVec2, band: &Band) -> bool {
         let stands = |&(side, rows): &(IVec2, f64)| {
-            band.cover(at + side).is_some()
-                && self.stand(&band.covers[at + side]).drop(at + side, &band.covers[at + side]) < rows
+            band.fragment(at + side).is_some()
+                && self.stand(&band.fragments[at + side]).drop(at + side, &band.fragments[at + side]) < rows
         };
         [(UP, 3.2), (LEFT, 1.2), (RIGHT, 1.2)].iter().any(stands)
     }
 
-    fn stand(&self, cover: &Cover) -> Stand {
-        let Stage { scene, camera, .. } = self.scenery.stage;
-        let object = &scene.objects[cover.id as usize - 1];
+    fn stand(&self, fragment: &Fragment) -> Stand {
+        let PreparedScene { scene, camera, .. } = self.scenery.prepared;
+        let object = &scene.objects[fragment.id as usize - 1];
         let (up, height) = (camera.setting.view_from_local.z_axis, object.at.z * camera.scale_at(object.at));
-        Stand { id: cover.id, frame: camera.frame(object), up, height }
+        Stand { id: fragment.id, frame: camera.frame(object), up, height }
     }
 
     /// The step that objects give the water under them, over the strip and a little to each side.
     fn mirror(&self, band: &Band) -> Grid<Option<(u8, Ink)>> {
-        let (rect, materials) = (self.steps.rect.grow(2), &self.scenery.stage.scene.materials);
+        let (rect, materials) = (self.steps.rect.grow(2), &self.scenery.prepared.scene.materials);
         let (mut mirror, mut last) = (Grid::new(rect), None);
         let above = Rect::new(rect.min.with_y(self.steps.rect.min.y - LONGEST_REFLECTION), rect.max);
         // Nearer things stand lower on the canvas, and so come later.
         for at in above.pixels() {
-            let Some(cover) = band.cover(at) else { continue };
-            last.take_if(|last: &mut Stand| last.id != cover.id);
-            let rows = round(last.get_or_insert_with(|| self.stand(cover)).drop(at, cover)).max(1);
-            let value = materials.value(cover.ink);
-            let dimmed = cover.ink.with_step(cover.ink.step().saturating_sub(1 + u8::from(value > 68.0)));
+            let Some(fragment) = band.fragment(at) else { continue };
+            last.take_if(|last: &mut Stand| last.id != fragment.id);
+            let rows = round(last.get_or_insert_with(|| self.stand(fragment)).drop(at, fragment)).max(1);
+            let value = materials.value(fragment.ink);
+            let dimmed =
+                fragment.ink.with_step(fragment.ink.step().saturating_sub(1 + u8::from(value > 68.0)));
             let step = 1 + MIRRORED.iter().filter(|&&least| value >= least).count() as u8;
             let step = (step, if value >= BRIGHT { dimmed } else { Ink::NONE });
             // The row above is filled too if it is empty, since a curved form mirrors with gaps.

@@ -11,7 +11,7 @@ const CREASE: f32 = 0.961;
 /// An edge is worn a pixel wider for each this many of the stone's size, so its planes lie farther apart.
 const WORN_PIXEL: f64 = 40.0;
 /// A shorter crease is a speck.
-const LEAST_CREASE: usize = 4;
+const MIN_CREASE: usize = 4;
 /// From this size seams reach two pixels to each side, and not one.
 const WIDE_SEAMS: f64 = 56.0;
 /// A seam is dithered only where noise with cells of this many pixels is above this level, so it is short.
@@ -43,7 +43,7 @@ impl Canvas<'_> {
         let mut open = Grid::new(self.grid.rect);
         ridge.iter().for_each(|&at| open[at] = true);
         let mut chains: Vec<Vec<IVec2>> = ridge.iter().map(|&at| flood(&mut open, [at], around())).collect();
-        chains.retain(|chain| chain.len() >= LEAST_CREASE);
+        chains.retain(|chain| chain.len() >= MIN_CREASE);
         if self.size < TEXTURED {
             chains = chains.into_iter().max_by_key(Vec::len).into_iter().collect();
         }
@@ -55,7 +55,8 @@ impl Canvas<'_> {
 
     /// Dithers short stretches of the line where two tones meet on a curve. No plane is dithered.
     pub(super) fn seams(&mut self) {
-        let (reach, seed) = (if self.size >= WIDE_SEAMS { 2 } else { 1 }, self.easel.object.seed.of("seams"));
+        let (reach, seed) =
+            (if self.size >= WIDE_SEAMS { 2 } else { 1 }, self.context.object.seed.of("seams"));
         let dithered = |&at: &IVec2| {
             let (step, banded) = (self.grid[at].step, band(self.grid[at].tone, at));
             let near = |side: &IVec2| (1..=reach).any(|n| self.grid.get(at + side * n).step == banded);
@@ -70,7 +71,7 @@ impl Canvas<'_> {
 
     /// A few patches of short dashes, a step down, where the lit face is of one tone.
     pub(super) fn pits(&mut self) {
-        let (seed, Rect { min, max }) = (self.easel.object.seed.of("pits"), self.grid.rect);
+        let (seed, Rect { min, max }) = (self.context.object.seed.of("pits"), self.grid.rect);
         for cell in Rect::new(min.div_euclid(PIT_CELL), max.div_euclid(PIT_CELL) + 1).pixels() {
             let own = seed.at(cell.x).at(cell.y);
             let at = cell * PIT_CELL + ivec2(own.at(0).below(3) as i32, own.at(1).below(2) as i32);
@@ -88,7 +89,7 @@ impl Canvas<'_> {
 
     /// One crooked crack runs from the lit face down to the foot, with a lit lip on its far side from the sun.
     pub(super) fn crack(&mut self) {
-        let (seed, bounds) = (self.easel.object.seed.of("crack"), self.grid.rect);
+        let (seed, bounds) = (self.context.object.seed.of("crack"), self.grid.rect);
         let start =
             bounds.size().as_dvec2() * dvec2(seed.at(0).between(0.3, 0.65), seed.at(1).between(0.5, 0.65));
         let mut points = vec![bounds.min + start.as_ivec2()];
@@ -100,7 +101,7 @@ impl Canvas<'_> {
                 points[n as usize] + (dvec2(aside, own.between(0.7, 1.6)) * self.size / 20.0).as_ivec2(),
             );
         }
-        let lip = RIGHT * -self.easel.sun_side();
+        let lip = RIGHT * -self.context.sun_side();
         let path: Vec<IVec2> =
             polyline(&points).into_iter().take_while(|&at| self.on(at + DOWN) && self.on(at)).collect();
         for (n, &at) in path.iter().enumerate() {

@@ -4,7 +4,7 @@
 mod marks;
 
 use super::hull::Hull;
-use super::sprite::{Dot, Easel, Mark, Sprite};
+use super::sprite::{Dot, Mark, PaintContext, Sprite};
 use super::tidy::join_lone_pixels;
 use crate::grid::{DOWN, Grid, LEFT, RIGHT, Rect, UP};
 use crate::model::Stone;
@@ -21,7 +21,7 @@ const CRACKED: f64 = 56.0;
 /// On a stone that is not modelled, the shadow side starts between these values of N·L, so as to cover this
 /// percentage of it.
 const TERMINATOR: [f32; 2] = [0.1, 0.36];
-const LEAST_DARK: usize = 22;
+const MIN_DARK: usize = 22;
 /// How much facing upward counts beside facing the sun, so that the top plane is the lightest.
 const SKY_WEIGHT: f32 = 1.3;
 /// A plane often holds a percentile itself, and must not lie on the very edge between two steps.
@@ -49,7 +49,7 @@ struct Pixel {
 }
 
 struct Canvas<'a> {
-    easel: &'a Easel<'a>,
+    context: &'a PaintContext<'a>,
     size: f64,
     /// The N·L at which the shadow side starts.
     terminator: f32,
@@ -58,8 +58,8 @@ struct Canvas<'a> {
     pixels: Vec<IVec2>,
 }
 
-pub fn paint(easel: &Easel, stone: &Stone, material: MaterialId) -> Sprite {
-    let mut canvas = Canvas::new(easel, stone.size);
+pub fn paint(context: &PaintContext, stone: &Stone, material: MaterialId) -> Sprite {
+    let mut canvas = Canvas::new(context, stone.size);
     if stone.size < MODELLED {
         canvas.widen_shadow_side();
     }
@@ -79,11 +79,11 @@ pub fn paint(easel: &Easel, stone: &Stone, material: MaterialId) -> Sprite {
         canvas.seams();
         canvas.pits();
     }
-    if stone.size >= CRACKED && easel.piece.whole {
+    if stone.size >= CRACKED && context.piece.whole {
         canvas.crack();
     }
     canvas.cast_shadow();
-    let inks = easel.materials.inks(material, Scale::ROCK);
+    let inks = context.materials.inks(material, Scale::ROCK);
     let dots = canvas.grid.map(|pixel| {
         if pixel.on { Dot { ink: inks[usize::from(pixel.step)], z: pixel.z } } else { Dot::default() }
     });
@@ -101,9 +101,9 @@ fn nearest(traced: &Grid<Option<Hit>>, at: IVec2) -> Option<Hit> {
 }
 
 impl<'a> Canvas<'a> {
-    fn new(easel: &'a Easel, size: f64) -> Self {
-        let (light, traced) = (easel.light, easel.layer(Some));
-        let (rect, pixels) = if easel.piece.whole {
+    fn new(context: &'a PaintContext, size: f64) -> Self {
+        let (light, traced) = (context.light, context.layer(Some));
+        let (rect, pixels) = if context.piece.whole {
             let hull = Hull::worn(&traced, Option::is_some);
             let mut pixels = Vec::with_capacity(hull.area());
             hull.pixels().for_each(|at| pixels.push(at));
@@ -118,7 +118,7 @@ impl<'a> Canvas<'a> {
             let rank = sun + SKY_WEIGHT * normal.dot(light.up);
             grid[at] = Pixel { on: true, shaded, z, normal, sun, rank, ..Pixel::default() };
         }
-        Self { easel, size, terminator: 0.0, grid, pixels }
+        Self { context, size, terminator: 0.0, grid, pixels }
     }
 
     #[inline]
@@ -135,8 +135,8 @@ impl<'a> Canvas<'a> {
     /// A small stone is flat, and is solid only if enough of it is dark, beside the light and not under it.
     fn widen_shadow_side(&mut self) {
         let mut suns: Vec<f32> = self.pixels.iter().map(|&at| self.grid[at].sun).collect();
-        let darkest = suns.len() * LEAST_DARK / 100;
-        self.terminator = match darkest > 0 && !self.easel.light.overcast {
+        let darkest = suns.len() * MIN_DARK / 100;
+        self.terminator = match darkest > 0 && !self.context.light.overcast {
             true => (*suns.select_nth_unstable_by(darkest, f32::total_cmp).1 + OFF_PLANE)
                 .clamp(TERMINATOR[0], TERMINATOR[1]),
             false => TERMINATOR[0],
@@ -148,13 +148,13 @@ impl<'a> Canvas<'a> {
         let mut ranks = Vec::with_capacity(self.pixels.len());
         ranks.extend(self.grid.cells.iter().filter(|p| p.on && p.sun > self.terminator).map(|p| p.rank));
         let count = ranks.len();
-        let (low, high) = if self.easel.piece.whole && count > 0 {
+        let (low, high) = if self.context.piece.whole && count > 0 {
             let (_, &mut high, _) = ranks.select_nth_unstable_by(count * 3 / 5, f32::total_cmp);
             (*ranks[..=count * 3 / 5].select_nth_unstable_by(count / 4, f32::total_cmp).1, high)
         } else {
             (1.2, 1.6)
         };
-        let (grain, stretch) = (self.easel.object.seed.of("grain"), (high - low).max(0.2).recip());
+        let (grain, stretch) = (self.context.object.seed.of("grain"), (high - low).max(0.2).recip());
         for &at in &self.pixels {
             let Pixel { sun, rank, .. } = self.grid[at];
             let mut tone =
@@ -169,10 +169,13 @@ impl<'a> Canvas<'a> {
 
     /// Turns the stone away at its lower edge. It is in lit steps: in shadow steps it would be an outline.
     fn crescent(&mut self) {
-        let sun = self.easel.light.sun;
+        let sun = self.context.light.sun;
         let toward = Vec2::new(sun.x, -sun.y - 0.8).normalize_or(Vec2::NEG_Y);
-        let reach =
-            if self.easel.piece.whole { CRESCENT * self.grid.rect.size().min_element() as f32 } else { 8.0 };
+        let reach = if self.context.piece.whole {
+            CRESCENT * self.grid.rect.size().min_element() as f32
+        } else {
+            8.0
+        };
         let [slide, half] = [reach, reach / 2.0].map(|reach| (toward * reach).round().as_ivec2());
         for &at in &self.pixels {
             let Pixel { sun, tone, .. } = self.grid[at];
@@ -195,7 +198,7 @@ impl<'a> Canvas<'a> {
         let is_dark = |pixel: &Pixel| pixel.on && pixel.sun <= terminator;
         let mostly = 3 * self.grid.cells.iter().filter(|pixel| is_dark(pixel)).count() > self.pixels.len();
         for pixel in self.grid.cells.iter_mut().filter(|pixel| is_dark(pixel)) {
-            let modelled = 1.5 - 2.5 * pixel.sun + pixel.normal.dot(self.easel.light.up);
+            let modelled = 1.5 - 2.5 * pixel.sun + pixel.normal.dot(self.context.light.up);
             pixel.tone =
                 if self.size >= MODELLED { modelled.clamp(2.0, 3.0) } else { 2.0 + f32::from(mostly) };
         }
@@ -258,7 +261,7 @@ impl<'a> Canvas<'a> {
 
     /// The ground just below is in shadow, and darkest under the flat runs of the outline.
     fn contact(&self) -> Vec<(IVec2, Mark)> {
-        if !self.easel.is_grounded(1.0) || !(self.size >= MODELLED || self.easel.light.overcast) {
+        if !self.context.is_grounded(1.0) || !(self.size >= MODELLED || self.context.light.overcast) {
             return Vec::new();
         }
         let bottom = |at: IVec2| !self.on(at + DOWN) && self.on(at);

@@ -5,7 +5,7 @@ mod cone;
 mod footprint;
 mod ray;
 mod resolve;
-mod shade;
+mod shadow;
 mod stone;
 mod trace;
 
@@ -19,7 +19,7 @@ use rayon::prelude::*;
 const BATCH: usize = 128;
 
 /// Sizes `$output` to match `$input`, and runs `$kernel` on each pair, on all cores.
-macro_rules! stage {
+macro_rules! kernel {
     ($level:expr, $input:expr, $output:expr, |$simd:ident, $each:ident, $result:ident| $kernel:expr) => {{
         $output.resize($input.len(), Default::default());
         $input.par_chunks(BATCH).zip($output.par_chunks_mut(BATCH)).for_each(|(input, output)| {
@@ -36,22 +36,22 @@ pub fn run(work: &Work, sunlight: &Sunlight, output: &mut Output) {
 
 pub fn run_at(level: Level, work: &Work, sunlight: &Sunlight, output: &mut Output) {
     let Output { hits, footprints, probes, resolved } = output;
-    stage!(level, work.seen.tiles, hits, |simd, tile, hits| trace::trace(simd, &work.seen, tile, hits));
-    stage!(level, work.shadows.tiles, footprints, |simd, tile, footprint| {
+    kernel!(level, work.seen.tiles, hits, |simd, tile, hits| trace::trace(simd, &work.seen, tile, hits));
+    kernel!(level, work.shadows.tiles, footprints, |simd, tile, footprint| {
         footprint::footprint(simd, &work.shadows, tile, footprint)
     });
     probes.clear();
     probes.resize(work.probes.len(), 0);
     for grid in &sunlight.grids {
         let origins = &sunlight.origins;
-        stage!(level, work.seen.tiles, hits, |simd, tile, hits| shade::shade(
+        kernel!(level, work.seen.tiles, hits, |simd, tile, hits| shadow::shadow(
             simd, grid, origins, tile, hits
         ));
-        stage!(level, work.probes, probes, |simd, probe, shaded| shade::probe(
+        kernel!(level, work.probes, probes, |simd, probe, shaded| shadow::probe(
             simd, grid, origins, probe, shaded
         ));
     }
-    stage!(level, work.stacks, resolved, |simd, stack, resolved| {
+    kernel!(level, work.stacks, resolved, |simd, stack, resolved| {
         resolve::resolve(simd, &work.stack_lists, hits, footprints, stack, resolved)
     });
 }

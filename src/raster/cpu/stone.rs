@@ -5,7 +5,7 @@ use super::ray::*;
 use crate::raster::layout::{
     ALL_SAMPLES, Basis, FAR, FOLDED, LINEAR_REACH, Plane, RayStone, SAMPLES, SEARCH_STEPS,
 };
-use crate::raster::shape::{FOLD, LEAST_RADIUS};
+use crate::raster::shape::{FOLD, MIN_RADIUS};
 use fearless_simd::prelude::*;
 use std::f32::consts::{FRAC_1_SQRT_2, LN_2};
 
@@ -73,10 +73,10 @@ fn look<S: Simd>(stone: &RayStone, ray: Pair<S>, z: Real<S>) -> Look<S> {
         norm = power(sum, 1.0 / stone.exponent);
         outward = scaled(outward, norm / sum);
     }
-    let over_radius = 1.0 / radius.max(LEAST_RADIUS as f32);
+    let over_radius = 1.0 / radius.max(MIN_RADIUS as f32);
 
     // The lumps tilt the gradient across the direction, and then it goes back through the warp.
-    let tilt = radius.simd_gt(LEAST_RADIUS as f32).select(4.0 * norm * over_radius, zero);
+    let tilt = radius.simd_gt(MIN_RADIUS as f32).select(4.0 * norm * over_radius, zero);
     let along = swell[0] * d[0] + swell[1] * d[1] + swell[2] * d[2];
     for axis in 0..3 {
         outward[axis] = (outward[axis] - tilt * (swell[axis] - along * d[axis])) * over_radius;

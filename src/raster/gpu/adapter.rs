@@ -1,6 +1,6 @@
 //! Finds adapters, and picks one.
 
-use super::allotment::{self, Card, Claim};
+use super::visible_devices::{self, Card, Claim};
 use crate::error::{Error, Result};
 use serde::Serialize;
 use std::sync::OnceLock;
@@ -48,11 +48,12 @@ fn found() -> &'static [(Adapter, wgpu::Adapter)] {
             model: info.device,
             pci: pci(info),
             uuid: pci(info)
-                .filter(|_| info.vendor == allotment::NVIDIA)
-                .and_then(|pci| allotment::nvidia_uuid(&pci)),
+                .filter(|_| info.vendor == visible_devices::NVIDIA)
+                .and_then(|pci| visible_devices::nvidia_uuid(&pci)),
         };
-        let claims =
-            allotment::claims(&infos.iter().map(card).collect::<Vec<_>>(), |name| std::env::var(name).ok());
+        let claims = visible_devices::claims(&infos.iter().map(card).collect::<Vec<_>>(), |name| {
+            std::env::var(name).ok()
+        });
         let describe = |(index, (info, claim)): (usize, (&wgpu::AdapterInfo, Claim))| Adapter {
             index,
             name: info.name.clone(),

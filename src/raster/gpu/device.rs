@@ -16,7 +16,7 @@ pub fn source() -> String {
             include_str!("../../../shaders/stone.wgsl"),
             include_str!("../../../shaders/trace.wgsl"),
             include_str!("../../../shaders/footprint.wgsl"),
-            include_str!("../../../shaders/shade.wgsl"),
+            include_str!("../../../shaders/shadow.wgsl"),
             include_str!("../../../shaders/resolve.wgsl"),
         )
 }
@@ -71,7 +71,7 @@ impl Gpu {
         let gpu =
             Self { adapter: adapter.clone(), device, queue, module, pipelines: Mutex::default(), fault };
         #[cfg(test)]
-        if super::mishaps::DOOMED.load(std::sync::atomic::Ordering::Relaxed) {
+        if super::fault_injection::LOSE_NEW_DEVICES.load(std::sync::atomic::Ordering::Relaxed) {
             gpu.destroy();
         }
         gpu.check().map(|()| gpu)
@@ -83,7 +83,7 @@ impl Gpu {
 
     /// A failure of the device itself. A readback can show one before wgpu's callback has run, and a second try
     /// must not be given this device again.
-    pub(super) fn condemn(&self, cause: impl std::fmt::Display) -> Error {
+    pub(super) fn mark_lost(&self, cause: impl std::fmt::Display) -> Error {
         self.fault.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(|| cause.to_string());
         self.failure(cause)
     }

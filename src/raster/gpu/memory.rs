@@ -8,7 +8,7 @@ use wgpu::BufferUsages as Usage;
 /// The bindings of `layout.wgsl`, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Slot {
-    Turn,
+    Params,
     Sun,
     Cones,
     Stones,
@@ -26,7 +26,7 @@ pub enum Slot {
 }
 
 /// Larger than any one record: even an empty array must be bound to room for one.
-const LEAST_BYTES: u64 = 512;
+const MIN_BYTES: u64 = 512;
 
 #[derive(Default)]
 pub struct Memory {
@@ -47,7 +47,7 @@ fn grown<'a>(
         )));
     }
     held.take_if(|buffer| buffer.size() < bytes);
-    let size = (bytes + bytes / 4).next_multiple_of(LEAST_BYTES).max(LEAST_BYTES).min(most & !15);
+    let size = (bytes + bytes / 4).next_multiple_of(MIN_BYTES).max(MIN_BYTES).min(most & !15);
     let describe = wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
     let buffer = held.get_or_insert_with(|| gpu.device.create_buffer(&describe));
     gpu.check().map(|()| &*buffer)
@@ -56,7 +56,7 @@ fn grown<'a>(
 impl Memory {
     /// Makes room for `count` records.
     pub fn reserve<T>(&mut self, gpu: &Gpu, slot: Slot, count: usize) -> Result<&wgpu::Buffer> {
-        let uniform = matches!(slot, Slot::Turn | Slot::Sun);
+        let uniform = matches!(slot, Slot::Params | Slot::Sun);
         let usage = Usage::COPY_DST | if uniform { Usage::UNIFORM } else { Usage::STORAGE | Usage::COPY_SRC };
         let limits = gpu.device.limits();
         let most = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
@@ -99,10 +99,10 @@ impl Memory {
         gpu.queue.submit([encoder.finish()]);
         let (sender, mapped) = std::sync::mpsc::channel();
         staging.map_async(wgpu::MapMode::Read, ..total, move |result| drop(sender.send(result)));
-        gpu.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|cause| gpu.condemn(cause))?;
+        gpu.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|cause| gpu.mark_lost(cause))?;
         gpu.check()?;
-        mapped.recv().map_err(|cause| gpu.condemn(cause))?.map_err(|cause| gpu.condemn(cause))?;
-        let view = staging.get_mapped_range(..total).map_err(|cause| gpu.condemn(cause))?;
+        mapped.recv().map_err(|cause| gpu.mark_lost(cause))?.map_err(|cause| gpu.mark_lost(cause))?;
+        let view = staging.get_mapped_range(..total).map_err(|cause| gpu.mark_lost(cause))?;
         let mut rest = &view[..];
         for (_, target) in targets {
             let (bytes, later) = rest.split_at(target.len());

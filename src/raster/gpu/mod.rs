@@ -1,11 +1,11 @@
 //! Runs the shaders through wgpu.
 
 mod adapter;
-mod allotment;
 mod device;
-mod memory;
 #[cfg(test)]
-pub mod mishaps;
+pub mod fault_injection;
+mod memory;
+mod visible_devices;
 
 pub use adapter::{Adapter, adapters};
 pub use device::Gpu;
@@ -14,7 +14,7 @@ pub use device::source;
 
 use super::Output;
 use super::bins::{Bins, Work};
-use super::layout::{Footprint, GROUPS_WIDE, Hits, Kind, LANES, Resolved, Turn};
+use super::layout::{DispatchParams, Footprint, GROUPS_WIDE, Hits, Kind, LANES, Resolved};
 use super::prepare::Primitives;
 use super::sun::Sunlight;
 use crate::error::Result;
@@ -24,7 +24,7 @@ use std::sync::Arc;
 
 /// How many entries of a list one dispatch takes. lavapipe silently stops a shader after 65,535 rounds of
 /// all its loops together, and a desktop resets a GPU whose dispatch runs long.
-fn entries_per_turn(kind: Kind) -> u32 {
+fn entries_per_dispatch(kind: Kind) -> u32 {
     match kind {
         Kind::Cones => 8192,
         // Sixteen samples, each with a loop over the cuts.
@@ -35,18 +35,19 @@ fn entries_per_turn(kind: Kind) -> u32 {
 }
 
 /// A shader's entry point, and the bindings that it uses.
-struct Stage(&'static str, &'static [Slot]);
+struct Kernel(&'static str, &'static [Slot]);
 
 use Slot::{Cones, Lists, Order, Origins, Planes, Stones, Sun, Tiles};
-const TRACE: Stage = Stage("trace", &[Slot::Turn, Cones, Stones, Planes, Lists, Tiles, Order, Slot::Hits]);
-const FOOTPRINT: Stage =
-    Stage("footprint", &[Slot::Turn, Cones, Stones, Planes, Lists, Tiles, Order, Slot::Footprints]);
-const SHADE: Stage =
-    Stage("shade", &[Slot::Turn, Sun, Cones, Stones, Planes, Lists, Origins, Tiles, Slot::Hits]);
-const PROBE: Stage =
-    Stage("probe", &[Slot::Turn, Sun, Cones, Stones, Planes, Lists, Origins, Slot::Probes, Slot::Probed]);
-const RESOLVE: Stage =
-    Stage("resolve", &[Slot::Turn, Lists, Slot::Stacks, Slot::Hits, Slot::Footprints, Slot::Resolved]);
+const TRACE: Kernel =
+    Kernel("trace", &[Slot::Params, Cones, Stones, Planes, Lists, Tiles, Order, Slot::Hits]);
+const FOOTPRINT: Kernel =
+    Kernel("footprint", &[Slot::Params, Cones, Stones, Planes, Lists, Tiles, Order, Slot::Footprints]);
+const SHADOW: Kernel =
+    Kernel("shadow", &[Slot::Params, Sun, Cones, Stones, Planes, Lists, Origins, Tiles, Slot::Hits]);
+const PROBE: Kernel =
+    Kernel("probe", &[Slot::Params, Sun, Cones, Stones, Planes, Lists, Origins, Slot::Probes, Slot::Probed]);
+const RESOLVE: Kernel =
+    Kernel("resolve", &[Slot::Params, Lists, Slot::Stacks, Slot::Hits, Slot::Footprints, Slot::Resolved]);
 
 /// One rasterizer's buffers on a shared device.
 pub struct Session {
@@ -74,11 +75,11 @@ impl Session {
         // The seen tiles go second, so that they are still there for `shade`.
         self.draw(&FOOTPRINT, &work.shadows)?;
         self.draw(&TRACE, &work.seen)?;
-        self.shade(work, sunlight)?;
+        self.shadow(work, sunlight)?;
         self.write(Slot::Stacks, &work.stacks)?;
         self.write(Lists, &work.stack_lists)?;
         let count = work.stacks.len() as u32;
-        self.dispatch(&RESOLVE, Kind::Cones, count, Turn { count, ..Turn::default() })?;
+        self.dispatch(&RESOLVE, Kind::Cones, count, DispatchParams { count, ..DispatchParams::default() })?;
 
         let mut targets = [
             (Slot::Hits, cast_slice_mut(hits)),
@@ -101,15 +102,18 @@ impl Session {
     }
 
     /// Runs a stage on every tile: a dispatch for each kind, and more for the tiles with long lists.
-    fn draw(&mut self, stage: &Stage, bins: &Bins) -> Result<()> {
-        let (mut order, mut turns) = (Vec::with_capacity(bins.tiles.len()), Vec::new());
+    fn draw(&mut self, kernel: &Kernel, bins: &Bins) -> Result<()> {
+        let (mut order, mut dispatches) = (Vec::with_capacity(bins.tiles.len()), Vec::new());
         for kind in Kind::ALL {
             let tile = |index: &u32| &bins.tiles[*index as usize];
             let mut left: Vec<u32> =
                 (0..bins.tiles.len() as u32).filter(|n| tile(n).kind == kind as u32).collect();
-            let (mut skip, take) = (0, entries_per_turn(kind));
+            let (mut skip, take) = (0, entries_per_dispatch(kind));
             while !left.is_empty() {
-                turns.push((kind, Turn { first: order.len() as u32, count: left.len() as u32, skip, take }));
+                dispatches.push((
+                    kind,
+                    DispatchParams { first: order.len() as u32, count: left.len() as u32, skip, take },
+                ));
                 order.extend(&left);
                 skip += take;
                 left.retain(|n| tile(n).count > skip);
@@ -118,10 +122,12 @@ impl Session {
         self.write_primitives(&bins.primitives, &bins.lists)?;
         self.write(Tiles, &bins.tiles)?;
         self.write::<u32>(Order, &order)?;
-        turns.into_iter().try_for_each(|(kind, turn)| self.dispatch(stage, kind, turn.count, turn))
+        dispatches
+            .into_iter()
+            .try_for_each(|(kind, params)| self.dispatch(kernel, kind, params.count, params))
     }
 
-    fn shade(&mut self, work: &Work, sunlight: &Sunlight) -> Result<()> {
+    fn shadow(&mut self, work: &Work, sunlight: &Sunlight) -> Result<()> {
         self.write(Origins, &sunlight.origins)?;
         self.write(Slot::Probes, &work.probes)?;
         let (tiles, probes) = (work.seen.tiles.len() as u32, work.probes.len() as u32);
@@ -129,22 +135,39 @@ impl Session {
             self.write_primitives(&grid.primitives, &grid.lists)?;
             self.write(Sun, &[grid.view])?;
             // One point is one sample, so a cut cone costs here what a plain one does in a tile.
-            let take = entries_per_turn(if grid.kind == Kind::Stones { Kind::Stones } else { Kind::Cones });
+            let take =
+                entries_per_dispatch(if grid.kind == Kind::Stones { Kind::Stones } else { Kind::Cones });
             for skip in (0..grid.longest).step_by(take as usize) {
-                self.dispatch(&SHADE, grid.kind, tiles, Turn { first: 0, count: tiles, skip, take })?;
+                self.dispatch(
+                    &SHADOW,
+                    grid.kind,
+                    tiles,
+                    DispatchParams { first: 0, count: tiles, skip, take },
+                )?;
                 let groups = probes.div_ceil(LANES as u32);
-                self.dispatch(&PROBE, grid.kind, groups, Turn { first: 0, count: probes, skip, take })?;
+                self.dispatch(
+                    &PROBE,
+                    grid.kind,
+                    groups,
+                    DispatchParams { first: 0, count: probes, skip, take },
+                )?;
             }
         }
         Ok(())
     }
 
     /// Each dispatch is a submission of its own, which keeps them short.
-    fn dispatch(&mut self, Stage(entry, slots): &Stage, kind: Kind, groups: u32, turn: Turn) -> Result<()> {
+    fn dispatch(
+        &mut self,
+        Kernel(entry, slots): &Kernel,
+        kind: Kind,
+        groups: u32,
+        params: DispatchParams,
+    ) -> Result<()> {
         if groups == 0 {
             return Ok(());
         }
-        self.write(Slot::Turn, &[turn])?;
+        self.write(Slot::Params, &[params])?;
         let (device, pipeline) = (&self.gpu.device, self.gpu.pipeline(entry, kind));
         self.gpu.check()?;
         let bindings = device.create_bind_group(&wgpu::BindGroupDescriptor {

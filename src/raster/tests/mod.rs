@@ -187,13 +187,13 @@ fn degenerate_cones_match_the_oracle() {
 fn stone(seed: Seed, lump: f64, lopsided: f64, exponent: f64) -> Vec<Shape> {
     let a = seed.of("size").between(3.0, 11.0);
     let axes = dvec3(a, a / seed.of("long").between(1.0, 1.8), a * seed.of("flat").between(0.4, 1.0));
-    let turn = DQuat::from_rotation_z(seed.of("turn").between(0.0, 6.3));
+    let params = DQuat::from_rotation_z(seed.of("turn").between(0.0, 6.3));
     let lump = |n: usize| {
         let seed = seed.of("lump").at(n as i64);
         Lump { direction: seed.direction(), weight: lump * seed.of("weight").normal().clamp(-2.0, 2.0) }
     };
     let stone = Stone {
-        local_from_unit: DAffine3::from_scale_rotation_translation(axes, turn, DVec3::ZERO),
+        local_from_unit: DAffine3::from_scale_rotation_translation(axes, params, DVec3::ZERO),
         exponent,
         lumps: std::array::from_fn(lump),
         lopsided: dvec2(seed.of("g").signed(), 0.7 * seed.of("h").signed()) * lopsided,

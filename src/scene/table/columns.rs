@@ -8,7 +8,7 @@ use crate::input::{Bounds, Csv, Entry, Node, Place, Quote, Table, Value, column_
 use crate::scene::axes::Axes;
 use crate::scene::catalogue::Catalogue;
 use crate::scene::rows::{Row, Rows};
-use crate::scene::{MOST_FRAMES, MOST_OBJECTS};
+use crate::scene::{MAX_FRAMES, MAX_OBJECTS};
 use glam::DVec3;
 use rayon::prelude::*;
 
@@ -21,7 +21,7 @@ const LENGTHS: [&str; 2] = ["length", "diameter"];
 const JITTER: f64 = 0.3;
 const SUMS: [&str; 6] = ["total", "totals", "grand total", "sum", "mean", "average"];
 /// Each remark on a row means reading the file again.
-const MOST_REMARKS: usize = 5;
+const MAX_REMARKS: usize = 5;
 
 pub struct Reader<'a> {
     pub csv: Csv,
@@ -147,7 +147,7 @@ impl<'a> Reader<'a> {
             if !(sum && self.frame.is_none() || free_text && csv.is_lone_cell()) {
                 return Ok(true);
             }
-            if self.remarks.len() < MOST_REMARKS {
+            if self.remarks.len() < MAX_REMARKS {
                 let what = if sum { "sums up the others" } else { "holds only a name or a note" };
                 self.remarks
                     .push(csv.error(csv.place, Some(0), format!("skipped, as it {what}")).to_string());
@@ -162,7 +162,7 @@ impl<'a> Reader<'a> {
     }
 
     fn overfull(&self, place: Place) -> crate::Error {
-        self.csv.error(place, None, format!("a scene may have {MOST_OBJECTS} objects at most"))
+        self.csv.error(place, None, format!("a scene may have {MAX_OBJECTS} objects at most"))
     }
 
     /// What this row has in common with any other. Its individual is `name`, or else the one that it names.
@@ -195,8 +195,8 @@ impl<'a> Reader<'a> {
                 Some(_) if (steps - frame).abs() > JITTER => {
                     "is no whole number of `frame_step`s from the first row's"
                 }
-                _ if frame.abs() >= MOST_FRAMES.into() => &format!(
-                    "makes the film longer than {MOST_FRAMES} frames: if frames count in steps, give `frame_step`"
+                _ if frame.abs() >= MAX_FRAMES.into() => &format!(
+                    "makes the film longer than {MAX_FRAMES} frames: if frames count in steps, give `frame_step`"
                 ),
                 _ => "",
             };
@@ -283,11 +283,11 @@ impl<'a> Reader<'a> {
         let frames = || all.iter().map(|row| (row.frame, row.place));
         let ((first, _), (last, place)) =
             (frames().min().unwrap_or_default(), frames().max().unwrap_or_default());
-        if last - first >= MOST_FRAMES as i32 {
+        if last - first >= MAX_FRAMES as i32 {
             return Err(self.csv.error(
                 place,
                 self.frame,
-                format!("this makes the film longer than {MOST_FRAMES} frames"),
+                format!("this makes the film longer than {MAX_FRAMES} frames"),
             ));
         }
         let mut seen = vec![false; (last - first + 1) as usize];

@@ -1,6 +1,6 @@
 //! A table of tubes: a row is a joint, and all the joints of one name are one creature.
 
-use super::Tabled;
+use super::TableObjects;
 use super::columns::{self, Reader};
 use super::labels::Labels;
 use crate::error::Result;
@@ -17,7 +17,7 @@ const USUAL_RADIUS: f64 = 0.05;
 /// What logs write for no parent. Any of them that is a joint's name is that joint.
 const NOBODY: [&str; 8] = ["", "-1", "-", "none", "null", "na", "nan", "n/a"];
 
-pub fn read(node: &Node, room: usize, catalogue: &mut Catalogue) -> Result<Tabled> {
+pub fn read(node: &Node, room: usize, catalogue: &mut Catalogue) -> Result<TableObjects> {
     let entry = node.table(&format!("{} radius links mark_material {LOOK}", columns::KEYS))?;
     let mut reader = Reader::new(entry, "joint parent radius mark", LOOK, room)?;
     let [joint, parent, radius, mark] = ["joint", "parent", "radius", "mark"].map(|key| reader.column(key));
@@ -95,7 +95,7 @@ pub fn read(node: &Node, room: usize, catalogue: &mut Catalogue) -> Result<Table
     let joints = Joints { rows, looks, links, mark };
     let first =
         |n: usize| joints.object(&joints.rows.of(n)[joints.rows.within(n, joints.rows.of(n)[0].frame)]);
-    Ok(Tabled {
+    Ok(TableObjects {
         objects: (0..joints.rows.individuals()).map(first).collect(),
         names: reader.names.list,
         motion: animated.then_some(Motion::Joints(joints)),

@@ -8,14 +8,14 @@ mod tracks;
 
 use super::Object;
 use super::catalogue::Catalogue;
-use super::kinds::Sort;
+use super::kinds::EntryKind;
 use super::script::Motion;
 use crate::error::Result;
 use crate::input::Node;
 use crate::random::Seed;
 
 /// What a table adds to a scene.
-pub struct Tabled {
+pub struct TableObjects {
     /// Each individual as it first appears.
     pub objects: Vec<Object>,
     /// One for each, if there is a `name` column.
@@ -25,15 +25,15 @@ pub struct Tabled {
 }
 
 /// `room` is how many more objects the scene may have.
-pub fn read(node: &Node, seed: Seed, room: usize, catalogue: &mut Catalogue) -> Result<Tabled> {
+pub fn read(node: &Node, seed: Seed, room: usize, catalogue: &mut Catalogue) -> Result<TableObjects> {
     let kinds = [
-        ("figure", Some(Sort::Figure)),
-        ("stone", Some(Sort::Stone)),
-        ("log", Some(Sort::Log)),
+        ("figure", Some(EntryKind::Figure)),
+        ("stone", Some(EntryKind::Stone)),
+        ("log", Some(EntryKind::Log)),
         ("tube", None),
     ];
     match node.unchecked_table()?.choice("kind", &kinds)? {
-        Some(sort) => tracks::read(node, sort, seed, room, catalogue),
+        Some(kind_of) => tracks::read(node, kind_of, seed, room, catalogue),
         None => joints::read(node, room, catalogue),
     }
 }

@@ -1,20 +1,27 @@
 //! A table of figures, stones or logs: a row is one of them, in one frame if there are frames.
 
-use super::Tabled;
+use super::TableObjects;
 use super::columns::{self, Reader};
 use crate::error::Result;
 use crate::input::{Bounds, Node, Table, folded};
 use crate::random::Seed;
 use crate::scene::catalogue::Catalogue;
-use crate::scene::kinds::{self, Recipe, Sort};
+use crate::scene::kinds::{self, EntryKind, Recipe};
 use crate::scene::rows::{Spot, Tracks};
-use crate::scene::script::{Motion, ROLE_KEYS};
+use crate::scene::script::{BEHAVIOUR_KEYS, Motion};
 use crate::scene::spread::Keys;
 use crate::scene::{Kind, Object};
 
-pub fn read(node: &Node, sort: Sort, seed: Seed, room: usize, catalogue: &mut Catalogue) -> Result<Tabled> {
-    let keys = sort.keys();
-    let keys = || keys.split(' ').filter(|&key| key != "pile" && !ROLE_KEYS.split(' ').any(|own| own == key));
+pub fn read(
+    node: &Node,
+    kind_of: EntryKind,
+    seed: Seed,
+    room: usize,
+    catalogue: &mut Catalogue,
+) -> Result<TableObjects> {
+    let keys = kind_of.keys();
+    let keys =
+        || keys.split(' ').filter(|&key| key != "pile" && !BEHAVIOUR_KEYS.split(' ').any(|own| own == key));
     let joined = |keys: &mut dyn Iterator<Item = &str>| keys.collect::<Vec<_>>().join(" ");
     let entry = node.table(&format!("{} angles {}", columns::KEYS, joined(&mut keys())))?;
     let moving = |key: &&str| ["heading", "phase"].contains(key);
@@ -23,7 +30,7 @@ pub fn read(node: &Node, sort: Sort, seed: Seed, room: usize, catalogue: &mut Ca
         joined(&mut keys().filter(|key| !moving(key) && *key != "stamps")),
     );
     let mut reader = Reader::new(entry, &own, &others, room)?;
-    if sort == Sort::Figure && reader.column("species").is_none() {
+    if kind_of == EntryKind::Figure && reader.column("species").is_none() {
         entry.need("species")?;
     }
     let seed = kinds::seed(&entry, seed)?;
@@ -51,7 +58,7 @@ pub fn read(node: &Node, sort: Sort, seed: Seed, room: usize, catalogue: &mut Ca
                     let own = seeded.then(|| kinds::seed(&table, seed)).transpose()?;
                     Ok((
                         text.clone(),
-                        kinds::recipe(sort, Keys { table, scattered: false }, seed, catalogue)?,
+                        kinds::recipe(kind_of, Keys { table, scattered: false }, seed, catalogue)?,
                         own,
                     ))
                 })?);
@@ -88,7 +95,7 @@ pub fn read(node: &Node, sort: Sort, seed: Seed, room: usize, catalogue: &mut Ca
         );
     }
     let tracks = Tracks { rows: reader.finish(rows, |_| 0, catalogue)?, looks };
-    Ok(Tabled {
+    Ok(TableObjects {
         objects: (0..tracks.rows.individuals()).map(|n| tracks.object(&tracks.rows.of(n)[0])).collect(),
         names: if animated { reader.names.list } else { names },
         motion: animated.then_some(Motion::Tracks(tracks)),

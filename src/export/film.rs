@@ -10,13 +10,13 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 /// The frames of a film that are to be written.
-pub struct Reel<'a> {
+pub struct FrameStream<'a> {
     pub numbers: Range<u32>,
     pub fps: f64,
     pictures: &'a mut dyn Iterator<Item = Picture>,
 }
 
-type FilmEncoder = fn(&mut Reel, &mut dyn Write) -> io::Result<()>;
+type FilmEncoder = fn(&mut FrameStream, &mut dyn Write) -> io::Result<()>;
 const FILMS: [(&str, FilmEncoder); 4] = [
     ("gif", gif::write),
     ("apng", apng::write),
@@ -61,13 +61,13 @@ impl Destination {
             Error::input(format!("{cause} for a film, or number its frames as in 'frames/%04d.png'"))
         })?;
         match &*crate::input::extension(path) {
-            "gif" if fps > gif::MOST_FPS => Err(Error::input(format!(
+            "gif" if fps > gif::MAX_FPS => Err(Error::input(format!(
                 "browsers slow a GIF of over {} frames a second right down: lower `fps` from {fps}, or write an .apng",
-                gif::MOST_FPS
+                gif::MAX_FPS
             ))),
-            "aseprite" | "ase" if frames > aseprite::MOST_FRAMES => Err(Error::input(format!(
+            "aseprite" | "ase" if frames > aseprite::MAX_FRAMES => Err(Error::input(format!(
                 "an Aseprite file holds {} frames at most, not {frames}",
-                aseprite::MOST_FRAMES
+                aseprite::MAX_FRAMES
             ))),
             _ => Ok(Self::File(path.to_owned(), encoder)),
         }
@@ -81,9 +81,9 @@ impl Destination {
         mut pictures: impl Iterator<Item = Picture>,
     ) -> Result<()> {
         match self {
-            Self::File(path, encode) => {
-                write_file(path, |out| encode(&mut Reel { numbers, fps, pictures: &mut pictures }, out))
-            }
+            Self::File(path, encode) => write_file(path, |out| {
+                encode(&mut FrameStream { numbers, fps, pictures: &mut pictures }, out)
+            }),
             Self::Numbered(before, after, width, encode) => {
                 numbers.zip(pictures).try_for_each(|(number, picture)| {
                     write_file(format!("{before}{number:0width$}{after}").as_ref(), |out| {
@@ -95,7 +95,7 @@ impl Destination {
     }
 }
 
-impl Reel<'_> {
+impl FrameStream<'_> {
     pub fn next(&mut self) -> io::Result<Picture> {
         self.pictures.next().ok_or_else(|| io::Error::other("a frame could not be drawn"))
     }

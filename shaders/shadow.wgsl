@@ -13,8 +13,8 @@ fn in_shadow(body: u32, in_view: vec3f) -> bool {
     if any(place < vec2f(0.0)) || any(place >= vec2f(sun.cells)) { return false; }
     let cell = u32(place.y) * u32(sun.cells.x) + u32(place.x);
     if lists[2u * cell + 1u] == body { return false; }
-    let first = lists[2u * cell] + turn.skip;
-    let end = min(lists[2u * cell + 2u], first + turn.take);
+    let first = lists[2u * cell] + params.skip;
+    let end = min(lists[2u * cell + 2u], first + params.take);
     var shaded = false;
     for (var n = first; n < end && !shaded; n++) {
         if KIND == STONES {
@@ -35,9 +35,9 @@ fn in_shadow(body: u32, in_view: vec3f) -> bool {
 }
 
 @compute @workgroup_size(LANES)
-fn shade(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+fn shadow(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let index = group_index(group);
-    if index >= turn.count { return; }
+    if index >= params.count { return; }
     let tile = tiles[index];
     let cover = hits[index].cover[lane];
     if cover < SHADED && countOneBits(cover) >= CLAIM {
@@ -51,7 +51,7 @@ fn shade(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
 @compute @workgroup_size(LANES)
 fn probe(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let index = group_index(group) * LANES + lane;
-    if index < turn.count && probed[index] == 0u {
+    if index < params.count && probed[index] == 0u {
         probed[index] = u32(in_shadow(probes[index].body, probes[index].point));
     }
 }

@@ -6,7 +6,7 @@ use glam::DVec3;
 use std::collections::BTreeSet;
 
 impl Scene {
-    pub(super) fn survey_haze(&mut self) {
+    pub(super) fn list_hazed(&mut self) {
         let Some(backdrop) = &self.backdrop else { return };
         let (camera, mut wanted) = (&self.camera, BTreeSet::new());
         let view = camera

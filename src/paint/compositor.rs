@@ -3,7 +3,7 @@
 
 use super::band::{Band, Layer};
 use crate::grid::Rect;
-use crate::model::Stage;
+use crate::model::PreparedScene;
 use crate::palette::Ink;
 use crate::scene::Scene;
 use rayon::prelude::*;
@@ -12,9 +12,9 @@ use std::sync::Mutex;
 /// Rows to a slice.
 const SLICE: i32 = 48;
 /// Past this many pixels, layers are no longer held but go into one band as they come.
-const MOST_HELD: usize = 8 << 20;
+const MAX_HELD: usize = 8 << 20;
 
-pub struct Sheaf {
+pub struct Compositor {
     rect: Rect,
     layers: Vec<Layer>,
     /// The pixels of all the layers so far.
@@ -25,14 +25,14 @@ pub struct Sheaf {
     spare: Mutex<Vec<Band>>,
 }
 
-impl Default for Sheaf {
+impl Default for Compositor {
     fn default() -> Self {
         let (rect, layers, spare) = Default::default();
-        Self { rect, layers, pixels: 0, most_held: MOST_HELD, whole: None, spare }
+        Self { rect, layers, pixels: 0, most_held: MAX_HELD, whole: None, spare }
     }
 }
 
-impl Sheaf {
+impl Compositor {
     /// Empties it for a part of the canvas, and returns the region that has to be painted into it.
     pub fn start(&mut self, scene: &Scene, rect: Rect) -> Rect {
         (self.rect, self.pixels, self.whole) = (rect, 0, None);
@@ -62,11 +62,11 @@ impl Sheaf {
 
     /// Writes its rows of the picture, and of the ids painted there if they are wanted. Returns whether any
     /// object shows.
-    pub fn finish(&mut self, stage: &Stage, inks: &mut [Ink], ids: Option<&mut [u32]>) -> bool {
-        let (scene, rect, whole) = (stage.scene, self.rect, self.whole.take());
+    pub fn finish(&mut self, prepared: &PreparedScene, inks: &mut [Ink], ids: Option<&mut [u32]>) -> bool {
+        let (scene, rect, whole) = (prepared.scene, self.rect, self.whole.take());
         let finish = |mut band: Band, inks: &mut [Ink], ids: Option<&mut [u32]>| {
             band.add(&self.layers);
-            band.finish(stage, inks, ids);
+            band.finish(prepared, inks, ids);
             let shows = band.shows_anything();
             self.spare().push(band);
             shows

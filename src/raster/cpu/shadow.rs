@@ -79,7 +79,7 @@ fn in_shadow<S: Simd>(
 }
 
 #[inline(always)]
-pub fn shade<S: Simd>(simd: S, grid: &SunGrid, origins: &[[i32; 4]], tile: &Tile, hits: &mut Hits) {
+pub fn shadow<S: Simd>(simd: S, grid: &SunGrid, origins: &[[i32; 4]], tile: &Tile, hits: &mut Hits) {
     let cover = Bits::load_array(simd, hits.cover);
     let asking = cover.simd_lt(SHADED) & cover.count_ones().simd_ge(CLAIM);
     let [x, y] = sample_in(pixel_of(simd, tile), lowest_bit(cover));

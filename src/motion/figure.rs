@@ -1,4 +1,4 @@
-//! Plays a figure's role as a chain of acts, each one pose on one route. Time is in frames.
+//! Plays a figure's behaviour as a chain of segments, each one pose on one route. Time is in frames.
 //!
 //! A figure stands still while it blends into or out of a gait, stepping its feet into place by turns. So a planted
 //! foot never slides, even as it starts or stops.
@@ -6,7 +6,7 @@
 use super::herd::Herd;
 use super::route::{Lag, Route, Stand, heading_of};
 use super::{BLEND, Clock, Scale, whole_travel};
-use crate::scene::{Cue, Figure, Kind, Object, Role};
+use crate::scene::{Behaviour, Command, Figure, Kind, Object};
 use crate::species::{Skeleton, Species};
 use glam::{DVec2, DVec3};
 use std::rc::Rc;
@@ -15,14 +15,14 @@ use std::sync::Arc;
 /// A film left to find its own length holds its last pose this many seconds.
 const HOLD: f64 = 0.5;
 /// Under this size there are no feet to plant, and under this travel in a cycle a stride has no give. In pixels.
-const LEAST_SIZE: f64 = 3.0;
-const LEAST_TRAVEL: f64 = 4.0;
+const MIN_SIZE: f64 = 3.0;
+const MIN_TRAVEL: f64 = 4.0;
 
-pub struct Player<'a> {
+pub struct FigureAnimator<'a> {
     pub object: &'a Object,
     figure: &'a Figure,
     species: &'a Species,
-    role: &'a Role,
+    behaviour: &'a Behaviour,
     herd: Option<&'a Herd>,
     clock: Clock,
     scale: Scale,
@@ -31,7 +31,7 @@ pub struct Player<'a> {
 }
 
 #[derive(Clone)]
-struct Act {
+struct Segment {
     start: f64,
     /// How long it keeps its first phase and place.
     wait: f64,
@@ -48,13 +48,13 @@ struct Act {
     then: usize,
 }
 
-/// The act that is on, and the one that it blends from.
+/// The segment that is on, and the one that it blends from.
 struct Playing {
-    now: Act,
-    before: Option<Act>,
+    now: Segment,
+    before: Option<Segment>,
 }
 
-impl Act {
+impl Segment {
     fn cycles(&self, time: f64) -> f64 {
         (time - self.start - self.wait).max(0.0) / self.period
     }
@@ -75,15 +75,15 @@ impl Act {
 }
 
 impl Playing {
-    fn begin(&mut self, act: Act) {
-        self.before = Some(std::mem::replace(&mut self.now, act));
+    fn begin(&mut self, segment: Segment) {
+        self.before = Some(std::mem::replace(&mut self.now, segment));
     }
 }
 
-impl<'a> Player<'a> {
+impl<'a> FigureAnimator<'a> {
     pub fn new(
         object: &'a Object,
-        role: &'a Role,
+        behaviour: &'a Behaviour,
         herd: Option<&'a Herd>,
         clock: Clock,
         scale: Scale,
@@ -91,7 +91,7 @@ impl<'a> Player<'a> {
         let Kind::Figure(figure) = &object.kind else { return None };
         let scale = scale.at(object.at);
         let (species, height) = (&*figure.breed.species, scale.height(object, figure));
-        Some(Self { object, figure, species, role, herd, clock, scale, height })
+        Some(Self { object, figure, species, behaviour, herd, clock, scale, height })
     }
 
     fn pose(&self, name: &Option<String>) -> Option<usize> {
@@ -99,7 +99,7 @@ impl<'a> Player<'a> {
     }
 
     fn travels(&self, pose: usize) -> bool {
-        self.species.poses[pose].advance() > 0.0 && !self.role.on_the_spot
+        self.species.poses[pose].advance() > 0.0 && !self.behaviour.on_the_spot
     }
 
     /// This pose if it is a gait, or else the species' first.
@@ -110,11 +110,11 @@ impl<'a> Player<'a> {
     /// The pose to take after this one is over, or after the walk that it asks for.
     fn rest(&self, pose: usize) -> usize {
         let held = |pose: &usize| self.species.poses[*pose].gait.is_none() && !self.species.poses[*pose].once;
-        self.pose(&self.role.rest).or(Some(pose).filter(held)).unwrap_or(0)
+        self.pose(&self.behaviour.rest).or(Some(pose).filter(held)).unwrap_or(0)
     }
 
     fn period(&self, pose: usize, cycle: Option<f64>) -> f64 {
-        let cycle = cycle.or(self.role.opening.cycle.filter(|_| pose == self.figure.pose));
+        let cycle = cycle.or(self.behaviour.opening.cycle.filter(|_| pose == self.figure.pose));
         self.clock.period(cycle.unwrap_or_else(|| self.species.poses[pose].seconds(self.species)))
     }
 
@@ -124,22 +124,20 @@ impl<'a> Player<'a> {
         self.species.poses[gait].advance() * self.height / self.period(gait, None)
     }
 
-    /// An act that starts from a stand.
-    fn act(&self, start: f64, pose: usize, cycle: Option<f64>, route: Rc<Route>, effort: f64) -> Act {
+    /// A segment that starts from a stand.
+    fn segment(&self, start: f64, pose: usize, cycle: Option<f64>, route: Rc<Route>, effort: f64) -> Segment {
         let period = self.period(pose, cycle);
         let mut advance =
             if self.travels(pose) { self.species.poses[pose].advance() * self.height } else { 0.0 };
         // On a path the stride is left alone, so that the scale cannot change when the figure arrives.
         let pixels = advance * self.scale.px_per_m;
-        if route.goes_onward()
-            && pixels >= LEAST_TRAVEL
-            && (self.scale.stated || self.object.size_px.is_some())
+        if route.goes_onward() && pixels >= MIN_TRAVEL && (self.scale.stated || self.object.size_px.is_some())
         {
             advance = whole_travel(pixels, period) / self.scale.px_per_m;
         }
         let waits = advance > 0.0 || self.species.poses[pose].once;
         let wait = if waits { self.blend() } else { 0.0 };
-        Act {
+        Segment {
             start,
             wait,
             pose,
@@ -154,60 +152,65 @@ impl<'a> Player<'a> {
     }
 
     /// An idle runs on the film's clock, so that it is the same whenever it was taken up.
-    fn resting(&self, start: f64, pose: usize, route: Rc<Route>, effort: f64) -> Act {
-        let act = self.act(start, pose, None, route, effort);
-        let phase = if self.species.poses[pose].once { 0.0 } else { self.figure.phase + start / act.period };
-        Act { phase, advance: 0.0, then: self.rest(self.figure.pose), ..act }
+    fn resting(&self, start: f64, pose: usize, route: Rc<Route>, effort: f64) -> Segment {
+        let segment = self.segment(start, pose, None, route, effort);
+        let phase =
+            if self.species.poses[pose].once { 0.0 } else { self.figure.phase + start / segment.period };
+        Segment { phase, advance: 0.0, then: self.rest(self.figure.pose), ..segment }
     }
 
     fn blend(&self) -> f64 {
         (BLEND * self.clock.fps).round()
     }
 
-    /// A cue's path, moved for one of a herd so that the herd keeps its shape.
-    fn points(&self, cue: &Cue) -> Vec<DVec3> {
+    /// A command's path, moved for one of a herd so that the herd keeps its shape.
+    fn points(&self, command: &Command) -> Vec<DVec3> {
         let shift = self.herd.map_or(DVec2::ZERO, |herd| self.object.at.truncate() - herd.middle);
-        cue.path.iter().map(|&(at, z)| (at + shift).extend(z.unwrap_or(self.object.at.z))).collect()
+        command.path.iter().map(|&(at, z)| (at + shift).extend(z.unwrap_or(self.object.at.z))).collect()
     }
 
-    fn opening(&self) -> Act {
-        let (cue, pose) = (&self.role.opening, self.figure.pose);
-        let points = self.points(cue);
+    fn opening(&self) -> Segment {
+        let (command, pose) = (&self.behaviour.opening, self.figure.pose);
+        let points = self.points(command);
         let ahead = points
             .iter()
             .find_map(|&point| heading_of(point - self.object.at))
-            .filter(|_| self.role.faces_path);
+            .filter(|_| self.behaviour.faces_path);
         let from = Stand { at: self.object.at, heading: ahead.unwrap_or(self.object.heading) };
         let route = match points[..] {
             [] => Route::turning(from, from.heading, self.travels(pose), self.height),
-            _ => Route::through(from, &points, cue.repeat, self.height),
+            _ => Route::through(from, &points, command.repeat, self.height),
         };
         // A figure that is not in a gait waits for its timeline to give it one, if that ever will.
-        let sent =
-            |cue: &Cue| cue.path.is_empty() && self.pose(&cue.pose).is_some_and(|pose| self.travels(pose));
-        let now =
-            if points.is_empty() || self.role.timeline.iter().any(sent) { pose } else { self.gait(pose) };
+        let sent = |command: &Command| {
+            command.path.is_empty() && self.pose(&command.pose).is_some_and(|pose| self.travels(pose))
+        };
+        let now = if points.is_empty() || self.behaviour.timeline.iter().any(sent) {
+            pose
+        } else {
+            self.gait(pose)
+        };
         let flying = route.stand(1e-6 * self.height).at != from.at;
-        let act = self.act(0.0, now, None, route.into(), 0.0);
-        Act { wait: 0.0, phase: self.figure.phase, flying, then: self.rest(pose), ..act }
+        let segment = self.segment(0.0, now, None, route.into(), 0.0);
+        Segment { wait: 0.0, phase: self.figure.phase, flying, then: self.rest(pose), ..segment }
     }
 
-    fn cued(&self, now: &Act, cue: &Cue, time: f64) -> Act {
+    fn commanded(&self, now: &Segment, command: &Command, time: f64) -> Segment {
         let (from, effort) = (now.stand(time), now.effort(time));
-        let pose = self.pose(&cue.pose).unwrap_or(now.pose);
-        let go = |pose: usize, then: usize, route: Route| Act {
+        let pose = self.pose(&command.pose).unwrap_or(now.pose);
+        let go = |pose: usize, then: usize, route: Route| Segment {
             then,
-            ..self.act(time, pose, cue.cycle, route.into(), 0.0)
+            ..self.segment(time, pose, command.cycle, route.into(), 0.0)
         };
-        let then = if self.travels(pose) || cue.pose.is_none() { self.rest(pose) } else { pose };
-        if !cue.path.is_empty() {
+        let then = if self.travels(pose) || command.pose.is_none() { self.rest(pose) } else { pose };
+        if !command.path.is_empty() {
             return go(
                 self.gait(pose),
                 then,
-                Route::through(from, &self.points(cue), cue.repeat, self.height),
+                Route::through(from, &self.points(command), command.repeat, self.height),
             );
         }
-        match cue.heading {
+        match command.heading {
             Some(heading) if self.travels(self.gait(pose)) => {
                 go(self.gait(pose), then, Route::turning(from, heading, self.travels(pose), self.height))
             }
@@ -223,24 +226,30 @@ impl<'a> Player<'a> {
                 go(pose, then, Route::turning(from, from.heading, true, self.height))
             }
             None => {
-                let act = self.act(time, pose, cue.cycle, now.route.clone(), effort);
-                let flying = now.advance > 0.0 && act.advance > 0.0;
+                let segment = self.segment(time, pose, command.cycle, now.route.clone(), effort);
+                let flying = now.advance > 0.0 && segment.advance > 0.0;
                 if flying {
-                    Act { wait: 0.0, phase: now.phase + now.cycles(time), flying, then: now.then, ..act }
+                    Segment {
+                        wait: 0.0,
+                        phase: now.phase + now.cycles(time),
+                        flying,
+                        then: now.then,
+                        ..segment
+                    }
                 } else {
-                    act
+                    segment
                 }
             }
         }
     }
 
-    /// Moves on from any act that is over by this time.
+    /// Moves on from any segment that is over by this time.
     fn settle(&self, playing: &mut Playing, time: f64) {
         // A walk may end in an action, and that in a rest.
         for _ in 0..2 {
             let now = &playing.now;
             let replays =
-                self.clock.looped.is_some() && self.role.timeline.is_empty() && playing.before.is_none();
+                self.clock.looped.is_some() && self.behaviour.timeline.is_empty() && playing.before.is_none();
             let done = (self.species.poses[now.pose].once && !replays)
                 .then_some(now.start + now.wait + (1.0 - now.phase) * now.period);
             let Some(end) = now.arrival().or(done).filter(|&end| end <= time) else { return };
@@ -255,20 +264,20 @@ impl<'a> Player<'a> {
                 let now = self.resting(0.0, self.rest(self.figure.pose), route.clone(), 0.0);
                 let mut playing = Playing { now, before: None };
                 if time >= bout.start {
-                    let walk = self.act(bout.start, self.gait(self.figure.pose), None, route, 0.0);
-                    playing.begin(Act { then: playing.now.pose, ..walk });
+                    let walk = self.segment(bout.start, self.gait(self.figure.pose), None, route, 0.0);
+                    playing.begin(Segment { then: playing.now.pose, ..walk });
                 }
                 playing
             }
             None => Playing { now: self.opening(), before: None },
         };
-        for cue in &self.role.timeline {
-            let start = (cue.time * self.clock.fps).round();
+        for command in &self.behaviour.timeline {
+            let start = (command.time * self.clock.fps).round();
             if start > time {
                 break;
             }
             self.settle(&mut playing, start);
-            playing.begin(self.cued(&playing.now, cue, start));
+            playing.begin(self.commanded(&playing.now, command, start));
             if start == 0.0 {
                 // The film has shown nothing to blend from.
                 (playing.before, playing.now.wait) = (None, 0.0);
@@ -278,32 +287,33 @@ impl<'a> Player<'a> {
         playing
     }
 
-    fn phase(&self, act: &Act, time: f64) -> f64 {
-        let phase = act.phase + act.cycles(time);
-        if self.species.poses[act.pose].once && phase < 1.0 + 1e-9 && self.clock.looped.is_none() {
+    fn phase(&self, segment: &Segment, time: f64) -> f64 {
+        let phase = segment.phase + segment.cycles(time);
+        if self.species.poses[segment.pose].once && phase < 1.0 + 1e-9 && self.clock.looped.is_none() {
             return phase.min(1.0);
         }
         // Rounded, so that each cycle gives the very same numbers.
         ((phase.rem_euclid(1.0) * 1e9).round() / 1e9).fract()
     }
 
-    fn skeleton(&self, act: &Act, time: f64, lag: Lag) -> Skeleton {
-        let (pose, phase) = (&self.species.poses[act.pose], self.phase(act, time));
+    fn skeleton(&self, segment: &Segment, time: f64, lag: Lag) -> Skeleton {
+        let (pose, phase) = (&self.species.poses[segment.pose], self.phase(segment, time));
         if pose.gait.is_none() {
-            let phase = if pose.once && act.cycles(time) + act.phase > 1.0 - 1e-9 && act.wait > 0.0 {
-                1.0
-            } else {
-                phase
-            };
+            let phase =
+                if pose.once && segment.cycles(time) + segment.phase > 1.0 - 1e-9 && segment.wait > 0.0 {
+                    1.0
+                } else {
+                    phase
+                };
             return Skeleton::new(self.species, self.figure.build, pose, phase);
         }
-        let (here, least) = (act.stand(time), if act.flying { f64::MIN } else { act.effort });
+        let (here, least) = (segment.stand(time), if segment.flying { f64::MIN } else { segment.effort });
         let pixel = (self.height * self.scale.px_per_m).recip();
         Skeleton::on_course(self.species, self.figure.build, pose, phase, pixel, |point, cycles| {
-            if act.advance == 0.0 {
+            if segment.advance == 0.0 {
                 return point + DVec2::X * cycles * pose.advance();
             }
-            let there = act.route.stand((act.effort(time) + cycles * act.advance).max(least));
+            let there = segment.route.stand((segment.effort(time) + cycles * segment.advance).max(least));
             here.sees(there, point, lag, self.height)
         })
     }
@@ -315,7 +325,7 @@ impl<'a> Player<'a> {
     pub fn object(&self, time: f64, lag: &dyn Fn(DVec3) -> Lag) -> Object {
         let Playing { now, before } = self.playing(time);
         let Stand { at, heading } = now.stand(time);
-        let has_feet = self.object.size(self.scale.px_per_m) >= LEAST_SIZE;
+        let has_feet = self.object.size(self.scale.px_per_m) >= MIN_SIZE;
         let lag = if self.object.snap && has_feet { lag(at) } else { Lag { behind: DVec2::ZERO, ..lag(at) } };
         let mut figure = Figure { pose: now.pose, phase: self.phase(&now, time), ..self.figure.clone() };
         let share = (time - now.start) / self.blend().max(1e-9);
@@ -342,7 +352,7 @@ impl<'a> Player<'a> {
         Object { at, heading, kind: Kind::Figure(figure), ..*self.object }
     }
 
-    /// When its role has been played out, if it has any end.
+    /// When its behaviour has been played out, if it has any end.
     pub fn end(&self) -> Option<f64> {
         if let Some(length) = self.herd.and_then(Herd::length) {
             return Some(length);

@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicBool;
 
 /// While it is set, each new device is destroyed at once.
-pub static DOOMED: AtomicBool = AtomicBool::new(false);
+pub static LOSE_NEW_DEVICES: AtomicBool = AtomicBool::new(false);
 
 impl super::Gpu {
     pub fn destroy(&self) {

@@ -1,12 +1,12 @@
 //! What a finished job was made from, and what it wrote.
 //!
 //! Each job has a small file of its own, taken away before its outputs are touched and written after the last of
-//! them. So a receipt is true however the run ended, shards share nothing, and their folders can be copied into one.
+//! them. So a record is true however the run ended, shards share nothing, and their folders can be copied into one.
 //! It goes by contents and never by dates, which copying and checking out both change.
 
 use crate::error::{Error, Result};
 use crate::export::write_file;
-use crate::input::Edition;
+use crate::input::FileVersion;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -19,7 +19,7 @@ pub const FOLDER: &str = ".dotform";
 const LARGE: u64 = 1 << 20;
 
 #[derive(Serialize, Deserialize)]
-pub struct Receipt {
+pub struct JobRecord {
     /// The version, and every option that changes a byte.
     pub recipe: String,
     /// The digest of each file that was read, by its path from the scene's folder.
@@ -35,7 +35,7 @@ pub struct Receipt {
 /// An input with no digest, such as a pipe or a file that changed while it was read, is never up to date.
 pub type Inputs = BTreeMap<String, Option<String>>;
 
-impl Receipt {
+impl JobRecord {
     pub fn read(path: &Path) -> Option<Self> {
         serde_json::from_slice(&std::fs::read(path).ok()?).ok()
     }
@@ -68,27 +68,31 @@ pub fn buffer_bytes(folder: &Path, depth: usize) -> u64 {
 
 /// Digests the files that scenes are made from.
 #[derive(Default)]
-pub struct Digests(Mutex<HashMap<PathBuf, (Edition, Option<String>)>>);
+pub struct Digests(Mutex<HashMap<PathBuf, (FileVersion, Option<String>)>>);
 
 impl Digests {
     pub fn of(&self, path: &Path) -> Option<String> {
-        let edition = Edition::of(path)?;
-        if edition.bytes < LARGE {
+        let version = FileVersion::of(path)?;
+        if version.bytes < LARGE {
             return digest(path);
         }
         let known = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, digest)) = known().get(path).filter(|known| known.0 == edition) {
+        if let Some((_, digest)) = known().get(path).filter(|known| known.0 == version) {
             return digest.clone();
         }
         let digest = digest(path);
-        known().insert(path.to_owned(), (edition, digest.clone()));
+        known().insert(path.to_owned(), (version, digest.clone()));
         digest
     }
 
     /// `files` are as they were when they were read.
-    pub fn inputs(&self, folder: &Path, files: impl Iterator<Item = (PathBuf, Option<Edition>)>) -> Inputs {
-        let entry = |(path, edition): (PathBuf, Option<Edition>)| {
-            let digest = self.of(&path).filter(|_| Edition::of(&path) == edition);
+    pub fn inputs(
+        &self,
+        folder: &Path,
+        files: impl Iterator<Item = (PathBuf, Option<FileVersion>)>,
+    ) -> Inputs {
+        let entry = |(path, version): (PathBuf, Option<FileVersion>)| {
+            let digest = self.of(&path).filter(|_| FileVersion::of(&path) == version);
             (path.strip_prefix(folder).unwrap_or(&path).to_string_lossy().into_owned(), digest)
         };
         files.map(entry).collect()

@@ -6,11 +6,11 @@ use crate::input::{Bounds, unknown, with_files};
 use crate::model::Camera;
 use crate::palette::Hour;
 use crate::render::{Buffers, Film, Picture, Renderer, Timing};
-use crate::scene::{MOST_FRAMES, Overrides, Scene};
+use crate::scene::{MAX_FRAMES, Overrides, Scene};
 use serde_json::json;
 use std::path::{Path, PathBuf};
 
-pub struct Showing {
+pub struct PreviewState {
     path: PathBuf,
     overrides: Overrides,
     timing: Timing,
@@ -18,11 +18,11 @@ pub struct Showing {
     scene: Option<Scene>,
     error: Option<Error>,
     /// The scene's film at some hour and azimuth.
-    reel: Option<Reel>,
+    playback: Option<Playback>,
     drawn: Option<(Shot, Picture, Buffers)>,
 }
 
-struct Reel {
+struct Playback {
     hour: Option<Hour>,
     azimuth: f64,
     film: Film,
@@ -54,7 +54,7 @@ impl Shot {
             found.ok_or_else(|| Error::input(unknown("hour", name, Hour::ALL.map(|hour| hour.0))))
         };
         Ok(Self {
-            frame: (number(asked, "frame")? as u32).min(MOST_FRAMES),
+            frame: (number(asked, "frame")? as u32).min(MAX_FRAMES),
             hour: asked("hour").filter(|name| !name.is_empty()).map(hour).transpose()?,
             heading: number(asked, "heading")?,
             azimuth: number(asked, "azimuth")?,
@@ -62,7 +62,7 @@ impl Shot {
     }
 }
 
-impl Reel {
+impl Playback {
     fn new(scene: &Scene, timing: &Timing, Shot { hour, azimuth, .. }: Shot) -> Result<Self> {
         let mut scene = scene.clone();
         hour.iter().try_for_each(|&hour| scene.set_hour(hour))?;
@@ -82,7 +82,7 @@ impl Reel {
     }
 }
 
-impl Showing {
+impl PreviewState {
     pub fn new(path: &Path, overrides: &Overrides, timing: &Timing) -> Self {
         let (path, overrides) = (path.to_owned(), overrides.clone());
         Self {
@@ -92,7 +92,7 @@ impl Showing {
             readings: 0,
             scene: None,
             error: None,
-            reel: None,
+            playback: None,
             drawn: None,
         }
     }
@@ -101,13 +101,14 @@ impl Showing {
     pub fn reload(&mut self) -> Vec<PathBuf> {
         let (scene, files) = with_files(|| Scene::load_with(&self.path, &self.overrides));
         let checked = scene.and_then(|scene| {
-            let reel = Reel::new(&scene, &self.timing, Shot::default())?;
-            Renderer::check(&reel.frame(0)).map(|()| (scene, reel))
+            let playback = Playback::new(&scene, &self.timing, Shot::default())?;
+            Renderer::check(&playback.frame(0)).map(|()| (scene, playback))
         });
         self.readings += 1;
         match checked {
-            Ok((scene, reel)) => {
-                (self.scene, self.reel, self.drawn, self.error) = (Some(scene), Some(reel), None, None)
+            Ok((scene, playback)) => {
+                (self.scene, self.playback, self.drawn, self.error) =
+                    (Some(scene), Some(playback), None, None)
             }
             Err(error) => self.error = Some(error),
         }
@@ -119,13 +120,13 @@ impl Showing {
         format!("{}-{}", std::process::id(), self.readings)
     }
 
-    pub fn state(&self) -> String {
-        let scene = self.scene.as_ref().zip(self.reel.as_ref()).map(|(scene, reel)| {
+    pub fn to_json(&self) -> String {
+        let scene = self.scene.as_ref().zip(self.playback.as_ref()).map(|(scene, playback)| {
             json!({
                 "size": scene.size(),
                 "objects": scene.object_count(),
-                "frames": reel.film.frames(),
-                "fps": reel.film.fps(),
+                "frames": playback.film.frames(),
+                "fps": playback.film.fps(),
                 "remarks": scene.remarks(),
             })
         });
@@ -147,14 +148,16 @@ impl Showing {
                 let scene =
                     self.scene.as_ref().ok_or_else(|| Error::input("there is no good picture yet"))?;
                 if self
-                    .reel
+                    .playback
                     .as_ref()
-                    .is_none_or(|reel| (reel.hour, reel.azimuth) != (shot.hour, shot.azimuth))
+                    .is_none_or(|playback| (playback.hour, playback.azimuth) != (shot.hour, shot.azimuth))
                 {
-                    self.reel = Some(Reel::new(scene, &self.timing, shot)?);
+                    self.playback = Some(Playback::new(scene, &self.timing, shot)?);
                 }
-                let mut still =
-                    self.reel.as_ref().map_or_else(|| scene.clone(), |reel| reel.frame(shot.frame));
+                let mut still = self
+                    .playback
+                    .as_ref()
+                    .map_or_else(|| scene.clone(), |playback| playback.frame(shot.frame));
                 still.objects.iter_mut().for_each(|object| object.heading += shot.heading);
                 let (picture, buffers) = renderer.render_with_buffers(&still)?;
                 (shot, picture, buffers)

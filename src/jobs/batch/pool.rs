@@ -4,7 +4,7 @@
 //! job never changes threads, one worker paints or encodes while another waits for the device that they share, and
 //! a thread with no job left helps with those that are still being drawn.
 
-use super::job::{Desk, is_species};
+use super::job::{JobRunner, is_species};
 use super::plan::{Job, Plan};
 use super::report::{JobReport, JobStatus, Tally};
 use super::{Batch, BatchFormat};
@@ -17,13 +17,13 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-/// From this many pictures on, `auto` takes a hardware GPU without weighing them. It goes by the whole batch, so
+/// From this many pictures on, `auto` takes a hardware GPU whatever their size. It goes by the whole batch, so
 /// that every shard and every rerun chooses alike.
 const WORTH_A_GPU: usize = 32;
 /// Workers beyond the cores, which keep those busy while others wait for the device.
 const WAITING_WORKERS: usize = 2;
 /// About how much memory the pictures in hand may take together. One that needs more is drawn alone.
-const ROOM_BYTES: usize = 2 << 30;
+const MAX_BYTES: usize = 2 << 30;
 
 type Listener<'a> = Box<dyn FnMut(&JobReport, &Tally) + Send + 'a>;
 
@@ -33,28 +33,28 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// Keeps many cores from each taking a huge picture at once.
 #[derive(Default)]
-pub struct Room(AtomicUsize);
+pub struct MemoryBudget(AtomicUsize);
 
-pub struct Taken<'a>(&'a Room, usize);
+pub struct Reservation<'a>(&'a MemoryBudget, usize);
 
-impl Room {
+impl MemoryBudget {
     /// Waits for room, and meanwhile helps those who have it.
-    pub fn take(&self, scene: &Scene, batch: &Batch) -> Taken<'_> {
+    pub fn take(&self, scene: &Scene, batch: &Batch) -> Reservation<'_> {
         let (width, height) = scene.size();
         let per_pixel = 3 * (batch.scale as usize).pow(2) + if batch.buffers.is_some() { 40 } else { 0 };
         let bytes =
-            (width as usize * height as usize * per_pixel + scene.object_count() * 1000).min(ROOM_BYTES);
-        let fits = |used: usize| Some(used + bytes).filter(|&used| used <= ROOM_BYTES);
+            (width as usize * height as usize * per_pixel + scene.object_count() * 1000).min(MAX_BYTES);
+        let fits = |used: usize| Some(used + bytes).filter(|&used| used <= MAX_BYTES);
         while self.0.fetch_update(Ordering::Relaxed, Ordering::Relaxed, fits).is_err() {
             if rayon::yield_now() != Some(rayon::Yield::Executed) {
                 std::thread::sleep(Duration::from_millis(1));
             }
         }
-        Taken(self, bytes)
+        Reservation(self, bytes)
     }
 }
 
-impl Drop for Taken<'_> {
+impl Drop for Reservation<'_> {
     fn drop(&mut self) {
         self.0.0.fetch_sub(self.1, Ordering::Relaxed);
     }
@@ -73,8 +73,8 @@ fn settle(batch: &Batch, jobs: usize) -> Result<Options> {
     Renderer::new(&options).map(|_| options)
 }
 
-struct Crew<'a> {
-    desk: Desk<'a>,
+struct WorkerPool<'a> {
+    runner: JobRunner<'a>,
     options: Options,
     pool: rayon::ThreadPool,
     /// One for each worker.
@@ -95,28 +95,28 @@ pub fn run<'a>(batch: &'a Batch, plan: &Plan, stop: &'a AtomicBool, listener: Li
     let workers = batch.workers.map_or(cores + if on_gpu { WAITING_WORKERS } else { 0 }, usize::from);
     let workers = workers.min(if by_frame { usize::MAX } else { jobs }).min(8 * cores);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(workers.max(cores)).build();
-    let crew = Crew {
-        desk: Desk::new(batch, stop),
+    let pool = WorkerPool {
+        runner: JobRunner::new(batch, stop),
         pool: pool.map_err(|cause| Error::fault(format!("cannot start threads: {cause}")))?,
         renderers: (0..workers).map(|_| Renderer::new(&options).map(Mutex::new)).collect::<Result<_>>()?,
         options,
         progress: Mutex::new((Tally { jobs, ..Tally::default() }, listener)),
     };
     if by_frame {
-        crew.films(batch, plan);
+        pool.films(batch, plan);
     } else {
-        crew.share(own, |number, renderer| {
+        pool.share(own, |number, renderer| {
             let job = plan.job(number);
-            crew.attempt(&job, None, renderer, |renderer, report| crew.desk.whole(&job, renderer, report));
+            pool.attempt(&job, None, renderer, |renderer, report| pool.runner.whole(&job, renderer, report));
         });
     }
-    Ok(lock(&crew.progress).0)
+    Ok(lock(&pool.progress).0)
 }
 
-impl Crew<'_> {
+impl WorkerPool<'_> {
     fn share(&self, numbers: impl Iterator<Item = usize> + Send, work: impl Fn(usize, &mut Renderer) + Sync) {
         let queue = Mutex::new(numbers);
-        let next = || lock(&queue).next().filter(|_| !self.desk.stopped());
+        let next = || lock(&queue).next().filter(|_| !self.runner.stopped());
         self.pool.broadcast(|thread| {
             if let Some(renderer) = self.renderers.get(thread.index()) {
                 std::iter::from_fn(next).for_each(|number| work(number, &mut lock(renderer)));
@@ -126,21 +126,21 @@ impl Crew<'_> {
 
     /// Every shard reads every film, and draws its share of the frames.
     fn films(&self, batch: &Batch, plan: &Plan) {
-        for number in (0..plan.len()).take_while(|_| !self.desk.stopped()) {
-            let (job, mut reel) = (plan.job(number), None);
+        for number in (0..plan.len()).take_while(|_| !self.runner.stopped()) {
+            let (job, mut loaded) = (plan.job(number), None);
             self.attempt(&job, None, &mut lock(&self.renderers[0]), |_, _| {
-                reel = Some(self.desk.reel(&job)?);
+                loaded = Some(self.runner.loaded(&job)?);
                 Ok(ControlFlow::Break(()))
             });
-            let Some(reel) = reel else { continue };
+            let Some(loaded) = loaded else { continue };
             // Each film is dealt from another place, so that short ones do not all fall to one shard.
-            let own = batch.shard.among(number..number + reel.film.frames() as usize).map(|n| n - number);
+            let own = batch.shard.among(number..number + loaded.film.frames() as usize).map(|n| n - number);
             let mut progress = lock(&self.progress);
             progress.0.jobs = progress.0.jobs + own.clone().count() - 1;
             drop(progress);
             self.share(own, |frame, renderer| {
                 self.attempt(&job, Some(frame as u32), renderer, |renderer, report| {
-                    self.desk.frame(&job, &reel, frame as u32, renderer, report)
+                    self.runner.frame(&job, &loaded, frame as u32, renderer, report)
                 });
             });
         }
@@ -155,10 +155,10 @@ impl Crew<'_> {
         work: impl FnOnce(&mut Renderer, &mut JobReport) -> Result<ControlFlow<()>>,
     ) {
         let (started, mut report) =
-            (Instant::now(), JobReport::new(job, frame, &self.desk.places(job, frame).output));
+            (Instant::now(), JobReport::new(job, frame, &self.runner.places(job, frame).output));
         let outcome = catch_unwind(AssertUnwindSafe(|| work(renderer, &mut report)));
         report.notes.extend(renderer.take_remarks());
-        // Under `auto` each job of a small batch is weighed for itself, whichever worker takes it.
+        // Under `auto` each job of a small batch chooses its own back end, whichever worker takes it.
         if (outcome.is_err() || self.options.is_open())
             && let Ok(fresh) = Renderer::new(&self.options)
         {

@@ -7,8 +7,8 @@ use super::spacing::{Footing, Neighbours};
 use crate::random::Seed;
 use glam::DVec2;
 
-/// The stand-ins. A scatter of up to twice as many is not rehearsed.
-const CAST: usize = 8000;
+/// How many stand in for the whole. A scatter of up to twice as many has no trial.
+const SAMPLE: usize = 8000;
 
 fn enlarged(footing: Footing, times: f64) -> Footing {
     let middle = footing.ends[0].midpoint(footing.ends[1]);
@@ -19,7 +19,7 @@ fn enlarged(footing: Footing, times: f64) -> Footing {
     }
 }
 
-pub struct Rehearsal {
+pub struct Trial {
     pub count: usize,
     pub area: [DVec2; 2],
     pub spacing: f64,
@@ -27,9 +27,9 @@ pub struct Rehearsal {
     pub darts: usize,
 }
 
-impl Rehearsal {
+impl Trial {
     pub fn is_needed(&self) -> bool {
-        self.count > 2 * CAST && self.spacing > 0.0
+        self.count > 2 * SAMPLE && self.spacing > 0.0
     }
 
     /// About how many would fit, if not all. `own` gives the footing of each by its rank, the largest first.
@@ -39,12 +39,12 @@ impl Rehearsal {
         earlier: impl Iterator<Item = Footing>,
         dart: impl Fn(Seed) -> Option<DVec2>,
     ) -> Option<usize> {
-        let each = self.count as f64 / CAST as f64;
-        let ranks = (0..CAST).map(|n| ((n as f64 + 0.5) * each) as usize);
-        let cast: Vec<Footing> =
+        let each = self.count as f64 / SAMPLE as f64;
+        let ranks = (0..SAMPLE).map(|n| ((n as f64 + 0.5) * each) as usize);
+        let sample: Vec<Footing> =
             ranks.filter_map(&own).map(|footing| enlarged(footing, each.sqrt())).collect();
-        let typical = (cast.iter().map(Footing::area).sum::<f64>() / CAST as f64).sqrt();
-        let mut neighbours = Neighbours::new(self.area, CAST, typical, self.spacing);
+        let typical = (sample.iter().map(Footing::area).sum::<f64>() / SAMPLE as f64).sqrt();
+        let mut neighbours = Neighbours::new(self.area, SAMPLE, typical, self.spacing);
         // What was there before is thinned and enlarged alike, unless it is a landmark of its own.
         let landmark = 4.0 * own(0)?.area();
         for (n, footing) in (0..).zip(earlier) {
@@ -55,7 +55,7 @@ impl Rehearsal {
             }
         }
         let mut darts = (0..(self.darts as f64 / each) as i64).filter_map(|n| dart(Seed(0).at(n)));
-        let jammed = cast.iter().position(|footing| {
+        let jammed = sample.iter().position(|footing| {
             let place =
                 darts.by_ref().map(|at| footing.shifted(at)).find(|placed| neighbours.is_free(placed));
             place.map(|placed| neighbours.add(placed)).is_none()
