@@ -101,4 +101,4 @@ pub use jobs::{
 pub use model::Painter;
 pub use raster::{Adapter, adapters};
 pub use render::{Backend, Buffers, Film, Legend, LegendObject, Options, Picture, Renderer, Timing};
-pub use scene::{Overrides, Scene};
+pub use scene::{Change, Id, Overrides, Scene, spec};

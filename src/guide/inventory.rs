@@ -54,7 +54,7 @@ impl Inventory {
         Self {
             species: species::BUILT_IN.map(summary).into(),
             materials: Materials::built_in_names().map(Into::into).collect(),
-            hours: Hour::ALL.map(|hour| hour.0.into()).into(),
+            hours: Hour::NAMES.iter().map(|&name| name.into()).collect(),
             stamps: stamp::BUILT_IN.map(|stamp| stamp.0.into()).into(),
             starters: super::starter::BUILT_IN.iter().map(|starter| starter.0.into()).collect(),
         }

@@ -1,21 +1,8 @@
-//! Makes a JSON Schema from a list of keys in `assets/schema`. Tests hold those lists to the readers.
-//!
-//! Each table there is a table of the file, starting from `file`. `with` names tables whose keys it has too, and
-//! `needs` its keys that cannot be left out. Every other entry is `[forms, description, default]`, with `|`
-//! between forms:
-//!
-//! | form | is |
-//! | --- | --- |
-//! | `number`, `whole` | a number, perhaps followed by its least and greatest |
-//! | `flag`, `text`, `colour`, `point`, `any` | |
-//! | `words A B` | one of these |
-//! | `names KIND` | any text, for which the built-in names of that kind are offered |
-//! | `@TABLE` | that table |
-//! | `list FORM`, `tuple N FORM`, `some FORM` | a list; one of N items; one item or a list |
-//! | `named FORM` | a table whose keys are the user's own |
-//! | `varied FORM` | also a range or a list, in a table that is `with` `ranges` |
+//! Writes the JSON Schema of a file from the declarations of its keys.
 
 use super::Inventory;
+use crate::input::{Data, Form, NameKind, RANGE, RANGES, TableDef};
+use crate::{scene, species};
 use serde_json::{Map, Value, json};
 
 /// A kind of file that users write.
@@ -31,34 +18,40 @@ pub enum Document {
 impl Document {
     /// Its JSON Schema (draft 7), from which editors complete and check keys.
     pub fn schema(self) -> String {
-        format!("{:#}", schema_of(self))
+        let (title, file) = match self {
+            Self::Scene => ("dotform scene", &scene::spec::FILE),
+            Self::Species => ("dotform species", &species::keys::FILE),
+        };
+        let mut writer = Writer { document: self, inventory: Inventory::built_in(), definitions: Map::new() };
+        let mut schema = writer.table(file);
+        schema["properties"]["$schema"] =
+            json!({ "type": "string", "description": "Where an editor finds this schema." });
+        schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
+        (schema["title"], schema["definitions"]) = (title.into(), writer.definitions.into());
+        format!("{schema:#}")
     }
 }
 
-struct Maker {
+struct Writer {
     document: Document,
-    tables: Value,
     inventory: Inventory,
     definitions: Map<String, Value>,
 }
 
-fn schema_of(document: Document) -> Value {
-    let (title, keys) = match document {
-        Document::Scene => ("dotform scene", include_str!("../../assets/schema/scene.toml")),
-        Document::Species => ("dotform species", include_str!("../../assets/schema/species.toml")),
-    };
-    let tables = toml::from_str(keys).expect("the lists of keys are valid");
-    let mut maker = Maker { document, tables, inventory: Inventory::built_in(), definitions: Map::new() };
-    let mut schema = maker.table("file");
-    schema["properties"]["$schema"] =
-        json!({ "type": "string", "description": "Where an editor finds this schema." });
-    schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
-    (schema["title"], schema["definitions"]) = (title.into(), maker.definitions.into());
-    schema
+/// A whole number is written with no point.
+fn number(n: f64) -> Value {
+    if n.fract() == 0.0 && n.abs() < 1e15 { (n as i64).into() } else { n.into() }
 }
 
-fn words(value: &Value) -> impl Iterator<Item = &str> {
-    value.as_str().unwrap_or_default().split_whitespace()
+fn value(data: &Data) -> Value {
+    match data {
+        Data::Whole(n) => number(*n as f64),
+        Data::Real(n) => number(*n),
+        Data::Flag(flag) => (*flag).into(),
+        Data::Text(text) => text.clone().into(),
+        Data::List(items) => items.iter().map(value).collect(),
+        Data::Table(_) => json!({}),
+    }
 }
 
 fn any_of(mut forms: Vec<Value>) -> Value {
@@ -69,96 +62,79 @@ fn list(item: &Value) -> Value {
     json!({ "type": "array", "items": item })
 }
 
-fn tuple(least: usize, most: usize, item: &Value) -> Value {
-    json!({ "type": "array", "items": item, "minItems": least, "maxItems": most })
+fn tuple(min: usize, max: usize, item: &Value) -> Value {
+    json!({ "type": "array", "items": item, "minItems": min, "maxItems": max })
 }
 
-fn closed(properties: Value, needs: Vec<&str>) -> Value {
-    let mut table = json!({ "type": "object", "properties": properties, "additionalProperties": false });
-    if !needs.is_empty() {
-        table["required"] = needs.into();
-    }
-    table
-}
-
-impl Maker {
-    fn table(&mut self, name: &str) -> Value {
-        let own = self.tables[name].clone();
-        let ranges = words(&own["with"]).any(|word| word == "ranges");
-        closed(self.keys(name, ranges).into(), words(&own["needs"]).collect())
-    }
-
-    fn keys(&mut self, name: &str, ranges: bool) -> Map<String, Value> {
-        let (own, mut keys) = (self.tables[name].clone(), Map::new());
-        for other in words(&own["with"]).filter(|&word| word != "ranges") {
-            keys.extend(self.keys(other, ranges));
-        }
-        for (key, entry) in own.as_object().into_iter().flatten().filter(|(_, entry)| entry.is_array()) {
-            let forms: Vec<&str> = words(&entry[0]).collect();
-            let mut schema = self.forms(&forms.split(|&word| word == "|").collect::<Vec<_>>(), ranges);
+impl Writer {
+    fn table(&mut self, def: &TableDef) -> Value {
+        let mut keys = Map::new();
+        for key in def.keys() {
+            let mut schema = self.form(&key.form, def.is_with(&RANGES));
             // Draft 7 ignores whatever stands beside a reference.
             if schema.get("$ref").is_some() {
                 schema = json!({ "allOf": [schema] });
             }
-            schema["description"] = entry[1].clone();
-            if let Some(default) = entry.get(2) {
-                schema["default"] = default.clone();
+            schema["description"] = key.description.trim().into();
+            // What a species leaves out may come from the file that it extends.
+            if let Some(default) = key.default.filter(|_| self.document == Document::Scene) {
+                schema["default"] = value(&default());
             }
-            keys.insert(key.clone(), schema);
+            keys.insert(key.name.into(), schema);
         }
-        keys
+        let mut table = json!({ "type": "object", "properties": keys, "additionalProperties": false });
+        if !def.needs.is_empty() {
+            table["required"] = def.needs.into();
+        }
+        table
     }
 
-    /// Forms that all start with one container are one container, so that its items may differ in form.
-    fn forms(&mut self, forms: &[&[&str]], ranges: bool) -> Value {
-        let container = forms[0][0];
-        if !["list", "some", "named"].contains(&container) || forms.iter().any(|form| form[0] != container) {
-            return any_of(forms.iter().map(|form| self.form(form, ranges)).collect());
-        }
-        let item = self.forms(&forms.iter().map(|form| &form[1..]).collect::<Vec<_>>(), ranges);
-        match container {
-            "list" => list(&item),
-            "some" => any_of(vec![list(&item), item]),
-            _ => self.removable(json!({ "type": "object", "additionalProperties": item })),
-        }
-    }
-
-    fn form(&mut self, form: &[&str], ranges: bool) -> Value {
-        let number = |word: &str| serde_json::from_str::<Value>(word).expect("a bound is a number");
-        let kind = if form[0] == "whole" { "integer" } else { "number" };
+    fn form(&mut self, form: &Form, ranges: bool) -> Value {
         match *form {
-            ["number" | "whole"] => json!({ "type": kind }),
-            ["number" | "whole", least, most] => {
-                json!({ "type": kind, "minimum": number(least), "maximum": number(most) })
+            Form::Number(bounds) => {
+                json!({ "type": "number", "minimum": number(bounds.0), "maximum": number(bounds.1) })
             }
-            ["flag"] => json!({ "type": "boolean" }),
-            ["text"] => json!({ "type": "string" }),
-            ["colour"] => json!({ "type": "string", "pattern": "^#?([0-9a-fA-F]{3}){1,2}$" }),
-            ["point"] => tuple(2, 3, &json!({ "type": "number" })),
-            ["any"] => json!({}),
-            ["words", ref words @ ..] => json!({ "type": "string", "enum": words }),
-            ["names", kind] => any_of(vec![json!({ "enum": self.names(kind) }), json!({ "type": "string" })]),
-            ["tuple", count, ref item @ ..] => {
-                let count = count.parse().expect("a tuple has a length");
+            // Many readers of JSON would round the bounds of a seed.
+            Form::Whole(_, max) if max > 1 << 53 => json!({ "type": "integer" }),
+            Form::Whole(min, max) => {
+                json!({ "type": "integer", "minimum": min as i64, "maximum": max as i64 })
+            }
+            Form::Flag => json!({ "type": "boolean" }),
+            Form::Text => json!({ "type": "string" }),
+            Form::Colour => json!({ "type": "string", "pattern": "^#?([0-9a-fA-F]{3}){1,2}$" }),
+            Form::Point(bounds) => tuple(2, 3, &self.form(&Form::Number(bounds), false)),
+            Form::Any => json!({}),
+            Form::Words(words) => json!({ "type": "string", "enum": words }),
+            Form::Names(kind) => {
+                any_of(vec![json!({ "enum": self.names(kind) }), json!({ "type": "string" })])
+            }
+            Form::Tuple(pattern, item) => {
+                let count = pattern.split(',').count();
                 tuple(count, count, &self.form(item, ranges))
             }
-            ["list" | "some" | "named", ..] => self.forms(&[form], ranges),
-            ["varied", ref one @ ..] => {
-                let (numeric, one) = (["number", "whole"].contains(&one[0]), self.form(one, ranges));
-                let range =
-                    json!({ "from": one, "to": one, "skew": self.form(&["number", "-8", "8"], false) });
-                any_of(match (ranges, numeric) {
-                    (false, _) => vec![one],
-                    (true, false) => vec![list(&one), one],
-                    (true, true) => vec![tuple(2, 2, &one), closed(range, vec!["from", "to"]), one],
-                })
+            Form::List(item) => list(&self.form(item, ranges)),
+            Form::Several(item) => {
+                let item = self.form(item, ranges);
+                any_of(vec![list(&item), item])
             }
-            _ => {
-                let name = form[0].strip_prefix('@').expect("a form is one that is listed above");
-                if !self.definitions.contains_key(name) {
+            Form::Named(item) => {
+                let item = self.form(item, ranges);
+                self.removable(json!({ "type": "object", "additionalProperties": item }))
+            }
+            Form::Either(forms) => any_of(forms.iter().map(|form| self.form(form, ranges)).collect()),
+            Form::Varied(one) if !ranges => self.form(one, ranges),
+            Form::Varied(one @ (Form::Number(_) | Form::Whole(..))) => {
+                let (one, mut range) = (self.form(one, ranges), self.table(&RANGE));
+                (range["properties"]["from"], range["properties"]["to"]) = (one.clone(), one.clone());
+                any_of(vec![tuple(2, 2, &one), range, one])
+            }
+            Form::Varied(one) => self.form(&Form::Several(one), ranges),
+            Form::Keys(def) => {
+                let name = def.name.to_lowercase();
+                if !self.definitions.contains_key(&name) {
                     // It is entered first, since a variant has variants among its keys.
-                    self.definitions.insert(name.into(), Value::Null);
-                    self.definitions[name] = self.table(name);
+                    self.definitions.insert(name.clone(), Value::Null);
+                    self.definitions[&name] = self.table(def);
                 }
                 self.removable(json!({ "$ref": format!("#/definitions/{name}") }))
             }
@@ -174,17 +150,16 @@ impl Maker {
         }
     }
 
-    fn names(&self, kind: &str) -> Vec<String> {
+    fn names(&self, kind: NameKind) -> Vec<String> {
         let Inventory { species, materials, stamps, .. } = &self.inventory;
         let species = species.iter().cloned();
         let mut names: Vec<String> = match kind {
-            "material" => materials.clone(),
-            "stamp" => stamps.clone(),
-            "species" => species.map(|own| own.name).collect(),
-            "variant" => species.flat_map(|own| own.variants).collect(),
-            "coat" => species.flat_map(|own| own.coats).collect(),
-            "pose" => species.flat_map(|own| own.poses).collect(),
-            _ => unreachable!("no names are of the kind `{kind}`"),
+            NameKind::Material => materials.clone(),
+            NameKind::Stamp => stamps.clone(),
+            NameKind::Species => species.map(|own| own.name).collect(),
+            NameKind::Variant => species.flat_map(|own| own.variants).collect(),
+            NameKind::Coat => species.flat_map(|own| own.coats).collect(),
+            NameKind::Pose => species.flat_map(|own| own.poses).collect(),
         };
         names.sort();
         names.dedup();

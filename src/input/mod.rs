@@ -1,7 +1,9 @@
-//! Users' files as text, and errors that quote them.
+//! Users' files as text and values, the declarations of their keys, and errors that quote them.
 
 mod bvh;
 mod csv;
+mod data;
+mod declare;
 mod node;
 mod parse;
 #[cfg(test)]
@@ -10,6 +12,9 @@ mod table;
 
 pub use bvh::{Bvh, Joint as BvhJoint};
 pub use csv::{Csv, Place, Quote, column_name};
+pub use data::{Data, Fields, Point, Skewed, Text, ToData, Varied};
+pub use declare::{Form, KeyDef, NameKind, TableDef, Word, number};
+pub(crate) use declare::{NO_KEYS, RANGE, RANGES, specs, table_parts, tables, words};
 pub use node::{Bounds, Entry, Node, Value};
 pub use table::Table;
 
@@ -39,7 +44,7 @@ pub struct Source {
     pub text: String,
     /// Paths in the text are relative to this.
     pub folder: PathBuf,
-    /// The line of the file at which the text starts.
+    /// The line of the file at which the text starts, or 0 for a value that code gave.
     pub first_line: usize,
 }
 
@@ -109,6 +114,11 @@ impl Source {
         Self::decode(Path::new(""), name, text.as_bytes())
     }
 
+    /// Where a value from code belongs, such as `figure.2.pose`.
+    pub fn of_code(path: impl Display) -> Arc<Self> {
+        Arc::new(Self { name: path.to_string(), text: String::new(), folder: PathBuf::new(), first_line: 0 })
+    }
+
     pub fn read(path: &Path) -> Result<Arc<Self>> {
         Ok(Self::decode(path, path.display(), &read_bytes(path)?))
     }
@@ -155,6 +165,13 @@ impl Source {
         if let Some((end, _)) = message.char_indices().nth(MAX_MESSAGE) {
             message.replace_range(end.., "…");
         }
+        if self.first_line == 0 {
+            return Error::input(if self.name.is_empty() {
+                message
+            } else {
+                format!("{}: {message}", self.name)
+            });
+        }
         if quoted.contains(char::REPLACEMENT_CHARACTER) {
             message += " (this line is not UTF-8: if the file is text, save it as UTF-8)";
         }
@@ -168,6 +185,11 @@ impl Source {
         let report = [Level::ERROR.no_name().primary_title(message).element(snippet)];
         Error::input(Renderer::plain().render(&report))
     }
+}
+
+/// The word that a caller's text stands for.
+pub fn word_of<T: Word>(what: &str, text: &str) -> Result<T> {
+    text.to_data().into_node("").named(what)
 }
 
 /// Says that `given` is none of `known`: the nearest if one is near, and then all of them.

@@ -1,6 +1,6 @@
 //! A value in a file, read as the type that is wanted there.
 
-use super::{Source, Table, unknown};
+use super::{Source, Word, unknown};
 use crate::error::{Error, Result};
 use std::fmt::{self, Display};
 use std::ops::Range;
@@ -43,6 +43,7 @@ impl Bounds {
     /// Metres from the origin: room for map coordinates.
     pub const PLACE: Self = Self(-1e9, 1e9);
     pub const LENGTH: Self = Self(1e-6, 1e6);
+    pub const RADIUS: Self = Self(0.0, 1e6);
     pub const PIXELS: Self = Self(0.0, 1e5);
 }
 
@@ -155,6 +156,10 @@ impl Node {
         Ok(choices[self.among(what, choices.iter().map(|choice| choice.0))?].1)
     }
 
+    pub fn named<T: Word>(&self, what: &str) -> Result<T> {
+        self.choice(what, T::WORDS)
+    }
+
     /// To ask by trying `list` or `text` would cost a quoted error, which means counting the file's lines.
     pub fn is_list(&self) -> bool {
         matches!(self.value, Value::List(_))
@@ -206,20 +211,6 @@ impl Node {
     pub fn entries(&self) -> Result<&[Entry]> {
         let Value::Table(entries) = &self.value else { return Err(self.expected("a table")) };
         Ok(entries)
-    }
-
-    /// A table whose keys are checked elsewhere.
-    pub fn unchecked_table(&self) -> Result<Table<'_>> {
-        Ok(Table { node: self, entries: self.entries()? })
-    }
-
-    /// A table with no key outside `keys`, which are separated by spaces.
-    pub fn table(&self, keys: &str) -> Result<Table<'_>> {
-        let entries = self.entries()?;
-        match entries.iter().find(|entry| !keys.split(' ').any(|key| key == entry.key)) {
-            Some(entry) => Err(entry.label.error(unknown("key", entry.label.text()?, keys.split(' ')))),
-            None => Ok(Table { node: self, entries }),
-        }
     }
 
     /// Refuses a file of a later format than `newest`, before any of its keys can be misunderstood.

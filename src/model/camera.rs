@@ -75,7 +75,7 @@ impl Camera {
             azimuth,
             setting: Setting::new(
                 elevation,
-                (!scene.sun.hour.overcast).then(|| scene.sun.direction(azimuth)),
+                (!scene.sun.hour.is_overcast()).then(|| scene.sun.direction(azimuth)),
             ),
             local_from_world: DMat3::from_rotation_z(-azimuth.to_radians()),
             target: if perspective.is_some() { target.with_z(0.0) } else { target },
@@ -108,7 +108,7 @@ impl Camera {
     pub fn light(&self, sun: &Sun) -> Light {
         let seen =
             |local: DVec3| (self.setting.view_from_local * local * DVec3::new(1.0, -1.0, 1.0)).as_vec3();
-        let (toward, overcast) = (sun.direction(self.azimuth), sun.hour.overcast);
+        let (toward, overcast) = (sun.direction(self.azimuth), sun.hour.is_overcast());
         let toward = if overcast { (toward.truncate() / 2.0).extend(1.0).normalize() } else { toward };
         Light { sun: seen(toward), up: seen(DVec3::Z), overcast }
     }

@@ -21,6 +21,6 @@ impl Scene {
             };
             Some(rig.tubes.iter().map(|(_, stations)| chain(&rig.stations[stations.clone()])).collect())
         };
-        self.objects.iter().filter_map(chains).collect()
+        self.objects.iter().filter(|object| !object.removed).filter_map(chains).collect()
     }
 }

@@ -49,7 +49,7 @@ impl Camera {
 }
 
 pub fn camera(scene: &Scene) -> Camera {
-    let (view, first) = (&scene.camera, scene.objects.first());
+    let (view, first) = (&scene.camera, scene.objects.iter().find(|object| !object.removed));
     let (None, Some(first)) = (view.px_per_m, first) else {
         return Camera::new(scene, view.px_per_m.unwrap_or(EMPTY_SCALE), view.target.unwrap_or_default());
     };
@@ -74,8 +74,12 @@ pub fn camera(scene: &Scene) -> Camera {
         );
     }
     let anchor = |object: &Object| unit.across(object.at - base);
-    let extents: Vec<Extent> =
-        scene.objects.par_iter().map(|object| extent(object, anchor(object))).collect();
+    let extents: Vec<Extent> = scene
+        .objects
+        .par_iter()
+        .filter(|object| !object.removed)
+        .map(|object| extent(object, anchor(object)))
+        .collect();
     let whole = |scale: f64| {
         let boxes =
             extents.par_iter().map(|extent| [0, 1].map(|n| extent.metres[n] * scale + extent.pixels[n]));
@@ -101,15 +105,15 @@ pub fn camera(scene: &Scene) -> Camera {
 
 /// The closest landscape camera that has all objects on its canvas. `extents` are from each one's own anchor.
 fn landscape(scene: &Scene, extents: &[Extent]) -> Camera {
-    let places = scene.objects.iter().map(|object| (object.at, object.at));
+    let places = scene.objects.iter().filter(|object| !object.removed).map(|object| (object.at, object.at));
     let (min, max) = places.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
     let (target, canvas) = (scene.camera.target.unwrap_or(min.midpoint(max)), scene.size.as_dvec2());
     let holds = |scale: f64| {
         let camera = Camera::new(scene, scale, target);
         scene.objects.par_iter().zip(extents).all(|(object, extent)| {
-            let [min, max] =
-                extent.metres.map(|corner| camera.screen(object.at) + corner * camera.scale_at(object.at));
-            min.cmpge(canvas * MARGIN).all() && max.cmple(canvas * (1.0 - MARGIN)).all()
+            let anchor = camera.screen(object.at) + scene.camera.shift;
+            let [min, max] = extent.metres.map(|corner| anchor + corner * camera.scale_at(object.at));
+            object.removed || min.cmpge(canvas * MARGIN).all() && max.cmple(canvas * (1.0 - MARGIN)).all()
         })
     };
     // An object that no scale brings onto the canvas, as one behind a fixed eye, leaves the usual scale.

@@ -131,7 +131,10 @@ impl<'a> FigureAnimator<'a> {
             if self.travels(pose) { self.species.poses[pose].advance() * self.height } else { 0.0 };
         // On a path the stride is left alone, so that the scale cannot change when the figure arrives.
         let pixels = advance * self.scale.px_per_m;
-        if route.goes_onward() && pixels >= MIN_TRAVEL && (self.scale.stated || self.object.size_px.is_some())
+        if route.goes_onward()
+            && self.scale.crowd.is_none()
+            && pixels >= MIN_TRAVEL
+            && (self.scale.stated || self.object.size_px.is_some())
         {
             advance = whole_travel(pixels, period) / self.scale.px_per_m;
         }
@@ -325,24 +328,27 @@ impl<'a> FigureAnimator<'a> {
     pub fn object(&self, time: f64, lag: &dyn Fn(DVec3) -> Lag) -> Object {
         let Playing { now, before } = self.playing(time);
         let Stand { at, heading } = now.stand(time);
-        let has_feet = self.object.size(self.scale.px_per_m) >= MIN_SIZE;
-        let lag = if self.object.snap && has_feet { lag(at) } else { Lag { behind: DVec2::ZERO, ..lag(at) } };
         let mut figure = Figure { pose: now.pose, phase: self.phase(&now, time), ..self.figure.clone() };
         let share = (time - now.start) / self.blend().max(1e-9);
-        let posed = match before.filter(|_| share < 1.0 && self.blend() > 0.0) {
+        let before = before.filter(|_| share < 1.0 && self.blend() > 0.0);
+        let phase = figure.phase;
+        if let Some(before) = before.as_ref().filter(|_| share < 0.5) {
+            (figure.pose, figure.phase) = (before.pose, self.phase(before, now.start));
+        }
+        if self.scale.crowd.is_some() {
+            return Object { at, heading, kind: Kind::Figure(figure), ..*self.object };
+        }
+        let has_feet = self.object.size(self.scale.px_per_m) >= MIN_SIZE;
+        let lag = if self.object.snap && has_feet { lag(at) } else { Lag { behind: DVec2::ZERO, ..lag(at) } };
+        let posed = match before {
             Some(before) => {
                 let from = match now.flying {
-                    true => Skeleton::new(
-                        self.species,
-                        figure.build,
-                        &self.species.poses[before.pose],
-                        figure.phase,
-                    ),
+                    true => {
+                        Skeleton::new(self.species, figure.build, &self.species.poses[before.pose], phase)
+                    }
                     false => self.skeleton(&before, now.start, lag),
                 };
-                if share < 0.5 {
-                    (figure.pose, figure.phase) = (before.pose, self.phase(&before, now.start));
-                }
+
                 Some(from.blend(&self.skeleton(&now, time, lag), self.species, share, !now.flying))
             }
             None => (has_feet && self.species.poses[now.pose].gait.is_some())

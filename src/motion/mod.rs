@@ -10,7 +10,7 @@ mod track;
 pub use route::Lag;
 pub use stride::{whole_travel, wholeness};
 
-use crate::scene::{Behaviour, Figure, Kind, Motion, Object, Perspective, Row, Script};
+use crate::scene::{Behaviour, Crowd, Figure, Kind, Motion, Object, Perspective, Row, Script};
 use figure::FigureAnimator;
 use glam::DVec3;
 use herd::Herd;
@@ -51,18 +51,24 @@ pub struct Scale {
     /// Whether the scene gave it, so that strides can be fitted to it.
     pub stated: bool,
     pub perspective: Option<Perspective>,
+    /// Under one, a figure has a shared drawing: its gait's own stride, and no feet planted for it alone.
+    pub crowd: Option<Crowd>,
 }
 
 impl Scale {
     /// The scale of what stands at a point.
-    fn at(self, at: DVec3) -> Self {
+    pub fn at(self, at: DVec3) -> Self {
         let zoom = self.perspective.map_or(1.0, |perspective| perspective.zoom(at));
         Self { px_per_m: self.px_per_m / zoom, perspective: None, ..self }
     }
 
     /// A figure's H in the world's metres, with `size_px` counted.
-    fn height(&self, object: &Object, figure: &Figure) -> f64 {
-        figure.height * object.scale(self.px_per_m) / self.px_per_m
+    pub fn height(&self, object: &Object, figure: &Figure) -> f64 {
+        match (self.crowd, object.size_px) {
+            (None, _) => figure.height * object.scale(self.px_per_m) / self.px_per_m,
+            (Some(crowd), None) => crowd.individual(object, figure).0,
+            (Some(_), Some(size)) => Crowd::size(size) / figure.breed.species.size / self.px_per_m,
+        }
     }
 }
 
@@ -89,7 +95,7 @@ pub struct Animator {
 
 impl Animator {
     pub fn new(objects: &[Object], script: &Arc<Script>, clock: Clock, scale: Scale) -> Self {
-        let plan = |(own, motion): &(std::ops::Range<usize>, Motion)| match motion {
+        let plan = |(own, motion): &(std::ops::Range<usize>, Arc<Motion>)| match &**motion {
             Motion::Behaviour(behaviour) => {
                 Plan::Herd(Herd::new(&objects[own.clone()], behaviour, clock, scale))
             }
@@ -124,9 +130,8 @@ impl Animator {
 
     /// What moves an object, and which of that motion's objects it is.
     fn motion(&self, index: usize) -> Option<(&Motion, &Plan, usize)> {
-        let found = self.script.motions.partition_point(|(own, _)| own.end <= index);
-        let (own, motion) = self.script.motions.get(found).filter(|(own, _)| own.contains(&index))?;
-        Some((motion, &self.plans[found], index - own.start))
+        let (found, motion) = self.script.motion_of(index)?;
+        Some((motion, &self.plans[found], index - self.script.motions[found].0.start))
     }
 
     /// A figure with a behaviour, if only that of keeping to its pose.
@@ -139,14 +144,17 @@ impl Animator {
         FigureAnimator::new(&self.objects[index], behaviour, herd, self.clock, self.scale)
     }
 
-    /// An object in a frame. `lag` says how far a point is from where an anchor there is drawn, so that feet can be
+    /// An object at a time, in frames. A table holds each row until the next.
+    /// `lag` says how far a point is from where an anchor there is drawn, so that feet can be
     /// planted on the ground as it is seen.
-    pub fn object(&self, index: usize, frame: u32, lag: &dyn Fn(DVec3) -> Lag) -> Object {
+    pub fn object(&self, index: usize, time: f64, lag: &dyn Fn(DVec3) -> Lag) -> Object {
         let absent = || Object { absent: true, ..self.objects[index].clone() };
-        let own =
-            |first: i64| (i64::from(frame) + self.first_frame - first).clamp(-1, i32::MAX.into()) as i32;
+        let own = |first: i64| {
+            ((time as i64).saturating_add(self.first_frame - first)).clamp(-1, i32::MAX.into()) as i32
+        };
         match self.motion(index) {
-            Some((Motion::Capture(capture), ..)) => capture.object(f64::from(frame) / self.clock.fps),
+            _ if self.objects[index].removed => absent(),
+            Some((Motion::Capture(capture), ..)) => capture.object(time / self.clock.fps),
             Some((Motion::Joints(joints), _, n)) => {
                 match &joints.rows.of(n)[joints.rows.within(n, own(joints.rows.first))] {
                     [] => absent(),
@@ -169,7 +177,7 @@ impl Animator {
             }
             _ => self.figure_animator(index).map_or_else(
                 || self.objects[index].clone(),
-                |figure_animator| figure_animator.object(frame.into(), lag),
+                |figure_animator| figure_animator.object(time, lag),
             ),
         }
     }
@@ -184,6 +192,7 @@ impl Animator {
         }
         let spread = (0..frames).step_by(frames.div_ceil(SIGHTINGS) as usize).chain([frames - 1]);
         match (self.motion(index), self.figure_animator(index)) {
+            _ if self.objects[index].removed => {}
             (Some((Motion::Joints(joints), _, n)), _) => {
                 of_rows(joints.rows.of(n), joints.rows.first - self.first_frame, frames)
                     .for_each(|(frame, row)| see(frame, row.at, row.own.radius))
@@ -215,7 +224,7 @@ impl Animator {
 
     /// How many frames it takes for all that has an end to reach it, if anything has.
     pub fn length(&self) -> Option<f64> {
-        let end = |(own, motion): &(std::ops::Range<usize>, Motion)| match motion {
+        let end = |(own, motion): &(std::ops::Range<usize>, Arc<Motion>)| match &**motion {
             Motion::Capture(capture) => Some((capture.seconds() * self.clock.fps).round()),
             Motion::Behaviour(_) => {
                 own.clone().filter_map(|index| self.figure_animator(index)?.end()).reduce(f64::max)

@@ -183,14 +183,15 @@ pub fn object(
         true => (n + 1..rows.len()).take(blend.saturating_sub(1)).take_while(unbroken).find(changed),
         false => (0..n).rev().take(blend.saturating_sub(1)).take_while(unbroken).find(changed),
     };
-    let posed = match other {
+    let posed = || match other {
         Some(other) => {
             let by_turns = rows[other].at == rows[n].at;
             skeleton(other).blend(&skeleton(n), species, n.abs_diff(other) as f64 / blend as f64, by_turns)
         }
         None => skeleton(n),
     };
-    (figure.pose, figure.phase, figure.posed) = (paces[n].pose, phase(n), Some(posed.into()));
+    (figure.pose, figure.phase, figure.posed) =
+        (paces[n].pose, phase(n), scale.crowd.is_none().then(|| posed().into()));
     (object.heading, object.kind) = (paces[n].heading, Kind::Figure(figure));
     object
 }

@@ -65,7 +65,7 @@ pub fn paint(context: &PaintContext, plain: &Plain, spans: &[[Ball; 2]]) -> Spri
     let drawn = |[a, b]: [Ball; 2]| match plain.style {
         Style::Stick => [a, b].map(|end| Ball::new(end.centre, 0.0)),
         Style::Thick => [a, b].map(|end| Ball::new(end.centre, a.radius.midpoint(b.radius))),
-        Style::Silhouette => [a, b],
+        Style::Silhouette | Style::Shaded => [a, b],
     };
     let mut draw = |ends: [Ball; 2], step: i32, lift: f64| {
         let ink = context.materials.ink(plain.material, step);

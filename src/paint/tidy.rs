@@ -1,6 +1,6 @@
 //! A pixel artist's clean-up, and the one way in which anything is dithered.
 
-use crate::grid::{Grid, SIDES, around};
+use crate::grid::{CORNERS, Grid, SIDES};
 use glam::IVec2;
 
 /// The share of the interval between two steps that is dithered. Any more turns flat facets into pegboard.
@@ -13,29 +13,70 @@ pub fn band(tone: f32, pixel: IVec2) -> u8 {
     tone.floor() as u8 + u8::from(into_seam > ORDER[(pixel.y & 1) as usize][(pixel.x & 1) as usize])
 }
 
-/// Gives each pixel with no side neighbour of its own colour the commonest colour around it, among those
-/// of its side neighbours. `colour` is `None` for an empty pixel, and `adopt` is given the lone pixel and
-/// the neighbour whose colour it is to take.
+/// A pixel with no side neighbour of its own colour, and what lies round it.
+pub struct Lone<'a, T, F> {
+    pub at: IVec2,
+    pub own: T,
+    pub sides: [T; 4],
+    pub corners: [T; 4],
+    colour: &'a F,
+}
+
+impl<T: Copy, C: PartialEq, F: Fn(&T) -> Option<C>> Lone<'_, T, F> {
+    /// How many of some pixels have the colour of one.
+    pub fn count(&self, near: &[T], like: &T) -> usize {
+        near.iter().filter(|other| (self.colour)(other) == (self.colour)(like)).count()
+    }
+
+    /// Of some pixels, the last whose colour is the commonest round this one. Empty ones are passed over.
+    pub fn commonest(&self, among: impl IntoIterator<Item = T>) -> Option<T> {
+        let count = |other: &T| self.count(&self.sides, other) + self.count(&self.corners, other);
+        among.into_iter().filter(|other| (self.colour)(other).is_some()).max_by_key(count)
+    }
+}
+
+/// The clean-up of every painter. Looks at `pixels` in turn, and replaces each lone one with what `rule` makes of
+/// it, if anything. `colour` is `None` for an empty pixel.
+#[inline]
+pub fn replace_lone_pixels<T: Copy + Default, C: PartialEq, F: Fn(&T) -> Option<C>>(
+    grid: &mut Grid<T>,
+    pixels: impl Iterator<Item = (IVec2, usize)>,
+    colour: F,
+    mut rule: impl FnMut(&Lone<T, F>) -> Option<T>,
+) {
+    for (at, n) in pixels {
+        let own = colour(&grid.cells[n]);
+        let is_like = |side: &IVec2| grid.rect.contains(at + side) && colour(&grid[at + side]) == own;
+        if own.is_none()
+            || at.x > grid.rect.min.x && colour(&grid.cells[n - 1]) == own
+            || SIDES.iter().any(is_like)
+        {
+            continue;
+        }
+        let [sides, corners] = [SIDES, CORNERS].map(|steps| steps.map(|step| grid.get(at + step)));
+        if let Some(new) = rule(&Lone { at, own: grid.cells[n], sides, corners, colour: &colour }) {
+            grid.cells[n] = new;
+        }
+    }
+}
+
+/// The usual rule, over a whole grid: `adopt` is given each lone pixel and the commonest of its side neighbours.
 #[inline]
 pub fn join_lone_pixels<T: Copy + Default, C: PartialEq>(
     grid: &mut Grid<T>,
     colour: impl Fn(T) -> Option<C>,
     adopt: impl Fn(&mut T, T),
 ) {
-    for (n, pixel) in grid.rect.pixels().enumerate() {
-        let own = colour(grid.cells[n]);
-        let runs_on = || pixel.x > grid.rect.min.x && colour(grid.cells[n - 1]) == own;
-        if own.is_none() || runs_on() || SIDES.iter().any(|&side| colour(grid.get(pixel + side)) == own) {
-            continue;
-        }
-        let count =
-            |other: &T| around().filter(|&step| colour(grid.get(pixel + step)) == colour(*other)).count();
-        let neighbours =
-            SIDES.iter().map(|&side| grid.get(pixel + side)).filter(|&other| colour(other).is_some());
-        if let Some(commonest) = neighbours.max_by_key(count) {
-            adopt(&mut grid[pixel], commonest);
-        }
-    }
+    replace_lone_pixels(
+        grid,
+        grid.rect.pixels().zip(0..),
+        |pixel| colour(*pixel),
+        |lone| {
+            let mut own = lone.own;
+            adopt(&mut own, lone.commonest(lone.sides)?);
+            Some(own)
+        },
+    );
 }
 
 /// Clears in `open`, and returns, all that joins `seeds` by these steps.

@@ -17,7 +17,7 @@ const SEEN_STEPS: usize = 6;
 /// Far colours are dull, so a small change of hue shows more than one of lightness.
 const WEIGHTS: Vec3 = Vec3::new(1.0, 2.0, 2.0);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Haze {
     /// Dark colours lean toward its first step, and light ones toward its last.
     pub material: MaterialId,

@@ -1,11 +1,12 @@
 //! The materials of one scene: built in, brought by a species, or the user's own.
 
 use super::colour::Rgb;
+use super::keys::{MATERIAL, RAMP};
 use super::ramp::{Ramp, Scale, read_colour};
 use super::{Haze, Ink, MaterialId};
 use crate::error::{Error, Result};
 use crate::input::{Entry, Node, Source, unknown};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 /// An `Ink` has twelve bits for the material.
 pub const MAX_MATERIALS: usize = 4000;
@@ -15,7 +16,7 @@ static BUILT_IN: LazyLock<Vec<(String, Ramp)>> = LazyLock::new(|| {
         let file = Source::new("materials.toml", include_str!("../../assets/materials.toml")).parse()?;
         file.entries()?
             .iter()
-            .map(|entry| Ok((entry.key.clone(), Ramp::read(&entry.node.table(Ramp::KEYS)?)?)))
+            .map(|entry| Ok((entry.key.clone(), Ramp::read(&entry.node.table(&RAMP)?)?)))
             .collect()
     };
     read().expect("the built-in materials are valid")
@@ -31,6 +32,8 @@ pub struct Material {
     pub ramp: Ramp,
     /// Steps from this one up are transparent.
     pub clear_from: u8,
+    /// Of all that a painter may read of it. Its colours are no part of that.
+    pub digest: u64,
     /// For each step, its index in the user's palette, with the line that says so.
     pub(super) pin: Option<(Vec<usize>, Node)>,
     /// The ramp before the scene changed it.
@@ -56,7 +59,7 @@ impl Definition {
         if node.is_list() {
             return Ok(Self { ramp: Some(Ramp::listed(node, None, false)?), ..plain });
         }
-        let table = node.table(&format!("color colour pin {}", Ramp::KEYS))?;
+        let table = node.table(&MATERIAL)?;
         let mut ways = ["color", "colour", "steps", "values"].into_iter().filter_map(|key| table.get(key));
         if let Some(second) = ways.nth(1) {
             return Err(second.error("give only one of `color`, `steps` and `values`"));
@@ -72,7 +75,10 @@ impl Definition {
             }
         }
         let indices = |pin: &Node| {
-            pin.list()?.iter().map(|index| Ok(index.whole(0, 65_535)? as usize)).collect::<Result<_>>()
+            pin.list()?
+                .iter()
+                .map(|index| Ok(index.whole(0, table.bounds("pin").1 as i128)? as usize))
+                .collect::<Result<_>>()
         };
         Ok(Self {
             colour: table.get("color").or(table.get("colour")).map(read_colour).transpose()?,
@@ -86,9 +92,10 @@ impl Definition {
 /// Materials are numbered as they are first used, so a picture's palette holds only those in its scene.
 #[derive(Clone, Debug, Default)]
 pub struct Materials {
-    pub list: Vec<Material>,
+    pub list: Vec<Arc<Material>>,
+    pub ground: MaterialId,
     pub haze: Option<Haze>,
-    definitions: Vec<Definition>,
+    definitions: Arc<Vec<Definition>>,
 }
 
 impl Materials {
@@ -97,22 +104,63 @@ impl Materials {
             return Err(extra.label.error(format!("a scene may have {MAX_MATERIALS} materials at most")));
         }
         Ok(Self {
-            list: Vec::new(),
-            haze: None,
-            definitions: definitions.iter().map(Definition::read).collect::<Result<_>>()?,
+            definitions: Arc::new(definitions.iter().map(Definition::read).collect::<Result<_>>()?),
+            ..Self::default()
         })
     }
 
     /// Adds a material, as the scene's `[materials]` changes it. A second one of the same name but with
     /// other colours, as from two species files of one name, gets a number.
     pub fn add(&mut self, name: &str, original: &Ramp) -> Result<MaterialId> {
-        let namesake = |known: &&Material| known.name.split('#').next() == Some(name);
+        let namesake = |known: &&Arc<Material>| known.name.split('#').next() == Some(name);
         if let Some(id) = self.list.iter().position(|known| namesake(&known) && known.original == *original) {
             return Ok(MaterialId(id as u16));
         }
         if self.list.len() == MAX_MATERIALS {
             return Err(Error::input(format!("a scene may have {MAX_MATERIALS} materials at most")));
         }
+        let numbered = match self.list.iter().filter(namesake).count() {
+            0 => name.to_owned(),
+            earlier => format!("{name}#{}", earlier + 1),
+        };
+        self.list.push(self.made(name, numbered, original)?.into());
+        Ok(MaterialId(self.list.len() as u16 - 1))
+    }
+
+    /// Adds or replaces an entry of `[materials]`, and makes again those in use that it speaks of.
+    pub fn define(&mut self, entry: &Entry) -> Result<()> {
+        let (definition, definitions) = (Definition::read(entry)?, Arc::make_mut(&mut self.definitions));
+        let name = definition.name.clone();
+        definitions.retain(|own| own.name != name);
+        if definitions.len() == MAX_MATERIALS {
+            return Err(entry.label.error(format!("a scene may have {MAX_MATERIALS} materials at most")));
+        }
+        definitions.push(definition);
+        // Whoever recolours a species' material means every individual, whatever coat it was born with.
+        let coats = (name.contains('.') && self.is_recoloured(&name)).then(|| format!("{name}."));
+        let mut usual = None;
+        for (index, old) in self.list.clone().iter().enumerate() {
+            let ramp = match &coats {
+                _ if old.name.split('#').next() == Some(&name) => usual.insert(&old.original),
+                Some(stem) if old.name.starts_with(stem) => usual.unwrap_or(&old.original),
+                _ => continue,
+            };
+            let new =
+                Material { original: old.original.clone(), ..self.made(&name, old.name.clone(), ramp)? };
+            if new.ramp.len() != old.ramp.len() {
+                return Err(entry.node.expected(format!(
+                    "{} steps, as `{}` is in use",
+                    old.ramp.len(),
+                    old.name
+                )));
+            }
+            self.list[index] = new.into();
+        }
+        Ok(())
+    }
+
+    /// A material as the entry `name` of `[materials]` changes it, if there is one.
+    fn made(&self, name: &str, called: String, original: &Ramp) -> Result<Material> {
         let definition = self.definitions.iter().find(|definition| definition.name == name);
         let recoloured =
             definition.and_then(|definition| definition.colour).map(|colour| original.recoloured(colour));
@@ -131,12 +179,9 @@ impl Materials {
             "clear" => ramp.first_lit,
             _ => u8::MAX,
         };
-        let name = match self.list.iter().filter(namesake).count() {
-            0 => name.to_owned(),
-            earlier => format!("{name}#{}", earlier + 1),
-        };
-        self.list.push(Material { name, ramp, clear_from, pin, original: original.clone() });
-        Ok(MaterialId(self.list.len() as u16 - 1))
+        let shape = [bytemuck::cast_slice(&ramp.values), &[ramp.first_lit][..], called.as_bytes()].concat();
+        let digest = xxhash_rust::xxh3::xxh3_64(&shape);
+        Ok(Material { name: called, ramp, clear_from, digest, pin, original: original.clone() })
     }
 
     /// The material of this name. If it is new and made from one colour, it is built for `scale`.

@@ -5,6 +5,7 @@ mod colour;
 mod file;
 mod haze;
 mod hour;
+mod keys;
 mod mapping;
 mod materials;
 mod ramp;
@@ -13,6 +14,8 @@ pub use colour::{Rgb, hex};
 pub use file::read_palette;
 pub use haze::{Extent, Haze};
 pub use hour::Hour;
+pub(crate) use keys::MATERIAL;
+pub use keys::Material;
 pub use materials::Materials;
 pub use ramp::{Ramp, Scale};
 
@@ -66,32 +69,46 @@ pub struct Palette {
 impl Palette {
     pub fn new(materials: &Materials, hour: &Hour, users: Option<&[Rgb]>) -> Result<Self> {
         let mut palette = Self { colours: users.unwrap_or_default().to_vec(), ramps: Vec::new() };
-        // Materials after the ground are kept from its colours where there is a choice, or they would vanish.
-        let mut ground = Vec::new();
-        for material in &materials.list {
+        let own = |material: &materials::Material| {
             let mut own = material.ramp.colours(hour);
             own.truncate(material.clear_from.into());
-            let places = match (users, &material.pin) {
-                (Some(users), Some((pin, node))) => {
-                    match pin.iter().position(|&index| index >= users.len()) {
-                        Some(at) => {
-                            return Err(node.list()?[at]
-                                .expected(format!("a palette index from 0 to {}", users.len() - 1)));
-                        }
-                        None => pin[..own.len()].to_vec(),
-                    }
+            own
+        };
+        let fitted = |material: &materials::Material, users: &[Rgb], ground: Option<&[usize]>| match &material
+            .pin
+        {
+            Some((pin, node)) => match pin.iter().position(|&index| index >= users.len()) {
+                Some(at) => {
+                    Err(node.list()?[at].expected(format!("a palette index from 0 to {}", users.len() - 1)))
                 }
-                (Some(users), None) => {
-                    mapping::map_ramp(&own, &material.ramp, users, &ground, palette.ramps.is_empty())
+                None => Ok(pin[..own(material).len()].to_vec()),
+            },
+            None => Ok(mapping::map_ramp(
+                &own(material),
+                &material.ramp,
+                users,
+                ground.unwrap_or(&[]),
+                ground.is_none(),
+            )),
+        };
+        // The other materials are kept from the ground's colours where there is a choice, or they would vanish.
+        let mut ground = Vec::new();
+        if let Some((material, users)) = materials.list.get(usize::from(materials.ground.0)).zip(users) {
+            ground.extend(
+                fitted(material, users, None)?.into_iter().skip(material.ramp.first_lit.into()).take(2),
+            );
+        }
+        for (id, material) in (0..).zip(&materials.list) {
+            let places = match users {
+                Some(users) => {
+                    fitted(material, users, (MaterialId(id) != materials.ground).then_some(&ground))?
                 }
-                (None, _) => {
-                    palette.colours.extend(&own);
-                    (palette.colours.len() - own.len()..palette.colours.len()).collect()
+                None => {
+                    let first = palette.colours.len();
+                    palette.colours.extend(own(material));
+                    (first..palette.colours.len()).collect()
                 }
             };
-            if palette.ramps.is_empty() {
-                ground = places.iter().skip(material.ramp.first_lit.into()).take(2).copied().collect();
-            }
             let steps = (0..material.ramp.values.len()).map(|step| places.get(step).copied());
             palette.ramps.push((material.name.clone(), steps.collect()));
         }

@@ -3,7 +3,7 @@
 use super::colour::{Rgb, chroma, mix, parse_hex, value};
 use super::hour::Hour;
 use crate::error::Result;
-use crate::input::{Bounds, Entry, Node, Table};
+use crate::input::{Entry, Node, Table};
 use glam::{DVec2, Vec2};
 
 /// A step is one digit in a text dump.
@@ -43,8 +43,6 @@ fn steps_of(node: &Node) -> Result<&[Node]> {
 }
 
 impl Ramp {
-    pub const KEYS: &str = "steps values overcast chroma shadow_chroma first_lit tint hours";
-
     /// Reads a list of colours. The lit steps start at `first_lit`, or else two fifths of the way up.
     pub fn listed(node: &Node, first_lit: Option<u8>, tint: bool) -> Result<Self> {
         let steps: Vec<Rgb> = steps_of(node)?.iter().map(read_colour).collect::<Result<_>>()?;
@@ -68,14 +66,14 @@ impl Ramp {
         let count = steps_of(table.get("steps").map_or_else(|| table.need("values"), Ok)?)?.len();
         let first_lit = table.read("first_lit", |node| Ok(node.whole(0, count as i128 - 1)? as u8))?;
         if let Some(steps) = table.get("steps") {
-            let mut ramp = Self::listed(steps, first_lit, table.flag("tint", false)?)?;
+            let mut ramp = Self::listed(steps, first_lit, table.flag("tint")?)?;
             for Entry { label, node, .. } in table.named("hours")? {
                 let own: Vec<Rgb> = steps_of(node)?.iter().map(read_colour).collect::<Result<_>>()?;
                 if own.len() != count {
                     return Err(node.expected(format!("{count} colours, as `steps` has")));
                 }
                 if let Colours::Listed { hours, .. } = &mut ramp.colours {
-                    hours.push((label.choice("hour", &Hour::ALL)?, own));
+                    hours.push((label.named("hour")?, own));
                 }
             }
             return Ok(ramp);
@@ -84,14 +82,12 @@ impl Ramp {
             let values: Vec<f32> = node
                 .list()?
                 .iter()
-                .map(|v| Ok(v.number(Bounds(0.0, 100.0))? as f32))
+                .map(|v| Ok(v.number(table.bounds("values"))? as f32))
                 .collect::<Result<_>>()?;
             let sound = values.len() == count && values.is_sorted();
             if sound { Ok(values) } else { Err(node.expected(format!("{count} values, darkest first"))) }
         };
-        let chroma = |key: &str| {
-            table.read(key, |node| Ok(DVec2::from(node.numbers("[a, b]", Bounds(-0.5, 0.5))?).as_vec2()))
-        };
+        let chroma = |key: &str| table.given_numbers(key).map(|ab| ab.map(|ab| DVec2::from(ab).as_vec2()));
         let lit = chroma("chroma")?.unwrap_or_default();
         Ok(Self {
             values: values(table.need("values")?)?,
@@ -114,13 +110,13 @@ impl Ramp {
     pub fn recoloured(&self, colour: Rgb) -> Self {
         let main = usize::from(self.main_step());
         let (from, to) =
-            (self.values[main].clamp(1.0, 99.0), value(colour).max(4.0) / Hour::MORNING.brightness());
+            (self.values[main].clamp(1.0, 99.0), value(colour).max(4.0) / Hour::Morning.brightness());
         let moved = |values: &[f32]| -> Vec<f32> {
             let lighter = |v: f32| to + (v - from) * ((100.0 - to).max(0.0) / (100.0 - from)).min(1.0);
             values.iter().map(|&v| if v <= from { v * to / from } else { lighter(v) }).collect()
         };
         let mut ramp = Self { values: moved(&self.values), clouded: moved(&self.clouded), ..self.clone() };
-        let own = chroma(colour) / saturation(value(colour).max(4.0)) - ramp.lean(main, &Hour::MORNING);
+        let own = chroma(colour) / saturation(value(colour).max(4.0)) - ramp.lean(main, &Hour::Morning);
         ramp.colours = Colours::Mixed { lit: own, shadow: own };
         ramp
     }
@@ -136,17 +132,17 @@ impl Ramp {
         {
             return steps.clone();
         }
-        let values = if hour.overcast { &self.clouded } else { &self.values };
+        let values = if hour.is_overcast() { &self.clouded } else { &self.values };
         let colour = |(step, &value): (usize, &f32)| match &self.colours {
             Colours::Mixed { lit, shadow } => {
                 let own = if step < usize::from(self.first_lit) { shadow } else { lit };
                 let value = value * hour.brightness();
                 mix(value, (*own + self.lean(step, hour)) * saturation(value))
             }
-            Colours::Listed { steps, tint, .. } if !tint || *hour == Hour::MORNING => steps[step],
+            Colours::Listed { steps, tint, .. } if !tint || *hour == Hour::Morning => steps[step],
             Colours::Listed { steps, .. } => {
-                let value = value * hour.brightness() / Hour::MORNING.brightness();
-                let shift = self.lean(step, hour) - self.lean(step, &Hour::MORNING);
+                let value = value * hour.brightness() / Hour::Morning.brightness();
+                let shift = self.lean(step, hour) - self.lean(step, &Hour::Morning);
                 mix(value, chroma(steps[step]) + shift * saturation(value))
             }
         };

@@ -24,7 +24,7 @@ fn morning_ramps_have_their_known_colours() {
         ("wood", "211e1f 373234 474143 585153 806b59 b2987c d6b795 f7d4ac"),
     ] {
         let id = materials.named(name, Scale::ROCK).unwrap();
-        assert_near(&materials.ramp(id).colours(&Hour::MORNING), want);
+        assert_near(&materials.ramp(id).colours(&Hour::Morning), want);
     }
 }
 
@@ -35,7 +35,7 @@ fn a_ramp_from_one_colour_shows_that_colour_and_rises() {
             let mut materials = materials(&format!("own = \"#{colour}\""));
             let id = materials.named("own", scale).unwrap();
             let ramp = materials.ramp(id);
-            assert_near(&[ramp.colours(&Hour::MORNING)[usize::from(ramp.main_step())]], colour);
+            assert_near(&[ramp.colours(&Hour::Morning)[usize::from(ramp.main_step())]], colour);
             assert!(ramp.len() == scale.steps && ramp.values.is_sorted());
         }
     }
@@ -75,7 +75,9 @@ fn mapped_ramps_stay_in_order_and_keep_their_jump_into_the_light() {
     for case in 0..30_i32 {
         let colour = |n: i32| [0, 1, 2].map(|part| Seed(9).at(case).at(n).at(part).below(256) as u8);
         let users: Vec<Rgb> = (0..[4, 16, 32, 200][case as usize % 4]).map(colour).collect();
-        let palette = Palette::new(&materials, &Hour::ALL[case as usize % 6].1, Some(&users)).unwrap();
+        let palette =
+            Palette::new(&materials, &<Hour as crate::input::Word>::WORDS[case as usize % 6].1, Some(&users))
+                .unwrap();
         assert_eq!(palette.colours, users);
         for (material, (name, steps)) in materials.list.iter().zip(&palette.ramps) {
             let values: Vec<f32> = steps.iter().map(|place| value(users[place.unwrap()])).collect();

@@ -3,18 +3,19 @@
 use crate::error::{Error, Result};
 use crate::model::Camera;
 use crate::motion::{Animator, Clock, Lag, Scale};
-use crate::scene::{FPS, Kind, MAX_FRAMES, Object, Scene};
+use crate::scene::{FPS, Kind, MAX_FRAMES, Object, Scene, Script};
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 use std::borrow::Cow;
 
-const USUAL_FPS: f64 = 12.0;
 /// A camera that frames the film looks at each object where it goes farthest. Poses differ too, so it also looks
 /// at up to this many frames, as far as that makes no more than this many objects to measure.
 const SAMPLE_FRAMES: usize = 24;
 const MAX_SAMPLES: usize = 2000;
 /// A camera that follows and frames one object stands back by this factor.
 const ELBOW_ROOM: f64 = 0.8;
+
+const MAX_SECONDS: f64 = 1e9;
 
 /// The seconds that water takes to show the same ripples again.
 const RIPPLES: f64 = 2.0;
@@ -94,26 +95,18 @@ impl Follow {
         animator.sightings(index, frames, |frame, _, _| {
             seen.extend((seen.last() != Some(&frame)).then_some(frame))
         });
-        let start = spot(&animator.object(index, seen.first().copied().unwrap_or(0), &no_lag));
+        let start = spot(&animator.object(index, seen.first().copied().unwrap_or(0).into(), &no_lag));
         Self { index, seen, start }
     }
 
-    /// The object in a frame, or if it is absent, as it was last seen.
-    fn object(&self, animator: &Animator, frame: u32) -> Object {
-        let object = animator.object(self.index, frame, &no_lag);
-        let last = self.seen.get(self.seen.partition_point(|&seen| seen <= frame).saturating_sub(1));
-        last.filter(|_| object.absent).map_or(object, |&last| animator.object(self.index, last, &no_lag))
+    /// The object at a time, or if it is absent, as it was last seen.
+    fn object(&self, animator: &Animator, time: f64) -> Object {
+        let object = animator.object(self.index, time, &no_lag);
+        let last =
+            self.seen.get(self.seen.partition_point(|&seen| f64::from(seen) <= time).saturating_sub(1));
+        last.filter(|_| object.absent)
+            .map_or(object, |&last| animator.object(self.index, last.into(), &no_lag))
     }
-}
-
-fn moved(mut object: Object, by: DVec3) -> Object {
-    object.at += by;
-    if let Kind::Tube(tube) = &mut object.kind {
-        for point in std::sync::Arc::make_mut(tube).chains.iter_mut().flatten() {
-            (DVec3::from_slice(point) + by).write_to_slice(point);
-        }
-    }
-    object
 }
 
 /// The camera for a whole film.
@@ -123,7 +116,7 @@ fn camera(settings: &Scene, animator: &Animator, frames: u32, follow: Option<&Fo
     match (follow, settings.camera.px_per_m) {
         (None, Some(_)) => {}
         (Some(follow), Some(px_per_m)) => {
-            let object = follow.object(animator, 0);
+            let object = follow.object(animator, 0.0);
             let height = if let Kind::Figure(figure) = &object.kind {
                 figure.height * object.scale(px_per_m) / px_per_m
             } else {
@@ -132,9 +125,12 @@ fn camera(settings: &Scene, animator: &Animator, frames: u32, follow: Option<&Fo
             stills.camera.target.get_or_insert(middle(&object) + DVec3::Z * height / 2.0);
         }
         (Some(follow), None) => {
-            let held = |object: Object| moved(object.clone(), follow.start - spot(&object));
+            let held = |mut object: Object| {
+                object.move_to(object.at + (follow.start - spot(&object)));
+                object
+            };
             stills.objects =
-                spread(4 * SAMPLE_FRAMES).map(|frame| held(follow.object(animator, frame))).collect();
+                spread(4 * SAMPLE_FRAMES).map(|frame| held(follow.object(animator, frame.into()))).collect();
             let close = Camera::framing(&stills);
             let room = if stills.objects[0].size_px.is_some() { 1.0 } else { ELBOW_ROOM };
             return Camera::new(settings, close.px_per_m * room, close.target);
@@ -157,7 +153,7 @@ fn camera(settings: &Scene, animator: &Animator, frames: u32, follow: Option<&Fo
                 shown.dedup();
                 shown
                     .into_iter()
-                    .map(move |frame| animator.object(index, frame, &no_lag))
+                    .map(move |frame| animator.object(index, frame.into(), &no_lag))
                     .filter(|object| !object.absent)
             };
             stills.objects = (0..animator.len()).into_par_iter().flat_map_iter(farthest).collect();
@@ -169,14 +165,26 @@ fn camera(settings: &Scene, animator: &Animator, frames: u32, follow: Option<&Fo
 impl Film {
     /// Settles the film's length and its camera. Fails if the timing is out of bounds.
     pub fn new(scene: &Scene, timing: &Timing) -> Result<Self> {
+        Self::with_default_loop(scene, timing, true)
+    }
+
+    /// One that runs on for ever, as a game does: no cycle is stretched to make a loop unless the scene says so.
+    pub(crate) fn endless(scene: &Scene) -> Result<Self> {
+        Self::with_default_loop(scene, &Timing::default(), false)
+    }
+
+    /// `loops` says whether a film of nothing but cycles is a loop, where the scene does not say.
+    fn with_default_loop(scene: &Scene, timing: &Timing, loops: bool) -> Result<Self> {
         let script = &scene.script;
         timing.check()?;
-        let (stated, fps) = (timing.frames.or(script.frames), timing.fps.or(script.fps).unwrap_or(USUAL_FPS));
+        let (stated, fps) = (timing.frames.or(script.frames), timing.fps.unwrap_or(script.fps));
         let mut settings = scene.clone();
-        (settings.objects, settings.script) = Default::default();
+        settings.objects = Vec::new();
+        settings.script = Script { fps, ..Script::default() }.into();
         let animator_at = |camera: &Camera, looped: Option<u32>| {
             let Camera { px_per_m, perspective, .. } = *camera;
-            let scale = Scale { px_per_m, perspective, stated: scene.camera.px_per_m.is_some() };
+            let scale =
+                Scale { px_per_m, perspective, stated: scene.camera.px_per_m.is_some(), crowd: scene.crowd };
             Animator::new(&scene.objects, script, Clock { fps, looped }, scale)
         };
         // How far a figure of a fixed size in pixels walks depends on the scale, and the scale on that.
@@ -204,7 +212,7 @@ impl Film {
                     "{name}: the film would take {length} frames, and the limit is {MAX_FRAMES}: {advice}"
                 )));
             }
-            let (frames, looped) = (length as u32, script.looped.unwrap_or(ending.is_none()));
+            let (frames, looped) = (length as u32, script.looped.unwrap_or(loops && ending.is_none()));
             if looped {
                 animator = animator_at(&guess, Some(frames));
             }
@@ -245,14 +253,35 @@ impl Film {
 
     /// The still scene of one frame, counted from 0. Every object keeps its id, even in a frame that it is absent from.
     pub fn frame(&self, frame: u32) -> Scene {
+        self.moment(frame.into(), self.settings.camera.shift)
+    }
+
+    /// The still scene at any time in seconds from 0, between frames or past the last.
+    pub fn at(&self, seconds: f64) -> Result<Scene> {
+        self.scrolled_at(seconds, self.settings.camera.shift)
+    }
+
+    pub(super) fn scrolled_at(&self, seconds: f64, scroll: DVec2) -> Result<Scene> {
+        if !(0.0..=MAX_SECONDS).contains(&seconds) {
+            return Err(Error::input(format!(
+                "a time runs from 0 to {MAX_SECONDS} seconds, and {seconds} does not"
+            )));
+        }
+        // The time of a frame gives just that frame, however it was rounded.
+        Ok(self.moment((seconds * self.fps * 1e6).round() / 1e6, scroll))
+    }
+
+    /// `time` is in frames.
+    fn moment(&self, time: f64, scroll: DVec2) -> Scene {
         let mut scene = self.settings.clone();
-        let object = |index: usize| self.animator.object(index, frame, &|at| self.camera.lag(at));
-        scene.objects = (0..self.animator.len()).into_par_iter().with_min_len(16).map(object).collect();
+        let object = |index: usize| self.animator.object(index, time, &|at| self.camera.lag(at));
+        scene.objects = (0..self.animator.len()).into_par_iter().with_min_len(64).map(object).collect();
         let followed = self.follow.as_ref().map_or(DVec2::ZERO, |follow| {
-            self.camera.corner(spot(&follow.object(&self.animator, frame))) - self.camera.corner(follow.start)
+            self.camera.corner(spot(&follow.object(&self.animator, time))) - self.camera.corner(follow.start)
         });
-        scene.camera.shift = followed + (self.pan * f64::from(frame) + 0.5).floor();
-        scene.ripple = ((f64::from(frame) / self.ripples * 1e9).round() / 1e9).fract();
+        scene.camera.shift = scroll + followed + (self.pan * time + 0.5).floor();
+        scene.ripple = ((time / self.ripples * 1e9).round() / 1e9).fract();
+        scene.revision = crate::scene::new_revision();
         scene
     }
 }

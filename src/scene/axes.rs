@@ -1,18 +1,20 @@
 //! The axes and the unit that someone else's data is in.
 
+use super::spec::{Unit, Up};
 use crate::error::Result;
-use crate::input::{Bounds, Node, Table};
+use crate::input::{Node, Table};
 use glam::{DMat3, DVec3};
 
-const UNITS: [(&str, f64); 7] =
-    [("m", 1.0), ("cm", 0.01), ("mm", 0.001), ("um", 1e-6), ("km", 1000.0), ("in", 0.0254), ("ft", 0.3048)];
-/// For each way up, where the data's x, y and z point. All are turns, so nothing is mirrored.
-const UPS: [(&str, [DVec3; 3]); 4] = [
-    ("z", [DVec3::X, DVec3::Y, DVec3::Z]),
-    ("y", [DVec3::X, DVec3::Z, DVec3::NEG_Y]),
-    ("-z", [DVec3::X, DVec3::NEG_Y, DVec3::NEG_Z]),
-    ("-y", [DVec3::X, DVec3::NEG_Z, DVec3::Y]),
-];
+/// Where the data's x, y and z point. All are turns, so nothing is mirrored.
+fn turn(up: Up) -> DMat3 {
+    let (y, z) = match up {
+        Up::Z => (DVec3::Y, DVec3::Z),
+        Up::Y => (DVec3::Z, DVec3::NEG_Y),
+        Up::MinusZ => (DVec3::NEG_Y, DVec3::NEG_Z),
+        Up::MinusY => (DVec3::NEG_Z, DVec3::Y),
+    };
+    DMat3::from_cols(DVec3::X, y, z)
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Axes {
@@ -23,14 +25,13 @@ pub struct Axes {
 
 impl Axes {
     /// Reads an entry's `up` and `unit`.
-    pub fn read(table: &Table, usual_up: &str) -> Result<Self> {
-        let usual = UPS.iter().find(|up| up.0 == usual_up).unwrap_or(&UPS[0]).1;
-        let [x, y, z] = table.read("up", |node| node.choice("up axis", &UPS))?.unwrap_or(usual);
-        let unit = |node: &Node| match node.text() {
-            Ok(_) => node.choice("unit", &UNITS),
-            Err(_) => node.number(Bounds(1e-9, 1e6)),
+    pub fn read(table: &Table, usual_up: Up) -> Result<Self> {
+        let up = table.read("up", |node| node.named("up axis"))?.unwrap_or(usual_up);
+        let unit = |node: &Node| match node.is_text() {
+            true => node.named("unit").map(Unit::metres),
+            false => node.number(table.bounds("unit")),
         };
-        Ok(Self { turn: DMat3::from_cols(x, y, z), unit: table.read("unit", unit)?.unwrap_or(1.0) })
+        Ok(Self { turn: turn(up), unit: table.read("unit", unit)?.unwrap_or(1.0) })
     }
 
     /// Which of the data's axes is the vertical.

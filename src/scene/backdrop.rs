@@ -2,7 +2,7 @@
 
 use super::catalogue::Catalogue;
 use super::perspective::{Perspective, refuse};
-use super::{View, kinds};
+use super::{Relief, View, kinds, spec};
 use crate::error::Result;
 use crate::input::{Bounds, Node, Table};
 use crate::palette::{Haze, MaterialId, Scale};
@@ -38,13 +38,6 @@ pub struct Ridge {
     pub seed: Seed,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Relief {
-    Mountains,
-    Hills,
-    Forest,
-}
-
 impl Backdrop {
     /// Reads `[sky]` and `[[ridge]]`, and tells the materials of the haze.
     pub(super) fn read(
@@ -54,8 +47,8 @@ impl Backdrop {
         seed: Seed,
         catalogue: &mut Catalogue,
     ) -> Result<Option<Self>> {
-        let Some(lens) = view.lens else { return refuse(file, "sky ridge").map(|()| None) };
-        let table = file.section("sky", "material clouds haze haze_from seed")?;
+        let Some(lens) = view.lens else { return refuse(file, &["sky", "ridge"]).map(|()| None) };
+        let table = file.section("sky")?;
         let nodes = file.each("ridge");
         let ridge = |(index, node): (usize, &Node)| {
             let usual_height = (0.55 * lens.horizon * f64::from(size.y) / (1.0 + index as f64)).max(1.0);
@@ -63,17 +56,17 @@ impl Backdrop {
             Ridge::read(node, usual_height, usual_haze as u8, seed.of("ridge").at(index as i64), catalogue)
         };
         let ridges: Vec<Ridge> = nodes.iter().enumerate().map(ridge).collect::<Result<_>>()?;
-        let sky = catalogue.material(table.get("material"), "sky", Scale::ROCK)?;
-        let cover = table.number("clouds", Bounds::SHARE, 0.3)?;
+        let sky = catalogue.material_of(&table, "material", Scale::ROCK)?;
+        let cover = table.number("clouds")?;
         let cloud = (cover > 0.0).then(|| catalogue.material(None, "cloud", Scale::ROCK)).transpose()?;
-        let strength = table.number("haze", Bounds::SHARE, 0.5)? as f32;
+        let strength = table.number("haze")? as f32;
         if strength > 0.0 {
             let material = catalogue.material(None, "haze", Scale::ROCK)?;
             catalogue.materials.haze =
                 Some(Haze { material, strength, wanted: Vec::new(), idle: Vec::new() });
         }
         let seed = kinds::seed(&table, seed.of("sky"))?;
-        let haze_from = table.read("haze_from", |node| node.number(Bounds::LENGTH))?;
+        let haze_from = table.given_number("haze_from")?;
         Ok(Some(Self { sky, clouds: cloud.map(|cloud| (cloud, cover)), seed, haze_from, ridges }))
     }
 
@@ -86,24 +79,18 @@ impl Backdrop {
 
 impl Ridge {
     fn read(node: &Node, height: f64, haze: u8, seed: Seed, catalogue: &mut Catalogue) -> Result<Self> {
-        use Relief::*;
-        let table = node.table("form height skyline material snow haze seed")?;
-        let (form, material) = table.choice(
-            "form",
-            &[
-                ("mountains", (Mountains, "crag")),
-                ("hills", (Hills, "spruce")),
-                ("forest", (Forest, "spruce")),
-            ],
-        )?;
+        use Relief::Mountains;
+        let table = node.table(&spec::RIDGE)?;
+        let form = table.word("form")?;
+        let material = if form == Mountains { "crag" } else { "spruce" };
         let mut skyline: Vec<DVec2> = Vec::new();
         for node in table.read("skyline", Node::list)?.unwrap_or_default() {
-            let point = node.tuple("[column, height]")?;
-            let column = point[0].number(Bounds(-1e5, 1e5))?;
+            let point = node.tuple(table.pattern("skyline"))?;
+            let column = point[0].number(table.bounds("skyline"))?;
             if skyline.last().is_some_and(|last| last.x >= column) {
                 return Err(node.error("a skyline runs from left to right"));
             }
-            skyline.push(DVec2::new(column, point[1].number(Bounds(0.0, 1e4))?));
+            skyline.push(DVec2::new(column, point[1].number(Bounds(0.0, table.bounds("height").1))?));
         }
         if let Some(node) = table.get("height").filter(|_| !skyline.is_empty()) {
             return Err(node.error("give `height` or `skyline`, not both"));
@@ -112,17 +99,17 @@ impl Ridge {
             return Err(node.error("`snow` lies only on mountains"));
         }
         let highest = skyline.iter().map(|point| point.y.max(1.0)).reduce(f64::max);
-        let snow = table.number("snow", Bounds::SHARE, if form == Mountains { 0.45 } else { 0.0 })?;
+        let snow = if form == Mountains { table.number("snow")? } else { 0.0 };
         Ok(Self {
             form,
-            height: table.number("height", Bounds(1.0, 1e4), highest.unwrap_or(height))?,
+            height: table.given_number("height")?.or(highest).unwrap_or(height),
             skyline,
             material: catalogue.material(table.get("material"), material, Scale::LEAF)?,
             snow: match snow > 0.0 {
                 true => Some((catalogue.material(None, "snowcap", Scale::LEAF)?, snow)),
                 false => None,
             },
-            haze: table.read("haze", |node| Ok(node.whole(0, Haze::STEPS.into())? as u8))?.unwrap_or(haze),
+            haze: table.given_whole("haze")?.map_or(haze, |steps| steps as u8),
             seed: kinds::seed(&table, seed)?,
         })
     }

@@ -2,16 +2,14 @@
 
 use super::axes::Axes;
 use super::catalogue::Catalogue;
+use super::spec::{BVH, Up};
 use super::{Object, Plain, Tube, kinds};
 use crate::error::Result;
-use crate::input::{Bounds, Bvh, Node};
+use crate::input::{Bvh, Node};
 use crate::palette::MaterialId;
 use glam::{DAffine3, DMat3, DVec3};
 use std::ops::RangeInclusive;
 
-const KEYS: &str =
-    "file name up unit height at heading center first last repeat radius material style shadow";
-const USUAL_HEIGHT: f64 = 1.72;
 /// The figure's up, height and floor are judged from this many frames.
 const SAMPLES: usize = 64;
 
@@ -31,7 +29,7 @@ pub struct Capture {
 
 impl Capture {
     pub fn read(node: &Node, catalogue: &mut Catalogue) -> Result<Self> {
-        let table = node.table(KEYS)?;
+        let table = node.table(&BVH)?;
         let bvh = Bvh::parse(&*table.need("file")?.open()?)?;
         let frame = |key: &str, least: usize| {
             table.read(key, |node| Ok(node.whole(least as i128, bvh.frames as i128 - 1)? as usize))
@@ -48,33 +46,32 @@ impl Capture {
             .collect();
         // The format does not say which way is up, but a person is taller than deep.
         let girth: DVec3 = boxes.iter().map(|[min, max]| max - min).sum();
-        let axes = Axes::read(&table, if girth.z > girth.y { "z" } else { "y" })?;
+        let axes = Axes::read(&table, if girth.z > girth.y { Up::Z } else { Up::Y })?;
         let heights = boxes.iter().map(|corners| corners.map(|corner| (axes.turn * corner).z));
         let tallest = heights.clone().map(|[a, b]| (a - b).abs()).fold(1e-9, f64::max);
         let unit = match (table.get("unit"), table.get("height")) {
             (Some(_), Some(height)) => return Err(height.error("give `unit` or `height`, not both")),
             (Some(_), None) => axes.unit,
-            (None, _) => table.number("height", Bounds::LENGTH, USUAL_HEIGHT)? / tallest,
+            (None, _) => table.number("height")? / tallest,
         };
         // A foot is down in most frames. The very lowest may be a glitch, or a rest pose put before the motion.
         let mut lowest: Vec<f64> = heights.map(|[a, b]| a.min(b)).collect();
         lowest.sort_by(f64::total_cmp);
-        let start = match table.flag("center", true)? {
+        let start = match table.flag("center")? {
             true => (axes.turn * poses[0][0]).with_z(lowest[lowest.len() / 4]),
             false => DVec3::ZERO,
         };
-        let heading =
-            DMat3::from_rotation_z(table.number("heading", Bounds::ANGLE, 0.0)?.to_radians()) * unit;
-        let at = table.read("at", |node| node.point(Bounds::PLACE))?.unwrap_or_default();
+        let heading = DMat3::from_rotation_z(table.number("heading")?.to_radians()) * unit;
+        let at = table.point("at")?;
         let (material, style) = kinds::dress(&table, catalogue)?;
-        let radius = table.read("radius", |node| node.number(Bounds(0.0, Bounds::LENGTH.1)))?;
+        let radius = table.given_number("radius")?;
         let lengths = |(n, joint): (usize, &crate::input::BvhJoint)| {
             joint.parent.map_or(0.0, |parent| poses[0][n].distance(poses[0][parent]))
         };
         let lengths: Vec<f64> = bvh.joints.iter().enumerate().map(lengths).collect();
         Ok(Self {
             frames,
-            repeat: table.flag("repeat", false)?,
+            repeat: table.flag("repeat")?,
             world_from_file: DAffine3::from_mat3_translation(heading * axes.turn, at - heading * start),
             bones: bones(&bvh, &lengths, |share| radius.unwrap_or(share * tallest * unit)),
             skull: skull(&bvh).filter(|_| radius.is_none()).map(|joints| (joints, 0.065 * tallest * unit)),

@@ -1,8 +1,8 @@
 //! The materials, species and stamps that a scene names, each loaded once.
 
-use super::{Breed, HungStamp, Plain, Shadow, Style};
+use super::{Breed, HungStamp, Plain, Style, spec};
 use crate::error::Result;
-use crate::input::{Bounds, Node, Source, Table, unknown};
+use crate::input::{Data, Node, Source, Table, unknown};
 use crate::palette::{Ink, MaterialId, Materials, Scale};
 use crate::species::{self, Family, Skeleton, Species};
 use crate::stamp::{self, Stamp};
@@ -12,6 +12,11 @@ use std::sync::{Arc, OnceLock};
 
 pub struct Catalogue {
     pub materials: Materials,
+    pub loaded: Arc<Loaded>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Loaded {
     families: HashMap<String, Arc<LoadedFamily>>,
     /// By file and variant, as they are before any entry's own keys.
     breeds: HashMap<(String, Option<usize>), Arc<Breed>>,
@@ -20,13 +25,15 @@ pub struct Catalogue {
 }
 
 /// A species file once it is read.
+#[derive(Debug)]
 struct LoadedFamily {
     family: Family,
-    plain: OnceLock<Measured>,
+    /// The species as it stands, and then each variant, once it is asked for.
+    measured: Vec<OnceLock<Result<Measured>>>,
 }
 
 /// A species with its breeds' `reach` and `extent`.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 struct Measured {
     species: Arc<Species>,
     reach: f64,
@@ -38,7 +45,11 @@ impl LoadedFamily {
     fn load(node: &Node) -> Result<Arc<Self>> {
         static BUILT_IN: [OnceLock<Result<Arc<LoadedFamily>>>; species::BUILT_IN.len()] =
             [const { OnceLock::new() }; _];
-        let load = || Ok(Arc::new(Self { family: Family::load(node)?, plain: OnceLock::new() }));
+        let load = || {
+            let family = Family::load(node)?;
+            let measured = vec![OnceLock::new(); 1 + family.variant_names()?.count()];
+            Ok(Arc::new(Self { family, measured }))
+        };
         let word = node.word()?;
         let index = species::BUILT_IN.iter().position(|known| known.0 == word);
         index.map_or_else(load, |index| BUILT_IN[index].get_or_init(load).clone())
@@ -47,7 +58,7 @@ impl LoadedFamily {
 
 impl Catalogue {
     pub fn new(materials: Materials) -> Self {
-        Self { materials, families: HashMap::new(), breeds: HashMap::new(), stamps: HashMap::new() }
+        Self { materials, loaded: Arc::default() }
     }
 
     /// Any material by name, with those of the built-in species, such as `bear.muzzle`.
@@ -67,17 +78,29 @@ impl Catalogue {
         self.find_material(&name, scale)?.ok_or_else(|| node.error(self.materials.unknown(&name)))
     }
 
+    /// The material that a key names, or else its default.
+    pub fn material_of(&mut self, table: &Table, key: &str, scale: Scale) -> Result<MaterialId> {
+        self.material_in(table, key, table.get(key), scale)
+    }
+
+    /// The same for one of the key's list of names.
+    pub fn material_in(
+        &mut self,
+        table: &Table,
+        key: &str,
+        node: Option<&Node>,
+        scale: Scale,
+    ) -> Result<MaterialId> {
+        match (node, table.default(key)) {
+            (None, Some(Data::Text(name))) => self.materials.named(&name, scale),
+            (node, _) => self.material(Some(node.map_or_else(|| table.need(key), Ok)?), "", scale),
+        }
+    }
+
     /// An entry's `style`, `shadow` and `material`, if its style is a plain one.
     pub fn plain(&mut self, table: &Table) -> Result<Option<Plain>> {
-        let styles = [
-            ("shaded", None),
-            ("stick", Some(Style::Stick)),
-            ("thick", Some(Style::Thick)),
-            ("silhouette", Some(Style::Silhouette)),
-        ];
-        let shadow = table
-            .choice("shadow", &[("flat", Shadow::Flat), ("soft", Shadow::Soft), ("none", Shadow::None)])?;
-        match (table.choice("style", &styles)?, table.get("shadow")) {
+        let (style, shadow) = (table.word("style")?, table.word("shadow")?);
+        match (Some(style).filter(|&style| style != Style::Shaded), table.get("shadow")) {
             (Some(style), _) => Ok(Some(Plain {
                 style,
                 shadow,
@@ -93,7 +116,7 @@ impl Catalogue {
     /// A built-in stamp, a stamp file, or a stamp typed in place.
     pub fn stamp(&mut self, node: &Node) -> Result<Arc<Stamp<Ink>>> {
         let (text, word) = (node.text()?, node.word()?);
-        if let Some(stamp) = self.stamps.get(text) {
+        if let Some(stamp) = self.loaded.stamps.get(text) {
             return Ok(stamp.clone());
         }
         let source = match stamp::BUILT_IN.iter().find(|known| known.0 == word) {
@@ -116,24 +139,26 @@ impl Catalogue {
                 .collect())
         };
         let stamp = Arc::new(Stamp::parse(&source, inks)?);
-        Ok(self.stamps.entry(text.to_owned()).or_insert(stamp).clone())
+        Ok(Arc::make_mut(&mut self.loaded).stamps.entry(text.to_owned()).or_insert(stamp).clone())
     }
 
     fn plain_breed(&mut self, species: &Node, variant: Option<&Node>) -> Result<Arc<Breed>> {
         let name = species.text()?.to_owned();
-        if !self.families.contains_key(&name) {
-            self.families.insert(name.clone(), LoadedFamily::load(species)?);
+        if !self.loaded.families.contains_key(&name) {
+            Arc::make_mut(&mut self.loaded).families.insert(name.clone(), LoadedFamily::load(species)?);
         }
-        let families = &self.families[&name];
+        let loaded = &self.loaded.families[&name];
         let variant =
-            variant.map(|node| node.among("variant", families.family.variant_names()?)).transpose()?;
-        if let Some(breed) = self.breeds.get(&(name.clone(), variant)) {
+            variant.map(|node| node.among("variant", loaded.family.variant_names()?)).transpose()?;
+        if let Some(breed) = self.loaded.breeds.get(&(name.clone(), variant)) {
             return Ok(breed.clone());
         }
-        let Measured { species, reach, extent } = match variant {
-            Some(index) => Measured::new(families.family.variant(index)?),
-            None => families.plain.get_or_init(|| Measured::new(families.family.plain.clone())).clone(),
+        let LoadedFamily { family, measured } = &**loaded;
+        let read = || {
+            variant.map_or_else(|| Ok(family.plain.clone()), |index| family.variant(index)).map(Measured::new)
         };
+        let Measured { species, reach, extent } =
+            measured[variant.map_or(0, |index| index + 1)].get_or_init(read).clone()?;
         let usual = species
             .materials
             .iter()
@@ -152,7 +177,7 @@ impl Catalogue {
         }
         let breed =
             Breed { species, coats, props: Vec::new(), stamps: Vec::new(), style: None, reach, extent };
-        Ok(self.breeds.entry((name, variant)).or_insert(Arc::new(breed)).clone())
+        Ok(Arc::make_mut(&mut self.loaded).breeds.entry((name, variant)).or_insert(Arc::new(breed)).clone())
     }
 
     /// A species with the props, stamps and style that a figure's entry gives it.
@@ -164,11 +189,11 @@ impl Catalogue {
             Arc::make_mut(&mut breed).props.push(node.word()?);
         }
         for node in table.each("stamps") {
-            let table = node.table("stamp joint offset")?;
+            let table = node.table(&spec::HUNG_STAMP)?;
             let joint = table.read("joint", |node| {
                 node.among("joint", species.joints.iter().map(|joint| joint.name.full.as_str()))
             })?;
-            let offset = table.read("offset", |node| node.numbers("[right, up]", Bounds(-1000.0, 1000.0)))?;
+            let offset = table.given_numbers("offset")?;
             let offset = (DVec2::from(offset.unwrap_or_default()) * DVec2::new(1.0, -1.0)).round().as_ivec2();
             let hung = HungStamp {
                 stamp: self.stamp(table.need("stamp")?)?,

@@ -1,12 +1,12 @@
 //! Finds which materials a landscape's haze will lie before, so that the palette is spent on those.
 
 use super::{Kind, Relief, Scene};
-use crate::palette::{Extent, Haze, MaterialId};
+use crate::palette::{Extent, Haze, MaterialId, Materials};
 use glam::DVec3;
 use std::collections::BTreeSet;
 
 impl Scene {
-    pub(super) fn list_hazed(&mut self) {
+    pub(super) fn list_hazed(&self, materials: &mut Materials) {
         let Some(backdrop) = &self.backdrop else { return };
         let (camera, mut wanted) = (&self.camera, BTreeSet::new());
         let view = camera
@@ -49,7 +49,7 @@ impl Scene {
                 Kind::Stamp(_) => {}
             }
         }
-        if let Some(haze) = &mut self.materials.haze {
+        if let Some(haze) = &mut materials.haze {
             let in_clear =
                 |id: &MaterialId| wanted.iter().any(|&(_, material, steps)| (material, steps) == (id.0, 0));
             haze.idle = idle.into_iter().chain([haze.material]).filter(|id| !in_clear(id)).collect();

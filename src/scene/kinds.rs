@@ -1,14 +1,14 @@
 //! Reads each kind of object into a recipe that makes individuals from seeds.
 
 use super::catalogue::Catalogue;
-use super::script::BEHAVIOUR_KEYS;
+use super::spec;
 use super::spread::{Choice, Keys, Spread};
 use super::{Crown, End, Figure, Kind, Log, Object, Plain, Stone, Tree, Tube};
 use crate::error::Result;
-use crate::input::{Bounds, Node, Table};
+use crate::input::{Bounds, Node, Table, TableDef};
 use crate::palette::{MaterialId, Scale};
 use crate::random::Seed;
-use crate::species::Build;
+use crate::species::Species;
 use glam::DVec3;
 
 /// A range of stone sizes gives many small ones and few large, as a river does.
@@ -29,17 +29,14 @@ impl EntryKind {
     pub const ALL: [(&str, Self); 4] =
         [("stone", Self::Stone), ("log", Self::Log), ("figure", Self::Figure), ("tree", Self::Tree)];
 
-    /// Its keys, but for `at`.
-    pub fn keys(self) -> String {
-        let own = match self {
-            Self::Stone => "length elongation flatness exponent sink lump lopsided facets material pile",
-            Self::Log => "length diameter taper bow sag lump stubs butt tip pitch material pile",
-            Self::Tree => "crown height width material",
-            Self::Figure => &format!(
-                "species variant pose phase coat vary props stamps style shadow material {BEHAVIOUR_KEYS}"
-            ),
-        };
-        format!("{own} heading size_px snap seed")
+    /// The keys of one such object, and those of a scatter of them.
+    pub fn keys(self) -> [&'static TableDef; 2] {
+        match self {
+            Self::Stone => [&spec::STONE, &spec::SCATTERED_STONES],
+            Self::Log => [&spec::LOG, &spec::SCATTERED_LOGS],
+            Self::Figure => [&spec::FIGURE, &spec::SCATTERED_FIGURES],
+            Self::Tree => [&spec::TREE, &spec::SCATTERED_TREES],
+        }
     }
 }
 
@@ -48,9 +45,7 @@ type Maker = Box<dyn Fn(Seed) -> Kind + Sync>;
 
 /// An entry's own `seed`, or else the one that its place in the file gives it.
 pub fn seed(table: &Table, by_place: Seed) -> Result<Seed> {
-    Ok(table
-        .read("seed", |node| node.whole(i64::MIN.into(), u64::MAX.into()))?
-        .map_or(by_place, |own| Seed(own as u64)))
+    Ok(table.given_whole("seed")?.map_or(by_place, |own| Seed(own as u64)))
 }
 
 /// `seed` is the entry's. The objects that it makes stand at the origin.
@@ -62,16 +57,16 @@ pub fn recipe(kind_of: EntryKind, keys: Keys, seed: Seed, catalogue: &mut Catalo
         EntryKind::Tree => tree(keys, catalogue)?,
     };
     let herd = seed.of("herd").between(0.0, 360.0);
-    let (heading, spread) = match (keys.given("heading", Bounds::ANGLE)?, keys.scattered, kind_of) {
+    let (heading, spread) = match (keys.given("heading")?, keys.scattered, kind_of) {
         (Some(heading), ..) => (heading, 0.0),
         (None, false, _) => (Spread::even(0.0, 0.0), 0.0),
         (None, true, EntryKind::Figure) => (Spread::even(herd, herd), HERD_SPREAD),
         (None, true, _) => (Spread::even(0.0, 360.0), 0.0),
     };
-    let spread = keys.table.number("spread", Bounds(0.0, 180.0), spread)?;
+    let spread = keys.table.given_number("spread")?.unwrap_or(spread);
     let skew = if kind_of == EntryKind::Stone { STONE_SKEW } else { 0.0 };
-    let size_px = keys.skewed("size_px", skew, |node| node.number(Bounds(0.01, 1e5)))?;
-    let snap = keys.table.flag("snap", true)?;
+    let size_px = keys.skewed("size_px", skew)?;
+    let snap = keys.table.flag("snap")?;
     Ok(Box::new(move |seed| Object {
         at: DVec3::ZERO,
         heading: heading.draw(seed.of("heading")) + spread * seed.of("spread").signed(),
@@ -79,22 +74,22 @@ pub fn recipe(kind_of: EntryKind, keys: Keys, seed: Seed, catalogue: &mut Catalo
         snap,
         size_px: size_px.map(|size| size.draw(seed.of("size_px"))),
         absent: false,
+        removed: false,
         kind: kind(seed),
     }))
 }
 
 fn stone(keys: Keys, catalogue: &mut Catalogue) -> Result<Maker> {
-    let length = keys
-        .skewed("length", STONE_SKEW, |node| node.number(Bounds::LENGTH))?
-        .unwrap_or(Spread::even(0.6, 0.6));
-    let elongation = keys.number("elongation", Bounds(0.1, 20.0), 1.35)?;
-    let flatness = keys.number("flatness", Bounds(0.02, 10.0), 0.65)?;
-    let exponent = keys.number("exponent", Bounds(1.0, 8.0), 2.0)?;
-    let sink = keys.number("sink", Bounds::SHARE, 0.3)?;
-    let lump = keys.number("lump", Bounds(0.0, 0.5), 0.12)?;
-    let lopsided = keys.number("lopsided", Bounds(0.0, 0.5), 0.18)?;
-    let facets = keys.whole("facets", 32, 6)?;
-    let material = keys.choice("material", |node| catalogue.material(node, "granite", Scale::ROCK))?;
+    let length = keys.or_default("length", keys.skewed("length", STONE_SKEW)?)?;
+    let elongation = keys.number("elongation")?;
+    let flatness = keys.number("flatness")?;
+    let exponent = keys.number("exponent")?;
+    let sink = keys.number("sink")?;
+    let lump = keys.number("lump")?;
+    let lopsided = keys.number("lopsided")?;
+    let facets = keys.whole("facets")?;
+    let material =
+        keys.choice("material", |node| catalogue.material_in(&keys.table, "material", node, Scale::ROCK))?;
     Ok(Box::new(move |seed| {
         Kind::Stone(Stone {
             length: length.draw(seed.of("length")),
@@ -111,20 +106,17 @@ fn stone(keys: Keys, catalogue: &mut Catalogue) -> Result<Maker> {
 }
 
 fn log(keys: Keys, catalogue: &mut Catalogue) -> Result<Maker> {
-    const ENDS: [(&str, End); 3] = [("sawn", End::Sawn), ("broken", End::Broken), ("roots", End::Roots)];
-    let end = |key: &str, ends: &[(&str, End)]| {
-        keys.choice(key, |node| node.map_or(Ok(End::Sawn), |node| node.choice(key, ends)))
-    };
-    let length = keys.number("length", Bounds::LENGTH, 4.0)?;
-    let diameter = keys.number("diameter", Bounds::LENGTH, 0.4)?;
-    let taper = keys.number("taper", Bounds(0.0, 4.0), 0.75)?;
-    let bow = keys.number("bow", Bounds(0.0, 0.5), 0.06)?;
-    let sag = keys.number("sag", Bounds(-0.5, 0.5), 0.03)?;
-    let lump = keys.number("lump", Bounds::SHARE, 0.08)?;
-    let pitch = keys.number("pitch", Bounds(-90.0, 90.0), 0.0)?;
-    let stubs = keys.whole("stubs", 32, 2)?;
-    let (butt, tip) = (end("butt", &ENDS)?, end("tip", &ENDS[..2])?);
-    let material = keys.choice("material", |node| catalogue.material(node, "wood", Scale::WOOD))?;
+    let length = keys.number("length")?;
+    let diameter = keys.number("diameter")?;
+    let taper = keys.number("taper")?;
+    let bow = keys.number("bow")?;
+    let sag = keys.number("sag")?;
+    let lump = keys.number("lump")?;
+    let pitch = keys.number("pitch")?;
+    let stubs = keys.whole("stubs")?;
+    let (butt, tip) = (keys.words::<End>("butt")?, keys.words::<End>("tip")?);
+    let material =
+        keys.choice("material", |node| catalogue.material_in(&keys.table, "material", node, Scale::WOOD))?;
     Ok(Box::new(move |seed| {
         Kind::Log(Log {
             length: length.draw(seed.of("length")),
@@ -142,24 +134,21 @@ fn log(keys: Keys, catalogue: &mut Catalogue) -> Result<Maker> {
 }
 
 fn tree(keys: Keys, catalogue: &mut Catalogue) -> Result<Maker> {
-    /// A crown, with its usual material, height and width.
-    type Usual = (Crown, &'static str, f64, f64);
-    const CROWNS: [(&str, Usual); 3] = [
-        ("spire", (Crown::Spire, "spruce", 8.0, 0.4)),
-        ("round", (Crown::Round, "aspen", 6.0, 0.55)),
-        ("bush", (Crown::Bush, "willow", 1.2, 1.7)),
-    ];
     let crowns = keys.choice("crown", |node| {
-        let (crown, material, height, width) =
-            node.map_or(Ok(CROWNS[0].1), |node| node.choice("crown", &CROWNS))?;
+        let crown = keys.table.word_in("crown", node)?;
+        let (material, height, width) = match crown {
+            Crown::Spire => ("spruce", 8.0, 0.4),
+            Crown::Round => ("aspen", 6.0, 0.55),
+            Crown::Bush => ("willow", 1.2, 1.7),
+        };
         let materials = keys.choice("material", |node| catalogue.material(node, material, Scale::LEAF))?;
         let bark = catalogue.material(
             None,
             if crown == Crown::Round { "driftwood" } else { "bark" },
             Scale::WOOD,
         )?;
-        let height = keys.number("height", Bounds::LENGTH, height)?;
-        Ok((crown, materials, bark, height, keys.number("width", Bounds(0.1, 4.0), width)?))
+        let height = keys.given("height")?.unwrap_or(Spread::fixed(height));
+        Ok((crown, materials, bark, height, keys.given("width")?.unwrap_or(Spread::fixed(width))))
     })?;
     Ok(Box::new(move |seed| {
         let (crown, materials, bark, height, width) = crowns.draw(seed.of("crown"));
@@ -173,6 +162,11 @@ fn tree(keys: Keys, catalogue: &mut Catalogue) -> Result<Maker> {
     }))
 }
 
+/// The pose that a node names.
+pub fn pose(species: &Species, node: &Node) -> Result<usize> {
+    node.among(&format!("{} pose", species.name), species.poses.iter().map(|pose| pose.name.as_str()))
+}
+
 fn figure(keys: Keys, catalogue: &mut Catalogue) -> Result<Maker> {
     keys.table.need("species")?;
     let mut breeds = Choice(Vec::new());
@@ -180,9 +174,7 @@ fn figure(keys: Keys, catalogue: &mut Catalogue) -> Result<Maker> {
         for variant in keys.options("variant")? {
             let breed = catalogue.breed(&keys.table, species, variant)?;
             let own = &breed.species;
-            let pose = |node: &Node| {
-                node.among(&format!("{} pose", own.name), own.poses.iter().map(|pose| pose.name.as_str()))
-            };
+            let pose = |node: &Node| pose(own, node);
             let coat = |node: &Node| node.among("coat", own.coat_names());
             let usual = own.first_gait().filter(|_| keys.table.get("path").is_some()).unwrap_or(0);
             let poses = keys.choice("pose", |node| node.map_or(Ok(usual), pose))?;
@@ -190,47 +182,43 @@ fn figure(keys: Keys, catalogue: &mut Catalogue) -> Result<Maker> {
             breeds.0.push((breed, poses, coats));
         }
     }
-    let phase = keys
-        .given("phase", Bounds::SHARE)?
-        .unwrap_or(Spread::even(0.0, if keys.scattered { 1.0 } else { 0.0 }));
-    let vary = keys.number("vary", Bounds(0.0, 2.0), 1.0)?;
+    let phase = keys.given("phase")?.unwrap_or(Spread::even(0.0, if keys.scattered { 1.0 } else { 0.0 }));
+    let vary = keys.number("vary")?;
     Ok(Box::new(move |seed| {
         let (breed, poses, coats) = breeds.draw(seed.of("species"));
         let (species, vary) = (&breed.species, vary.draw(seed.of("vary")));
-        let factor = |name: &str, share: f64| 1.0 + share * vary * species.vary * seed.of(name).signed();
+        let (height, build) =
+            species.individual(vary, ["height", "length", "girth"].map(|name| seed.of(name).signed()));
         let mut luck = seed.of("born").unit() / vary;
         let born_with = species.coats.iter().position(|coat| {
             luck -= coat.share;
             luck < 0.0
         });
-        let Build { length, girth, head } = species.build;
+
         Kind::Figure(Figure {
             breed: breed.clone(),
             pose: *poses.draw(seed.of("pose")),
             phase: phase.draw(seed.of("phase")),
-            height: species.height * factor("height", 1.0),
-            build: Build {
-                length: length * factor("length", 0.6),
-                girth: girth * factor("girth", 0.8),
-                head,
-            },
+            vary,
+            height,
+            build,
             coat: coats.draw(seed.of("coat")).unwrap_or(born_with.map_or(0, |coat| coat + 1)),
             posed: None,
         })
     }))
 }
 
-pub fn tube(node: &Node, catalogue: &mut Catalogue) -> Result<Object> {
-    let table = node.table("points chains material style shadow")?;
+/// A tube's `points` or `chains`.
+pub fn chains(table: &Table) -> Result<Vec<Vec<[f64; 4]>>> {
     let point = |node: &Node| {
-        let point = node.numbers("[x, y, z, radius]", Bounds::PLACE)?;
-        node.list()?[3].number(Bounds(0.0, Bounds::LENGTH.1)).map(|_| point)
+        let point = table.tuple("points", node)?;
+        node.list()?[3].number(Bounds::RADIUS).map(|_| point)
     };
     let chain = |node: &Node| match node.list()? {
         [] => Err(node.expected("at least one point")),
         points => points.iter().map(point).collect::<Result<Vec<_>>>(),
     };
-    let chains = match (table.get("points"), table.get("chains")) {
+    Ok(match (table.get("points"), table.get("chains")) {
         (Some(points), None) => vec![chain(points)?],
         (None, Some(chains)) if chains.list()?.is_empty() => {
             return Err(chains.expected("at least one chain"));
@@ -238,7 +226,12 @@ pub fn tube(node: &Node, catalogue: &mut Catalogue) -> Result<Object> {
         (None, Some(chains)) => chains.list()?.iter().map(chain).collect::<Result<_>>()?,
         (Some(_), Some(chains)) => return Err(chains.error("give `points` or `chains`, not both")),
         (None, None) => vec![vec![[0.0, 0.0, 1.0, 0.2], [1.0, 0.0, 1.0, 0.1]]],
-    };
+    })
+}
+
+pub fn tube(node: &Node, catalogue: &mut Catalogue) -> Result<Object> {
+    let table = node.table(&spec::TUBE)?;
+    let chains = chains(&table)?;
     let (material, style) = dress(&table, catalogue)?;
     Ok(Object::tube(Tube { chains, marks: Vec::new(), material, style }))
 }
@@ -254,8 +247,8 @@ pub fn dress(table: &Table, catalogue: &mut Catalogue) -> Result<(MaterialId, Op
 }
 
 pub fn stamp(node: &Node, catalogue: &mut Catalogue) -> Result<Object> {
-    let table = node.table("stamp at")?;
-    let at = table.read("at", |node| node.point(Bounds::PLACE))?.unwrap_or_default();
+    let table = node.table(&spec::STAMP)?;
+    let at = table.point("at")?;
     Ok(Object {
         at,
         heading: 0.0,
@@ -263,6 +256,7 @@ pub fn stamp(node: &Node, catalogue: &mut Catalogue) -> Result<Object> {
         snap: true,
         size_px: None,
         absent: false,
+        removed: false,
         kind: Kind::Stamp(catalogue.stamp(table.need("stamp")?)?),
     })
 }

@@ -1,5 +1,6 @@
 //! Refuses lists that would take too long to work through, before any of them is.
 
+use super::spec::PILE;
 use crate::error::Result;
 use crate::input::{Node, Table};
 
@@ -15,7 +16,7 @@ pub fn check(file: &Table) -> Result<()> {
         }
     }
     let piled =
-        |node: &&Node| node.unchecked_table().and_then(|table| table.flag("pile", false)).unwrap_or(false);
+        |node: &&Node| node.unchecked_table(&PILE).and_then(|table| table.flag("pile")).unwrap_or(false);
     match file.each("stone").iter().chain(file.each("log")).filter(piled).nth(MAX_PILED) {
         Some(extra) => {
             Err(extra.error(format!("{MAX_PILED} objects at most may be piled one by one: use a scatter")))

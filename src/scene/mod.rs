@@ -1,10 +1,13 @@
-//! Reads and checks scene files. A `Scene` that exists is valid, with its defaults filled in and its scatters
-//! placed.
+//! Reads and checks scenes, from files or from code. A `Scene` that exists is valid, with its defaults filled in and
+//! its scatters placed.
 
 mod axes;
 mod backdrop;
 mod capture;
 mod catalogue;
+mod change;
+mod crowd;
+mod entries;
 mod haze;
 mod kinds;
 mod limits;
@@ -13,34 +16,46 @@ mod perspective;
 mod pile;
 mod read;
 mod region;
+mod roster;
 mod rows;
 mod scatter;
 mod script;
+mod settings;
 mod spacing;
+pub mod spec;
 mod spread;
 mod table;
 mod trial;
 mod values;
 
-pub use backdrop::{Backdrop, Relief, Ridge};
+pub use backdrop::{Backdrop, Ridge};
+pub use change::Change;
+pub use crowd::Crowd;
 pub use object::*;
 pub use perspective::Perspective;
 pub use region::{Region, crossings};
+pub use roster::Id;
 pub use rows::{Row, Spot, Tracks};
 pub use script::{Behaviour, Command, FPS, MAX_FRAMES, Motion, Script};
+pub use spec::{Crown, End, Relief, Shadow, Style, Texture};
 
-use crate::error::{Error, Result};
-use crate::input::Source;
+use crate::error::Result;
+use crate::input::{Source, ToData};
 use crate::palette::{Hour, MaterialId, Materials, Palette, Rgb, Scale};
 use crate::random::Seed;
+use catalogue::{Catalogue, Loaded};
 use glam::{DVec2, DVec3, IVec2};
+use spec::SceneBuilder;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 pub const MAX_PIXELS_A_SIDE: i32 = 16_384;
 pub const MAX_OBJECTS: usize = 2_000_000;
 
 /// Everything that one picture shows: canvas, camera, light, ground and objects.
+///
+/// It comes from a file or a [builder](Self::builder), and can then be changed. A change that fails leaves it as it was.
 #[derive(Clone, Debug)]
 pub struct Scene {
     pub(crate) name: String,
@@ -56,12 +71,20 @@ pub struct Scene {
     /// How far a film has come through the cycle of the water's ripples, from 0 to 1.
     pub(crate) ripple: f64,
     pub(crate) outline: Option<Outline>,
+    pub(crate) crowd: Option<Crowd>,
     /// In order of id.
     pub(crate) objects: Vec<Object>,
     pub(crate) script: Arc<Script>,
     pub(crate) materials: Materials,
     pub(crate) palette: Palette,
-    users_palette: Option<Vec<Rgb>>,
+    /// Two scenes with one revision make the same film, scrolling aside.
+    pub(crate) revision: u64,
+    roster: roster::Roster,
+    settings: settings::Settings,
+    loaded: Arc<Loaded>,
+    users_palette: Option<Arc<[Rgb]>>,
+    /// Those of the remarks that are about the files that it reads.
+    file_remarks: Vec<String>,
     remarks: Vec<String>,
 }
 
@@ -86,7 +109,7 @@ pub struct View {
     pub target: Option<DVec3>,
     /// A landscape has one.
     pub lens: Option<perspective::Lens>,
-    /// How far a film has moved it from there, in whole pixels with y down.
+    /// How far scrolling or a film has moved it from there, in whole pixels with y down.
     pub shift: DVec2,
 }
 
@@ -105,16 +128,6 @@ pub struct Ground {
     pub solid: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Texture {
-    Plain,
-    Grass,
-    Gravel,
-    Sand,
-    Snow,
-    Water,
-}
-
 #[derive(Clone, Copy, Debug)]
 pub struct Outline {
     pub outer: bool,
@@ -122,7 +135,29 @@ pub struct Outline {
     pub material: Option<MaterialId>,
 }
 
+pub fn new_revision() -> u64 {
+    static LAST: AtomicU64 = AtomicU64::new(0);
+    LAST.fetch_add(1, Ordering::Relaxed)
+}
+
+impl SceneBuilder {
+    /// Checks every key, fills in the defaults and places the scatters. Paths are relative to the working directory.
+    pub fn build(self) -> Result<Scene> {
+        self.build_with(&Overrides::default())
+    }
+
+    /// Builds it with some of its settings replaced.
+    pub fn build_with(self, overrides: &Overrides) -> Result<Scene> {
+        read::scene(self.to_data().into_node(""), "scene", overrides)
+    }
+}
+
 impl Scene {
+    /// Starts a scene in code, with the types in [`spec`].
+    pub fn builder() -> SceneBuilder {
+        SceneBuilder::new()
+    }
+
     /// Reads a scene file: JSON if its name ends in `.json`, else TOML. A `.bvh` file is a scene of that figure.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Self::load_with(path, &Overrides::default())
@@ -132,19 +167,17 @@ impl Scene {
     pub fn load_with(path: impl AsRef<Path>, overrides: &Overrides) -> Result<Self> {
         let path = path.as_ref();
         if crate::input::extension(path) == "bvh" {
-            let file = toml::Value::from(&*path.file_name().unwrap_or_default().to_string_lossy());
-            let view = "camera = { elevation = 20, azimuth = 60, follow = 1 }\nsun = { azimuth = 290, elevation = 45 }";
-            let text = format!("{view}\nbvh.file = {file}");
-            return Self::read(&Source::decode(path, path.display(), text.as_bytes()), overrides);
+            let builder = Self::builder()
+                .camera(spec::Camera::new().elevation(20.0).azimuth(60.0).follow_id(Id(1)))
+                .sun(spec::Sun::new().azimuth(290.0).elevation(45.0))
+                .bvh(spec::Bvh::new(path));
+            return read::scene(builder.to_data().into_node(""), &path.display().to_string(), overrides);
         }
         Self::read(&Source::read(path)?, overrides)
     }
 
     fn read(source: &Arc<Source>, overrides: &Overrides) -> Result<Self> {
-        let mut file = source.parse()?;
-        overrides.values.iter().try_for_each(|(key, value)| values::set(&mut file, key, value))?;
-        limits::check(&file.unchecked_table()?)?;
-        read::scene(&file, overrides)
+        read::scene(source.parse()?, &source.name, overrides)
     }
 
     /// Reads a scene from TOML text. Paths in it are relative to the working directory.
@@ -157,50 +190,29 @@ impl Scene {
         Self::read(&Source::new("scene", text), overrides)
     }
 
-    /// Adds a tube through points of x, y, z and radius in metres, and returns its id.
-    pub fn add_tube(&mut self, points: &[[f64; 4]], material: &str) -> Result<u32> {
-        let sound = |point: &[f64; 4]| {
-            point.iter().all(|n| n.abs() <= crate::input::Bounds::PLACE.1) && point[3] >= 0.0
-        };
-        if points.is_empty() || !points.iter().all(sound) {
-            return Err(Error::input(
-                "a tube needs at least one point, with finite numbers and no negative radius",
-            ));
-        }
-        if self.objects.len() == MAX_OBJECTS {
-            return Err(Error::input(format!("a scene may have {MAX_OBJECTS} objects at most")));
-        }
-        let material = self.material(material, Scale::WOOD)?;
-        self.objects.push(Object::tube(Tube {
-            chains: vec![points.to_vec()],
-            marks: Vec::new(),
-            material,
-            style: None,
-        }));
-        Ok(self.objects.len() as u32)
-    }
-
     /// The material of this name, which joins the palette if it is new to the scene.
     pub(crate) fn material(&mut self, name: &str, scale: Scale) -> Result<MaterialId> {
-        let known = self.materials.list.len();
-        let material = self.materials.named(&name.trim().to_lowercase(), scale)?;
-        if self.materials.list.len() > known {
-            self.mix_palette()?;
-        }
-        Ok(material)
+        let mut catalogue = self.catalogue();
+        let material = catalogue.materials.named(&name.trim().to_lowercase(), scale)?;
+        self.adopt(catalogue, false).map(|()| material)
     }
 
-    /// Lights it at another hour. A sun at the old hour's usual height moves to the new one's.
-    pub(crate) fn set_hour(&mut self, hour: Hour) -> Result<()> {
-        if self.sun.elevation == self.sun.hour.elevation {
-            self.sun.elevation = hour.elevation;
-        }
-        self.sun.hour = hour;
-        self.mix_palette()
+    /// A copy of its materials and files, for a change to add to.
+    fn catalogue(&self) -> Catalogue {
+        Catalogue { materials: self.materials.clone(), loaded: self.loaded.clone() }
     }
 
-    fn mix_palette(&mut self) -> Result<()> {
-        self.palette = Palette::new(&self.materials, &self.sun.hour, self.users_palette.as_deref())?;
+    /// Takes a catalogue for its own, and mixes the palette again if that has more to colour or it is `stale`.
+    fn adopt(&mut self, Catalogue { mut materials, loaded }: Catalogue, stale: bool) -> Result<()> {
+        self.list_hazed(&mut materials);
+        materials.ground = self.ground.material;
+        if stale || materials.list.len() != self.materials.list.len() || materials.haze != self.materials.haze
+        {
+            self.palette = Palette::new(&materials, &self.sun.hour, self.users_palette.as_deref())?;
+            let unused = materials.unused().map(|remark| remark.to_string());
+            self.remarks = unused.chain(self.file_remarks.iter().cloned()).collect();
+        }
+        (self.materials, self.loaded) = (materials, loaded);
         Ok(())
     }
 
@@ -221,11 +233,6 @@ impl Scene {
     /// The canvas's width and height in pixels.
     pub fn size(&self) -> (u32, u32) {
         self.size.as_uvec2().into()
-    }
-
-    /// How many objects it holds, with each scattered individual counted.
-    pub fn object_count(&self) -> usize {
-        self.objects.len()
     }
 
     /// Things in the file that are allowed but probably not meant.

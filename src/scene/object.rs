@@ -1,5 +1,6 @@
 //! The things in a scene, in metres and degrees.
 
+use super::{Crown, End, Shadow, Style};
 use crate::palette::{Ink, MaterialId};
 use crate::random::Seed;
 use crate::species::{Build, Skeleton, Species};
@@ -16,6 +17,8 @@ pub struct Object {
     pub size_px: Option<f64>,
     /// Missing from this frame of a film. It keeps its id.
     pub absent: bool,
+    /// Taken out of the scene, and absent for good. It only holds a place among the others of its herd or table.
+    pub removed: bool,
     pub kind: Kind,
 }
 
@@ -68,13 +71,6 @@ pub struct Log {
     pub material: MaterialId,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum End {
-    Sawn,
-    Broken,
-    Roots,
-}
-
 #[derive(Clone, Copy, Debug)]
 pub struct Tree {
     pub crown: Crown,
@@ -85,18 +81,13 @@ pub struct Tree {
     pub bark: MaterialId,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Crown {
-    Spire,
-    Round,
-    Bush,
-}
-
 #[derive(Clone, Debug)]
 pub struct Figure {
     pub breed: Arc<Breed>,
     pub pose: usize,
     pub phase: f64,
+    /// How far it may differ from its species.
+    pub vary: f64,
     /// This individual's H.
     pub height: f64,
     pub build: Build,
@@ -137,20 +128,6 @@ pub struct Plain {
     pub material: MaterialId,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Style {
-    Stick,
-    Thick,
-    Silhouette,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shadow {
-    Flat,
-    Soft,
-    None,
-}
-
 impl Figure {
     pub fn skeleton(&self) -> Skeleton {
         let species = &self.breed.species;
@@ -188,7 +165,19 @@ impl Object {
             snap: false,
             size_px: None,
             absent: false,
+            removed: false,
             kind: Kind::Tube(Arc::new(tube)),
+        }
+    }
+
+    /// Puts its anchor at a point. A tube's points go along.
+    pub fn move_to(&mut self, at: DVec3) {
+        let from = std::mem::replace(&mut self.at, at);
+        if let Kind::Tube(tube) = &mut self.kind {
+            let Tube { chains, marks, .. } = Arc::make_mut(tube);
+            for point in chains.iter_mut().flatten().chain(marks.iter_mut().map(|mark| &mut mark.0)) {
+                (DVec3::from_slice(point) - from + at).write_to_slice(point);
+            }
         }
     }
 

@@ -1,12 +1,11 @@
 //! The landscape projection: how scale and row follow from distance.
 
 use super::View;
+use super::spec::{LENS, Projection};
 use crate::error::Result;
 use crate::input::{Bounds, Table};
 use glam::{DVec2, DVec3, IVec2};
 
-/// The keys of `[camera]` that only a landscape reads.
-pub const LENS_KEYS: &str = "horizon distance vantage";
 /// Nothing is drawn beyond this many times the target's distance, or nearer than this share of the distance of
 /// the canvas's bottom row.
 const FARTHEST: f64 = 10_000.0;
@@ -37,21 +36,21 @@ pub struct Perspective {
 impl Lens {
     /// `None` for an orthographic camera.
     pub(super) fn read(camera: &Table) -> Result<Option<Self>> {
-        if !camera.choice("projection", &[("orthographic", false), ("landscape", true)])? {
-            return refuse(camera, LENS_KEYS).map(|()| None);
+        if camera.word::<Projection>("projection")? == Projection::Orthographic {
+            return refuse(camera, &LENS.names()).map(|()| None);
         }
-        camera.number("elevation", Bounds(1.0, 60.0), 0.0)?;
+        camera.read("elevation", |node| node.number(Bounds(1.0, 60.0)))?;
         Ok(Some(Self {
-            horizon: camera.number("horizon", Bounds(0.0, 0.95), 0.4)?,
-            distance: camera.read("distance", |node| node.number(Bounds::LENGTH))?,
-            vantage: camera.number("vantage", Bounds(0.0, 0.7), 0.0)?,
+            horizon: camera.number("horizon")?,
+            distance: camera.given_number("distance")?,
+            vantage: camera.number("vantage")?,
         }))
     }
 }
 
 /// Fails if a table has any of these keys, which only a landscape reads.
-pub(super) fn refuse(table: &Table, keys: &str) -> Result<()> {
-    let found = keys.split(' ').find_map(|key| Some((key, table.get(key)?.one_or_more().first()?)));
+pub(super) fn refuse(table: &Table, keys: &[&str]) -> Result<()> {
+    let found = keys.iter().find_map(|key| Some((key, table.get(key)?.one_or_more().first()?)));
     found.map_or(Ok(()), |(key, node)| {
         Err(node.error(format!("`{key}` goes with `projection = \"landscape\"` under [camera]")))
     })

@@ -1,7 +1,7 @@
 //! Regions of the ground. Each becomes one fine polygon, which both the painter and the scatters go by.
 
 use super::catalogue::Catalogue;
-use super::{Ground, kinds};
+use super::{Ground, kinds, spec};
 use crate::error::Result;
 use crate::input::{Bounds, Node, Table, unknown};
 use crate::random::Seed;
@@ -91,9 +91,9 @@ impl Region {
     }
 
     fn read(node: &Node, seed: Seed, catalogue: &mut Catalogue) -> Result<Self> {
-        let table = node.table("name material texture points course rough seed")?;
-        let (seed, rough) = (kinds::seed(&table, seed)?, table.number("rough", Bounds::SHARE, 0.5)?);
-        let list = |node: &Node, least: usize, point: fn(&Node) -> Result<DVec3>| {
+        let table = node.table(&spec::REGION)?;
+        let (seed, rough) = (kinds::seed(&table, seed)?, table.number("rough")?);
+        let list = |node: &Node, least: usize, point: &dyn Fn(&Node) -> Result<DVec3>| {
             let mut points: Vec<DVec3> = node.list()?.iter().map(point).collect::<Result<_>>()?;
             points.dedup_by_key(|point| point.truncate());
             // An outline is closed whether or not it ends with its first point.
@@ -106,15 +106,15 @@ impl Region {
         };
         let edge = match (table.get("points"), table.get("course")) {
             (Some(node), None) => {
-                let point = |node: &Node| Ok(DVec2::from(node.numbers("[x, y]", Bounds::PLACE)?).extend(0.0));
-                bank(&curve(&list(node, 3, point)?, true), 0.0, rough, seed)
+                let point = |node: &Node| Ok(DVec2::from(table.tuple("points", node)?).extend(0.0));
+                bank(&curve(&list(node, 3, &point)?, true), 0.0, rough, seed)
             }
             (None, Some(node)) => {
                 let point = |node: &Node| {
-                    let point = node.numbers("[x, y, width]", Bounds::PLACE)?;
-                    node.list()?[2].number(Bounds(0.0, Bounds::LENGTH.1)).map(|_| point.into())
+                    let point = table.tuple::<3>("course", node)?;
+                    node.list()?[2].number(Bounds::RADIUS).map(|_| point.into())
                 };
-                let middle = curve(&list(node, 2, point)?, false);
+                let middle = curve(&list(node, 2, &point)?, false);
                 let [left, right] = [1, -1].map(|side| bank(&middle, side.into(), rough, seed.at(side)));
                 left.into_iter().chain(right.into_iter().rev()).collect()
             }

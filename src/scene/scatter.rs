@@ -4,11 +4,12 @@ use super::catalogue::Catalogue;
 use super::kinds::{self, EntryKind, Recipe};
 use super::region::{Region, RegionFilter};
 use super::spacing::{Footing, Neighbours};
+use super::spec::Shape;
 use super::spread::Keys;
 use super::trial::Trial;
-use super::{MAX_OBJECTS, Object, pile};
+use super::{Object, pile};
 use crate::error::Result;
-use crate::input::{Bounds, Node};
+use crate::input::Node;
 use crate::random::Seed;
 use glam::{DVec2, dvec2};
 use rayon::prelude::*;
@@ -49,25 +50,24 @@ impl<'a> Scatter<'a> {
         let kind = node.entries()?.iter().find(|entry| entry.key == "kind");
         let kind_of =
             kind.map_or(Ok(EntryKind::Figure), |entry| entry.node.choice("kind", &EntryKind::ALL))?;
-        let table =
-            node.table(&format!("kind count area region shape spacing clump spread {}", kind_of.keys()))?;
+        let table = node.table(kind_of.keys()[1])?;
         let area = |node: &Node| {
-            let [x0, y0, x1, y1] = node.numbers("[x0, y0, x1, y1]", Bounds::PLACE)?;
+            let [x0, y0, x1, y1] = table.tuple("area", node)?;
             Ok([dvec2(x0, y0).min(dvec2(x1, y1)), dvec2(x0, y0).max(dvec2(x1, y1))])
         };
         let seed = kinds::seed(&table, by_place)?;
         let regions_allowed = table.read("region", |node| RegionFilter::read(node, regions))?;
         Ok(Self {
-            count: table.need("count")?.whole(0, MAX_OBJECTS as i128)? as usize,
+            count: table.whole("count")? as usize,
             count_node: table.need("count")?,
             area: table.read("area", area)?.or_else(|| regions_allowed.as_ref()?.bounds()),
             regions_allowed,
             recipe: kinds::recipe(kind_of, Keys { table, scattered: true }, seed, catalogue)?,
             seed,
-            oval: table.choice("shape", &[("rectangle", false), ("ellipse", true)])?,
-            spacing: table.number("spacing", Bounds(0.0, 100.0), 1.0)?,
-            clump: table.number("clump", Bounds::SHARE, 0.0)?,
-            pile: table.flag("pile", false)?,
+            oval: table.word::<Shape>("shape")? == Shape::Ellipse,
+            spacing: table.number("spacing")?,
+            clump: table.number("clump")?,
+            pile: table.flag("pile")?,
         })
     }
 

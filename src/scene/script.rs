@@ -2,28 +2,28 @@
 
 use super::capture::Capture;
 use super::rows::{Joints, Tracks};
+use super::spec::{BEHAVIOUR, COMMAND};
 use super::{Figure, Kind, Object};
 use crate::error::Result;
-use crate::input::{Bounds, Node, Table, unknown};
+use crate::input::{Bounds, Node, Table};
 use glam::{DVec2, DVec3};
 use std::ops::Range;
+use std::sync::Arc;
 
 pub const MAX_FRAMES: u32 = 100_000;
 pub const FPS: Bounds = Bounds(0.1, 1000.0);
-/// The keys of a figure that only a film reads.
-pub const BEHAVIOUR_KEYS: &str = "name path repeat timeline wander rest cycle travel";
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Script {
     pub frames: Option<u32>,
-    pub fps: Option<f64>,
+    pub fps: f64,
     pub looped: Option<bool>,
     /// In pixels a frame, with y down.
     pub pan: DVec2,
     /// An index into the objects.
     pub follow: Option<usize>,
     /// Each with the objects that it moves, in order of id. Any other figure plays its pose.
-    pub motions: Vec<(Range<usize>, Motion)>,
+    pub motions: Vec<(Range<usize>, Arc<Motion>)>,
 }
 
 #[derive(Debug)]
@@ -75,16 +75,18 @@ impl Motion {
 
 impl Script {
     /// Reads `[animation]` and the camera's `pan`.
-    pub fn read(file: &Table, camera: &Table) -> Result<Self> {
-        let table = file.section("animation", "frames fps loop")?;
-        let pan = camera.read("pan", |node| node.numbers("[right, up]", Bounds(-1000.0, 1000.0)))?;
-        Ok(Self {
-            frames: table.read("frames", |node| Ok(node.whole(1, MAX_FRAMES.into())? as u32))?,
-            fps: table.read("fps", |node| node.number(FPS))?,
-            looped: table.read("loop", Node::flag)?,
-            pan: DVec2::from(pan.unwrap_or_default()) * DVec2::new(1.0, -1.0),
-            ..Self::default()
-        })
+    pub fn read_timing(&mut self, file: &Table) -> Result<()> {
+        let (table, pan) = (file.section("animation")?, file.section("camera")?.given_numbers("pan")?);
+        self.frames = table.given_whole("frames")?.map(|frames| frames as u32);
+        (self.fps, self.looped) = (table.number("fps")?, table.read("loop", Node::flag)?);
+        self.pan = DVec2::from(pan.unwrap_or_default()) * DVec2::new(1.0, -1.0);
+        Ok(())
+    }
+
+    /// What moves an object, if anything does, with its place among the motions.
+    pub fn motion_of(&self, index: usize) -> Option<(usize, &Motion)> {
+        let found = self.motions.partition_point(|(own, _)| own.end <= index);
+        self.motions.get(found).filter(|(own, _)| own.contains(&index)).map(|(_, motion)| (found, &**motion))
     }
 
     /// Whether the scene as it was read is already its film's first frame.
@@ -93,64 +95,48 @@ impl Script {
     }
 }
 
-/// The object that a name or an id stands for.
-pub fn followed(node: &Node, names: &[(String, usize)], objects: usize) -> Result<usize> {
-    let name = match node.word() {
-        Ok(name) => name,
-        Err(_) if objects == 0 => return Err(node.error("the scene has nothing to follow")),
-        Err(_) => return Ok(node.whole(1, objects as i128)? as usize - 1),
-    };
-    let found = names.iter().find(|known| known.0 == name).map(|known| known.1);
-    found.ok_or_else(|| {
-        node.error(unknown("name", &name, names.iter().take(20).map(|known| known.0.as_str())))
-    })
-}
-
 impl Behaviour {
     /// The behaviour that an entry gives the figures made from it, if it has any of those keys.
     pub fn read(table: &Table, objects: &[Object]) -> Result<Option<Self>> {
-        if BEHAVIOUR_KEYS.split(' ').skip(1).all(|key| table.get(key).is_none()) {
+        if !table.node.entries()?.iter().any(|entry| BEHAVIOUR.find(&entry.key).is_some()) {
             return Ok(None);
         }
         let mut figures: Vec<&Figure> = Vec::new();
         for object in objects {
             if let Kind::Figure(figure) = &object.kind
-                && !figures.iter().any(|seen| {
-                    std::sync::Arc::ptr_eq(&seen.breed, &figure.breed) && seen.pose == figure.pose
-                })
+                && !figures
+                    .iter()
+                    .any(|seen| Arc::ptr_eq(&seen.breed, &figure.breed) && seen.pose == figure.pose)
             {
                 figures.push(figure);
             }
         }
         let pose = |node: &Node| {
             for species in figures.iter().map(|figure| &figure.breed.species) {
-                node.among(
-                    &format!("{} pose", species.name),
-                    species.poses.iter().map(|pose| pose.name.as_str()),
-                )?;
+                super::kinds::pose(species, node)?;
             }
             node.word()
         };
         let mut timeline: Vec<Command> = Vec::new();
         for node in table.each("timeline") {
-            let table = node.table("time pose cycle path repeat heading")?;
-            let time = table.need("time")?.number(Bounds(0.0, 1e6))?;
+            let table = node.table(&COMMAND)?;
+            let time = table.number("time")?;
             if timeline.last().is_some_and(|last| last.time >= time) {
                 return Err(table.about("time").error("each entry's time must be later than the one before"));
             }
             if let (Some(_), Some(heading)) = (table.get("path"), table.get("heading")) {
                 return Err(heading.error("give `path` or `heading`, not both"));
             }
-            let heading = table.read("heading", |node| node.number(Bounds::ANGLE))?;
+            let heading = table.given_number("heading")?;
             timeline.push(Command { time, pose: table.read("pose", pose)?, heading, ..command(&table)? });
         }
         let behaviour = Self {
             opening: command(table)?,
             timeline,
             faces_path: table.get("heading").is_none(),
-            wander: table.read("wander", |node| node.number(Bounds::LENGTH))?,
+            wander: table.given_number("wander")?,
             rest: table.read("rest", pose)?,
-            on_the_spot: !table.flag("travel", true)?,
+            on_the_spot: !table.flag("travel")?,
         };
         let restless = |figure: &&Figure| {
             let rest =
@@ -179,6 +165,10 @@ impl Behaviour {
         Ok(Some(behaviour))
     }
 
+    pub fn starts_along_path(&self) -> bool {
+        self.faces_path && !self.opening.path.is_empty()
+    }
+
     pub fn commands(&self) -> impl Iterator<Item = &Command> {
         std::iter::once(&self.opening).chain(&self.timeline)
     }
@@ -187,7 +177,7 @@ impl Behaviour {
 /// The keys that a figure and an entry of its timeline share.
 fn command(table: &Table) -> Result<Command> {
     let point = |node: &Node| {
-        let at: DVec3 = node.point(Bounds::PLACE)?;
+        let at: DVec3 = node.point(table.bounds("path"))?;
         Ok((at.truncate(), (node.list()?.len() == 3).then_some(at.z)))
     };
     let path = table.read("path", |node| match node.list()? {
@@ -199,9 +189,9 @@ fn command(table: &Table) -> Result<Command> {
         return Err(node.error("`repeat` goes with a `path`"));
     }
     Ok(Command {
-        cycle: table.read("cycle", |node| node.number(Bounds(0.01, 1000.0)))?,
+        cycle: table.given_number("cycle")?,
         path: path.unwrap_or_default(),
-        repeat: table.flag("repeat", false)?,
+        repeat: table.flag("repeat")?,
         ..Command::default()
     })
 }

@@ -17,6 +17,7 @@ pub struct Footing {
 impl Footing {
     pub fn of(object: &Object, px_per_m: f64) -> Option<Self> {
         let (along, radius, middle, half_depth) = match &object.kind {
+            _ if object.removed => return None,
             Kind::Tube(_) | Kind::Stamp(_) => return None,
             Kind::Stone(stone) => {
                 let axes = stone.semi_axes();

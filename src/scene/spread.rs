@@ -1,7 +1,7 @@
 //! Values that differ from one individual of a scatter to the next.
 
 use crate::error::Result;
-use crate::input::{Bounds, Node, Table, Value};
+use crate::input::{Node, RANGE, Table, Value, Word};
 use crate::random::Seed;
 
 /// Numbers from `from` to `to`, with a density in proportion to x^−`skew`.
@@ -15,6 +15,10 @@ pub struct Spread {
 impl Spread {
     pub fn even(from: f64, to: f64) -> Self {
         Self { from, to, skew: 0.0 }
+    }
+
+    pub fn fixed(value: f64) -> Self {
+        Self::even(value, value)
     }
 
     pub fn draw(&self, seed: Seed) -> f64 {
@@ -55,12 +59,11 @@ pub struct Keys<'a> {
 
 impl<'a> Keys<'a> {
     /// `skew` is what a plain [from, to] gets.
-    pub fn skewed(
-        &self,
-        key: &str,
-        skew: f64,
-        number: impl Fn(&Node) -> Result<f64>,
-    ) -> Result<Option<Spread>> {
+    pub fn skewed(&self, key: &str, skew: f64) -> Result<Option<Spread>> {
+        self.spread(key, skew, |node| node.number(self.table.bounds(key)))
+    }
+
+    fn spread(&self, key: &str, skew: f64, number: impl Fn(&Node) -> Result<f64>) -> Result<Option<Spread>> {
         let Some(node) = self.table.get(key) else { return Ok(None) };
         let spread = match &node.value {
             Value::List(_) if self.scattered => {
@@ -68,8 +71,8 @@ impl<'a> Keys<'a> {
                 Spread { from: number(&ends[0])?, to: number(&ends[1])?, skew }
             }
             Value::Table(_) if self.scattered => {
-                let range = node.table("from to skew")?;
-                let skew = range.number("skew", Bounds(-8.0, 8.0), skew)?;
+                let range = node.table(&RANGE)?;
+                let skew = range.given_number("skew")?.unwrap_or(skew);
                 Spread { from: number(range.need("from")?)?, to: number(range.need("to")?)?, skew }
             }
             _ => Spread::even(number(node)?, number(node)?),
@@ -81,17 +84,25 @@ impl<'a> Keys<'a> {
         }
     }
 
-    pub fn given(&self, key: &str, bounds: Bounds) -> Result<Option<Spread>> {
-        self.skewed(key, 0.0, |node| node.number(bounds))
+    pub fn given(&self, key: &str) -> Result<Option<Spread>> {
+        self.skewed(key, 0.0)
     }
 
-    pub fn number(&self, key: &str, bounds: Bounds, default: f64) -> Result<Spread> {
-        Ok(self.given(key, bounds)?.unwrap_or(Spread::even(default, default)))
+    pub fn or_default(&self, key: &str, given: Option<Spread>) -> Result<Spread> {
+        given.map_or_else(|| self.table.default_number(key).map(Spread::fixed), Ok)
     }
 
-    pub fn whole(&self, key: &str, most: u8, default: u8) -> Result<Spread> {
-        let given = self.skewed(key, 0.0, |node| Ok(node.whole(0, most.into())? as f64))?;
-        Ok(given.unwrap_or(Spread::even(default.into(), default.into())))
+    pub fn number(&self, key: &str) -> Result<Spread> {
+        self.or_default(key, self.given(key)?)
+    }
+
+    pub fn whole(&self, key: &str) -> Result<Spread> {
+        let whole = |node: &Node| Ok(node.whole(0, self.table.bounds(key).1 as i128)? as f64);
+        self.or_default(key, self.spread(key, 0.0, whole)?)
+    }
+
+    pub fn words<T: Word>(&self, key: &str) -> Result<Choice<T>> {
+        self.choice(key, |node| self.table.word_in(key, node))
     }
 
     /// The values to choose among, or one `None` if the key is left out.

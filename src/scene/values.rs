@@ -1,13 +1,16 @@
 //! Lays values given from outside over a scene file's own, before it is read.
 
+use super::spec::FILE;
 use crate::error::{Error, Result};
-use crate::input::{Entry, Node, Source, Value};
+use crate::input::{Entry, Form, Node, Source, Value};
 
-/// The lists of entries, in which a key without a number goes to every entry.
-const LISTS: [&str; 11] =
-    ["figure", "stone", "log", "tree", "region", "ridge", "scatter", "table", "tube", "bvh", "stamp"];
 /// `heading` and `size` go to the first of these that the scene has any of, and leave the backdrop alone.
 const SUBJECTS: [&[&str]; 3] = [&["figure", "stone", "log"], &["tree"], &["scatter", "table"]];
+
+/// Whether a key holds a list of entries, in which a key without a number goes to every entry.
+fn is_list(key: &str) -> bool {
+    FILE.find(key).is_some_and(|key| matches!(key.form, Form::Several(_)))
+}
 
 /// A value is TOML, but text needs no quotes. An error in it quotes `key = value`, and a path in it is from the
 /// scene's folder.
@@ -68,27 +71,23 @@ fn put(node: &mut Node, path: &[&str], given: &Entry) -> Result<()> {
 }
 
 /// `key` is a dotted path such as `camera.elevation`, `figure.pose` or `figure.2.pose`, or one of the short forms.
-pub fn set(file: &mut Node, key: &str, value: &str) -> Result<()> {
+pub fn set(file: &mut Node, name: &str, key: &str, value: &str) -> Result<()> {
     let key = key.trim().to_lowercase();
-    let (given, table) = (setting(file, &key, value.trim())?, file.unchecked_table()?);
+    let (given, table) = (setting(file, &key, value.trim())?, file.unchecked_table(&FILE)?);
     let has = |list: &&str| !table.each(list).is_empty();
     let paths: Vec<Vec<&str>> = match &*key {
         "hour" => vec![vec!["sun", "hour"]],
         "heading" | "size" | "size_px" => {
             let lists = SUBJECTS.iter().find(|lists| lists.iter().any(has));
-            let lists = lists.ok_or_else(|| {
-                given.label.error(format!("{} has no figure, stone or log", file.source.name))
-            })?;
+            let lists =
+                lists.ok_or_else(|| given.label.error(format!("{name} has no figure, stone or log")))?;
             let own = if key == "heading" { "heading" } else { "size_px" };
             lists.iter().copied().filter(has).map(|list| vec![list, own]).collect()
         }
-        _ => {
-            match key.split_once('.').map(|(list, _)| list).filter(|list| LISTS.contains(list) && !has(list))
-            {
-                Some(list) => return Err(given.label.error(format!("{} has no `{list}`", file.source.name))),
-                None => vec![key.splitn(8, '.').collect()],
-            }
-        }
+        _ => match key.split_once('.').map(|(list, _)| list).filter(|list| is_list(list) && !has(list)) {
+            Some(list) => return Err(given.label.error(format!("{name} has no `{list}`"))),
+            None => vec![key.splitn(8, '.').collect()],
+        },
     };
     paths.iter().try_for_each(|path| put(file, path, &given))
 }

@@ -1,5 +1,6 @@
 //! A species' joints, tubes and legs.
 
+use crate::input::words;
 use glam::DVec3;
 
 /// Parents come before their children.
@@ -33,17 +34,19 @@ impl Name {
     }
 }
 
-/// Which of the painter's rules a tube falls under.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Part {
-    #[default]
-    Body,
-    Neck,
-    Head,
-    Limb,
-    Tail,
-    Antler,
-    Prop,
+words! {
+    /// Which of the painter's rules a tube falls under.
+    #[derive(Default)]
+    pub enum Part {
+        #[default]
+        Body = "body",
+        Neck = "neck",
+        Head = "head",
+        Limb = "limb",
+        Tail = "tail",
+        Antler = "antler",
+        Prop = "prop",
+    }
 }
 
 /// The sizes in pixels at which something is drawn.

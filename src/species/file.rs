@@ -1,11 +1,12 @@
 //! Finds a species file, lays it over the one that it extends, and reads each of its variants.
 
+use super::keys::{FILE, VARIANT, VERSION};
 use super::{Build, Species, read_body, read_look, read_poses};
 use crate::error::Result;
-use crate::input::{Bounds, Entry, Node, Source, Table, Value, unknown};
+use crate::input::{Entry, Node, Source, Table, TableDef, Value, unknown};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
-const VERSION: i128 = 1;
 /// How many files may extend one another, which also ends a loop of them.
 const MAX_LAYERS: usize = 8;
 /// The most entries in any one table or list of a species.
@@ -18,9 +19,6 @@ pub const BUILT_IN: [(&str, &str); 5] = [
     ("cat", include_str!("../../assets/species/cat.toml")),
     ("person", include_str!("../../assets/species/person.toml")),
 ];
-
-const KEYS: &str = "version name extends height size vary build joints tubes legs poses materials coats patches \
-                    letters marks head paint glyph variants";
 
 /// A species file: the species as it stands, and its ages and sexes.
 #[derive(Clone, Debug)]
@@ -56,7 +54,7 @@ fn layered(node: &Node, depth: usize) -> Result<Node> {
     }
     let file = open(node)?.parse()?;
     file.check_version(VERSION)?;
-    let Some(base) = file.table(KEYS)?.get("extends") else { return Ok(file) };
+    let Some(base) = file.table(&FILE)?.get("extends") else { return Ok(file) };
     let mut whole = layered(base, depth + 1)?;
     whole.overlay(&file);
     Ok(whole)
@@ -67,7 +65,7 @@ pub(super) fn likenesses<'a>(
     entries: &'a [Entry],
     index: usize,
     what: &str,
-    keys: &str,
+    keys: &'static TableDef,
 ) -> Result<Vec<&'a Node>> {
     let mut layers = vec![&entries[index].node];
     while let Some(like) = layers[0].table(keys)?.get("like") {
@@ -83,20 +81,20 @@ impl Family {
     /// `node` is a built-in name or a path.
     pub fn load(node: &Node) -> Result<Self> {
         let file = layered(node, 0)?;
-        Ok(Self { plain: read(&file.table(KEYS)?)?, variants: file })
+        Ok(Self { plain: read(&file.table(&FILE)?)?, variants: file })
     }
 
     pub fn variant_names(&self) -> Result<impl Iterator<Item = &str> + Clone> {
-        Ok(self.variants.table(KEYS)?.named("variants")?.iter().map(|entry| entry.key.as_str()))
+        Ok(self.variants.table(&FILE)?.named("variants")?.iter().map(|entry| entry.key.as_str()))
     }
 
     /// A variant is laid over its file, or over the variant that it is `like`.
     pub fn variant(&self, index: usize) -> Result<Species> {
-        let (mut file, keys) = (self.variants.clone(), format!("like {KEYS}"));
-        for layer in likenesses(self.variants.table(KEYS)?.named("variants")?, index, "variant", &keys)? {
+        let mut file = self.variants.clone();
+        for layer in likenesses(self.variants.table(&FILE)?.named("variants")?, index, "variant", &VARIANT)? {
             file.overlay(layer);
         }
-        read(&file.table(&keys)?)
+        read(&file.table(&VARIANT)?)
     }
 }
 
@@ -120,18 +118,20 @@ fn read(file: &Table) -> Result<Species> {
         }
     }
     check_lists(file.node)?;
-    let build = file.section("build", "length girth head")?;
-    let factor = |key: &str| build.number(key, Bounds(0.25, 4.0), 1.0);
+    let build = file.section("build")?;
+    let factor = |key: &str| build.number(key);
     let materials = read_look::materials(file)?;
     let joints = read_body::joints(file)?;
     let (tubes, legs) = read_body::dress(file, &joints, &materials)?;
     let poses = read_poses::poses(file, &joints, &legs, &tubes)?;
     let letters = read_look::Letters::read(file, &materials)?;
+    static READ: AtomicU64 = AtomicU64::new(0);
     let species = Species {
+        serial: READ.fetch_add(1, Ordering::Relaxed),
         name: file.need("name")?.name()?,
-        height: file.need("height")?.number(Bounds(0.001, 1000.0))?,
-        size: file.number("size", Bounds(0.1, 10.0), 1.62)?,
-        vary: file.number("vary", Bounds(0.0, 0.3), 0.06)?,
+        height: file.number("height")?,
+        size: file.number("size")?,
+        vary: file.number("vary")?,
         build: Build { length: factor("length")?, girth: factor("girth")?, head: factor("head")? },
         coats: read_look::coats(file, &materials)?,
         patches: read_look::patches(file, &joints, &tubes, &materials)?,

@@ -2,6 +2,7 @@
 
 use super::Sizes;
 use crate::grid::round;
+use crate::input::words;
 use crate::palette::Ramp;
 use crate::stamp::Stamp;
 use glam::DVec3;
@@ -52,13 +53,15 @@ impl Ladder {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum MarkKind {
-    /// One stamp that stands on the head.
-    Crest,
-    Ear,
-    Nose,
-    Eye,
+words! {
+    #[derive(PartialOrd, Ord)]
+    pub enum MarkKind {
+        /// One stamp that stands on the head.
+        Crest = "crest",
+        Ear = "ear",
+        Nose = "nose",
+        Eye = "eye",
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -81,12 +84,13 @@ pub struct Paint {
     pub tufts: Vec<bool>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Facing {
-    Right,
-    Left,
-    Front,
-    Back,
+words! {
+    pub enum Facing {
+        Right = "right",
+        Left = "left",
+        Front = "front",
+        Back = "back",
+    }
 }
 
 impl Facing {

@@ -3,6 +3,7 @@
 
 mod body;
 mod file;
+pub mod keys;
 mod look;
 mod pose;
 mod read_body;
@@ -21,6 +22,8 @@ use crate::palette::Ramp;
 /// One age or sex of one species.
 #[derive(Clone, Debug)]
 pub struct Species {
+    /// No other that this process has read has the same.
+    pub serial: u64,
     pub name: String,
     /// H, in metres.
     pub height: f64,
@@ -43,6 +46,14 @@ pub struct Species {
 }
 
 impl Species {
+    /// The H and the build of one who strays from the species in height, length and girth, each from −1 to 1.
+    pub fn individual(&self, vary: f64, [height, length, girth]: [f64; 3]) -> (f64, Build) {
+        let factor = |stray: f64, share: f64| 1.0 + share * vary * self.vary * stray;
+        let (length, girth) =
+            (self.build.length * factor(length, 0.6), self.build.girth * factor(girth, 0.8));
+        (self.height * factor(height, 1.0), Build { length, girth, ..self.build })
+    }
+
     pub fn coat_names(&self) -> impl Iterator<Item = &str> + Clone {
         ["usual"].into_iter().chain(self.coats.iter().map(|coat| coat.name.as_str()))
     }

@@ -1,5 +1,6 @@
 //! Poses, gaits and actions.
 
+use crate::input::words;
 use glam::DVec3;
 
 #[derive(Clone, Debug)]
@@ -16,14 +17,15 @@ pub struct Pose {
     pub eyes_shut: bool,
 }
 
-/// How the body is carried, which decides how a glyph is built.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Bearing {
-    Standing,
-    Crouching,
-    Sitting,
-    Lying,
-    Upright,
+words! {
+    /// How the body is carried, which decides how a glyph is built.
+    pub enum Bearing {
+        Standing = "standing",
+        Crouching = "crouching",
+        Sitting = "sitting",
+        Lying = "lying",
+        Upright = "upright",
+    }
 }
 
 impl Bearing {

@@ -1,26 +1,14 @@
 //! Reads a species' joints, tubes and legs.
 
+use super::keys::{self, Bend, NEAR_BOUNDS as NEAR};
 use super::{Head, Joint, Leg, Name, Part, Sizes, Tube};
 use crate::error::Result;
 use crate::input::{Bounds, Entry, Node, Table, unknown};
 use crate::palette::Ramp;
 use glam::DVec3;
 
-pub const NEAR: Bounds = Bounds(-20.0, 20.0);
-pub const DEGREES: Bounds = Bounds(-360.0, 360.0);
 const RADIUS: Bounds = Bounds(0.0, 5.0);
-const SQUASH: Bounds = Bounds(0.1, 4.0);
 const MAX_STATIONS: usize = 32;
-
-const PARTS: [(&str, Part); 7] = [
-    ("body", Part::Body),
-    ("neck", Part::Neck),
-    ("head", Part::Head),
-    ("limb", Part::Limb),
-    ("tail", Part::Tail),
-    ("antler", Part::Antler),
-    ("prop", Part::Prop),
-];
 
 /// One name, or a left and a right.
 fn names(entry: &Entry, mirror: bool) -> Result<Vec<Name>> {
@@ -64,18 +52,15 @@ pub fn material(node: &Node, materials: &[(String, Ramp)]) -> Result<usize> {
 }
 
 pub fn sizes(table: &Table) -> Result<Sizes> {
-    Ok(Sizes {
-        from: table.number("from", Bounds::PIXELS, 0.0)?,
-        under: table.number("under", Bounds::PIXELS, f64::MAX)?,
-    })
+    Ok(Sizes { from: table.number("from")?, under: table.number("under")? })
 }
 
 pub fn joints(file: &Table) -> Result<Vec<Joint>> {
     let (mut waiting, mut joints) = (Vec::new(), Vec::new());
     for entry in file.need("joints")?.entries()? {
-        let table = entry.node.table("at parent mirror")?;
-        for name in names(entry, table.flag("mirror", false)?)? {
-            let at = name.sided(table.need("at")?.point(NEAR)?);
+        let table = entry.node.table(&keys::JOINT)?;
+        for name in names(entry, table.flag("mirror")?)? {
+            let at = name.sided(table.point("at")?);
             waiting.push((Joint { name, parent: None, at }, table.get("parent")));
         }
     }
@@ -131,17 +116,13 @@ fn tube(name: Name, table: &Table, joints: &[Joint], materials: &[(String, Ramp)
     }
     let prop = table.read("prop", Node::name)?;
     Ok(Tube {
-        part: if prop.is_some() && table.get("part").is_none() {
-            Part::Prop
-        } else {
-            table.choice("part", &PARTS)?
-        },
+        part: if prop.is_some() && table.get("part").is_none() { Part::Prop } else { table.word("part")? },
         stations: listed.list()?.iter().map(station).collect::<Result<_>>()?,
         leg: None,
-        squash: table.number("squash", SQUASH, 1.0)?,
+        squash: table.number("squash")?,
         materials: span_materials(table, materials)?,
         sizes: sizes(table)?,
-        far_from: table.number("far_from", Bounds::PIXELS, 0.0)?,
+        far_from: table.number("far_from")?,
         prop,
         name,
     })
@@ -150,15 +131,15 @@ fn tube(name: Name, table: &Table, joints: &[Joint], materials: &[(String, Ramp)
 fn leg(name: Name, table: &Table, joints: &[Joint]) -> Result<Leg> {
     Ok(Leg {
         joint: joint(table.need("joint")?, joints, name.side)?,
-        root: name.sided(table.need("root")?.point(NEAR)?),
-        foot: name.sided(table.need("foot")?.point(NEAR)?),
-        bones: table.need("bones")?.numbers("[upper, lower, cannon, toe]", Bounds(0.001, 5.0))?,
-        radii: table.need("radii")?.numbers("[root, knee, hock, ball, toe]", RADIUS)?,
-        bend: table.choice("bend", &[("forward", 1.0), ("back", -1.0)])?,
-        lean: table.number("lean", DEGREES, 0.0)?.to_radians(),
-        follow: table.number("follow", Bounds(0.0, 2.0), 1.0)?,
-        fold: table.number("fold", DEGREES, 40.0)?.to_radians(),
-        lift: table.number("lift", Bounds::SHARE, 0.09)?,
+        root: name.sided(table.point("root")?),
+        foot: name.sided(table.point("foot")?),
+        bones: table.numbers("bones")?,
+        radii: table.numbers("radii")?,
+        bend: if table.word::<Bend>("bend")? == Bend::Forward { 1.0 } else { -1.0 },
+        lean: table.number("lean")?.to_radians(),
+        follow: table.number("follow")?,
+        fold: table.number("fold")?.to_radians(),
+        lift: table.number("lift")?,
         name,
     })
 }
@@ -167,9 +148,8 @@ fn leg(name: Name, table: &Table, joints: &[Joint]) -> Result<Leg> {
 pub fn dress(file: &Table, joints: &[Joint], materials: &[(String, Ramp)]) -> Result<(Vec<Tube>, Vec<Leg>)> {
     let (mut tubes, mut legs) = (Vec::new(), Vec::new());
     for entry in file.named("tubes")? {
-        let table =
-            entry.node.table("stations joint part material squash mirror from under far_from prop")?;
-        for name in names(entry, table.flag("mirror", false)?)? {
+        let table = entry.node.table(&keys::TUBE)?;
+        for name in names(entry, table.flag("mirror")?)? {
             tubes.push(tube(name, &table, joints, materials)?);
         }
     }
@@ -181,17 +161,16 @@ pub fn dress(file: &Table, joints: &[Joint], materials: &[(String, Ramp)]) -> Re
             .error("a species needs a torso: a tube of the body that shows at every size"));
     }
     for entry in file.named("legs")? {
-        let table =
-            entry.node.table("joint root foot bones radii squash bend lean follow fold lift material")?;
+        let table = entry.node.table(&keys::LEG)?;
         for name in names(entry, true)? {
             tubes.push(Tube {
                 name: name.clone(),
                 part: Part::Limb,
                 stations: Vec::new(),
                 leg: Some(legs.len()),
-                squash: table.number("squash", SQUASH, 1.0)?,
+                squash: table.number("squash")?,
                 materials: span_materials(&table, materials)?,
-                sizes: sizes(&table)?,
+                sizes: Sizes { from: 0.0, under: f64::MAX },
                 far_from: 0.0,
                 prop: None,
             });
@@ -202,10 +181,8 @@ pub fn dress(file: &Table, joints: &[Joint], materials: &[(String, Ramp)]) -> Re
 }
 
 pub fn head(file: &Table, joints: &[Joint]) -> Result<Head> {
-    let table = file.section("head", "joint growth turn turn_within profile stamped_under")?;
-    let angle = |key: &str, least: f64, default: f64| {
-        Ok(table.number(key, Bounds(least, 180.0), default)?.to_radians())
-    };
+    let table = file.section("head")?;
+    let angle = |key: &str| table.number(key).map(f64::to_radians);
     let usual = joints.iter().position(|joint| joint.name.full == "head");
     let missing = || {
         file.about("joints")
@@ -213,10 +190,10 @@ pub fn head(file: &Table, joints: &[Joint]) -> Result<Head> {
     };
     Ok(Head {
         joint: table.read("joint", |node| joint(node, joints, 0.0))?.or(usual).ok_or_else(missing)?,
-        growth: table.number("growth", Bounds(0.0, 2.0), 0.2)?,
-        turn: angle("turn", 0.0, 20.0)?,
-        turn_within: angle("turn_within", 1.0, 70.0)?,
-        stamped_under: table.number("stamped_under", Bounds::PIXELS, 0.0)?,
-        profile: angle("profile", -180.0, 50.0)?,
+        growth: table.number("growth")?,
+        turn: angle("turn")?,
+        turn_within: angle("turn_within")?,
+        stamped_under: table.number("stamped_under")?,
+        profile: angle("profile")?,
     })
 }

@@ -1,12 +1,11 @@
 //! Reads how a species is painted: colours, patches, marks and its glyph.
 
-use super::read_body::{DEGREES, NEAR, joint, material, named, sizes};
-use super::{
-    Coat, Facing, Glyph, GlyphTail, Joint, Ladder, Letter, Mark, MarkKind, Paint, Patch, Pose, Sprite, Tube,
-};
+use super::keys;
+use super::read_body::{joint, material, named, sizes};
+use super::{Coat, Glyph, GlyphTail, Joint, Ladder, Letter, Mark, Paint, Patch, Pose, Sprite, Tube};
 use crate::error::Result;
 use crate::grid::Rect;
-use crate::input::{Bounds, Entry, Node, Table, unknown};
+use crate::input::{Entry, Node, Table, unknown};
 use crate::palette::Ramp;
 use crate::stamp::Stamp;
 use glam::{DVec3, IVec2, ivec2};
@@ -32,7 +31,7 @@ pub fn coats(file: &Table, materials: &[(String, Ramp)]) -> Result<Vec<Coat>> {
         let mut coat = Coat { name: entry.label.name()?, share: 0.0, ramps: Vec::new() };
         for Entry { key, label, node } in entry.node.entries()? {
             match key.as_str() {
-                "share" => coat.share = node.number(Bounds::SHARE)?,
+                "share" => coat.share = node.number(file.bounds("coats"))?,
                 _ => coat.ramps.push((material(label, materials)?, ramp(node)?)),
             }
         }
@@ -59,17 +58,17 @@ pub fn patches(
     materials: &[(String, Ramp)],
 ) -> Result<Vec<Patch>> {
     let patch = |entry: &Entry| {
-        let table = entry.node.table("on joint at radii tilt material step from under")?;
+        let table = entry.node.table(&keys::PATCH)?;
         let origin = table
             .read("joint", |node| joint(node, joints, 1.0))?
             .map_or(DVec3::ZERO, |joint| joints[joint].at);
         Ok(Patch {
             on: chosen_tubes(table.need("on")?.one_or_more(), tubes)?,
-            centre: origin + table.need("at")?.point(NEAR)?,
-            radii: table.need("radii")?.numbers::<3>("[x, y, z]", Bounds(0.001, 20.0))?.into(),
-            tilt: table.number("tilt", DEGREES, 0.0)?.to_radians().sin_cos(),
+            centre: origin + table.point("at")?,
+            radii: table.numbers::<3>("radii")?.into(),
+            tilt: table.number("tilt")?.to_radians().sin_cos(),
             material: table.read("material", |node| material(node, materials))?,
-            step: table.read("step", |node| node.whole(-5, 5))?.unwrap_or(0) as i8,
+            step: table.whole("step")? as i8,
             sizes: sizes(&table)?,
         })
     };
@@ -77,8 +76,8 @@ pub fn patches(
 }
 
 pub fn paint(file: &Table, tubes: &[Tube]) -> Result<Paint> {
-    let table = file.section("paint", "deep tufts")?;
-    let deep = table.read("deep", |node| node.whole(0, 6))?.unwrap_or(1) as i8;
+    let table = file.section("paint")?;
+    let deep = table.whole("deep")? as i8;
     Ok(Paint { deep, tufts: chosen_tubes(table.each("tufts"), tubes)? })
 }
 
@@ -176,17 +175,11 @@ impl<'a> Letters<'a> {
 
 /// In the order in which they are drawn.
 pub fn marks(file: &Table, letters: &Letters) -> Result<Vec<Mark>> {
-    const KINDS: [(&str, MarkKind); 4] = [
-        ("ear", MarkKind::Ear),
-        ("nose", MarkKind::Nose),
-        ("eye", MarkKind::Eye),
-        ("crest", MarkKind::Crest),
-    ];
     let mark = |entry: &Entry| {
-        let table = entry.node.table("kind at stamps front shut")?;
+        let table = entry.node.table(&keys::MARK)?;
         Ok(Mark {
-            kind: table.get("kind").unwrap_or(&entry.label).choice("kind of mark", &KINDS)?,
-            at: table.need("at")?.point(NEAR)?,
+            kind: table.get("kind").unwrap_or(&entry.label).named("kind of mark")?,
+            at: table.point("at")?,
             stamps: letters.ladder(&table, "stamps")?,
             front: letters.ladder(&table, "front")?,
             shut: letters.ladder(&table, "shut")?,
@@ -198,7 +191,7 @@ pub fn marks(file: &Table, letters: &Letters) -> Result<Vec<Mark>> {
 }
 
 fn sprite(node: &Node, letters: &Letters, poses: &[Pose]) -> Result<Sprite> {
-    let table = node.table("size pose facing art file")?;
+    let table = node.table(&keys::SPRITE)?;
     let typed = table.each("art").iter().map(|art| Ok(letters.art(art)?.standing()));
     let frames: Vec<_> =
         typed.chain(table.each("file").iter().map(|file| letters.stamp_file(file))).collect::<Result<_>>()?;
@@ -206,39 +199,27 @@ fn sprite(node: &Node, letters: &Letters, poses: &[Pose]) -> Result<Sprite> {
         return Err(node.error("a sprite needs `art` or `file`"));
     }
     Ok(Sprite {
-        size: table.need("size")?.whole(1, 1024)? as i32,
+        size: table.whole("size")? as i32,
         pose: table.need("pose")?.among("pose", poses.iter().map(|pose| pose.name.as_str()))?,
-        facing: table.choice(
-            "facing",
-            &[
-                ("right", Facing::Right),
-                ("left", Facing::Left),
-                ("front", Facing::Front),
-                ("back", Facing::Back),
-            ],
-        )?,
+        facing: table.word("facing")?,
         frames,
     })
 }
 
 pub fn glyph(file: &Table, letters: &Letters, poses: &[Pose]) -> Result<Glyph> {
-    let table = file.section(
-        "glyph",
-        "under least_depth leg_share thick_legs_from far_legs_from far_legs_apart round_front croup_from top body belly \
-         leg far_leg neck rear front tail head head_front head_back head_down sprites",
-    )?;
+    let table = file.section("glyph")?;
     let letter = |table: &Table, key: &str| table.read(key, |node| letters.letter(node));
-    let size = |key: &str| table.number(key, Bounds::PIXELS, f64::MAX);
+
     let end = |node: &Node| {
-        let table = node.table("share ink")?;
-        Ok((table.need("share")?.number(Bounds::SHARE)?, letters.letter(table.need("ink")?)?))
+        let table = node.table(&keys::GLYPH_END)?;
+        Ok((table.number("share")?, letters.letter(table.need("ink")?)?))
     };
     let body = letter(&table, "body")?
         .unwrap_or(Letter { step: letters.materials[0].1.main_step(), ..Letter::default() });
     let tail = |node: &Node| {
-        let table = node.table("from ink tip")?;
+        let table = node.table(&keys::GLYPH_TAIL)?;
         Ok(GlyphTail {
-            from: table.number("from", Bounds::PIXELS, 4.0)?,
+            from: table.number("from")?,
             letter: letter(&table, "ink")?.unwrap_or(body),
             tip: letter(&table, "tip")?,
         })
@@ -246,14 +227,14 @@ pub fn glyph(file: &Table, letters: &Letters, poses: &[Pose]) -> Result<Glyph> {
     let leg = letter(&table, "leg")?.unwrap_or(body);
     let head = |key: &str| letters.ladder(&table, key);
     Ok(Glyph {
-        under: table.number("under", Bounds(0.0, 64.0), 10.0)?,
-        least_depth: table.number("least_depth", Bounds::SHARE, 0.55)?,
-        leg_share: table.number("leg_share", Bounds(0.0, 2.0), 0.85)?,
-        thick_legs_from: size("thick_legs_from")?,
-        far_legs_from: size("far_legs_from")?,
-        far_legs_apart: table.number("far_legs_apart", Bounds::PIXELS, 1.6)?,
-        round_front: table.flag("round_front", false)?,
-        croup_from: size("croup_from")?,
+        under: table.number("under")?,
+        least_depth: table.number("least_depth")?,
+        leg_share: table.number("leg_share")?,
+        thick_legs_from: table.number("thick_legs_from")?,
+        far_legs_from: table.number("far_legs_from")?,
+        far_legs_apart: table.number("far_legs_apart")?,
+        round_front: table.flag("round_front")?,
+        croup_from: table.number("croup_from")?,
         top: letter(&table, "top")?.unwrap_or(body),
         body,
         belly: letter(&table, "belly")?,

@@ -1,19 +1,12 @@
 //! Reads a species' poses: gaits, held poses and key-posed actions are all one kind of entry.
 
-use super::read_body::{DEGREES, NEAR, named};
-use super::{Bearing, Foot, Gait, Joint, Key, Leg, Name, Pose, Skeleton, Species, Tube, Wave};
+use super::keys::{self, DEGREE_BOUNDS as DEGREES, Eyes};
+use super::read_body::named;
+use super::{Foot, Gait, Joint, Key, Leg, Name, Pose, Skeleton, Species, Tube, Wave};
 use crate::error::Result;
-use crate::input::{Bounds, Entry, Node, Table};
+use crate::input::{Entry, Node, Table};
 use glam::DVec3;
 
-const KEYS: &str = "like move turn feet keys once footfalls stance travel lift waves props bearing eyes";
-const BEARINGS: [(&str, Bearing); 5] = [
-    ("standing", Bearing::Standing),
-    ("crouching", Bearing::Crouching),
-    ("sitting", Bearing::Sitting),
-    ("lying", Bearing::Lying),
-    ("upright", Bearing::Upright),
-];
 /// A leg's root may slide toward a foot that is out of reach by this share of its two long bones.
 const MAX_STRAIN: f64 = 0.45;
 
@@ -37,21 +30,21 @@ fn mirror_turn(turn: DVec3, mirror: bool) -> DVec3 {
 
 /// `key`, with the changes that a table makes.
 fn changed(mut key: Key, table: &Table, joints: &[Joint], legs: &[Leg]) -> Result<Key> {
-    key.shift = table.read("move", |node| node.numbers("[x, y, z]", NEAR))?.map_or(key.shift, DVec3::from);
+    key.shift = table.given_numbers("move")?.map_or(key.shift, DVec3::from);
     for Entry { label, node, .. } in table.named("turn")? {
         for joint in named(label, "joint", joints.iter().map(|joint| &joint.name))? {
             key.turns[joint] = mirror_turn(turn(node)?, mirrored(label, &joints[joint].name)?);
         }
     }
     for Entry { label, node, .. } in table.named("feet")? {
-        let given = node.table("at lean droop")?;
+        let given = node.table(&keys::FOOT)?;
         for leg in named(label, "leg", legs.iter().map(|leg| &leg.name))? {
             let foot = &mut key.feet[leg];
-            if let Some(at) = given.read("at", |at| at.point(NEAR))? {
+            if let Some(at) = given.given_point("at")? {
                 foot.at = if mirrored(label, &legs[leg].name)? { at.with_y(-at.y) } else { at };
             }
-            foot.lean = given.number("lean", DEGREES, foot.lean.to_degrees())?.to_radians();
-            foot.droop = given.number("droop", DEGREES, foot.droop.to_degrees())?.to_radians();
+            foot.lean = given.given_number("lean")?.unwrap_or(foot.lean.to_degrees()).to_radians();
+            foot.droop = given.given_number("droop")?.unwrap_or(foot.droop.to_degrees()).to_radians();
         }
     }
     Ok(key)
@@ -62,7 +55,7 @@ fn gait(table: &Table, legs: &[Leg]) -> Result<Option<Gait>> {
     let mut phases = vec![None; legs.len()];
     for Entry { label, node, .. } in listed.entries()? {
         for leg in named(label, "leg", legs.iter().map(|leg| &leg.name))? {
-            phases[leg] = Some(node.number(Bounds::SHARE)?);
+            phases[leg] = Some(node.number(table.bounds("footfalls"))?);
         }
     }
     let phase = |(phase, leg): (Option<f64>, &Leg)| {
@@ -70,26 +63,24 @@ fn gait(table: &Table, legs: &[Leg]) -> Result<Option<Gait>> {
     };
     Ok(Some(Gait {
         footfalls: phases.into_iter().zip(legs).map(phase).collect::<Result<_>>()?,
-        stance: table.need("stance")?.number(Bounds(0.05, 0.95))?,
-        travel: table.need("travel")?.number(Bounds(0.0, 10.0))?,
-        lift: table.number("lift", Bounds(0.0, 10.0), 1.0)?,
+        stance: table.number("stance")?,
+        travel: table.number("travel")?,
+        lift: table.number("lift")?,
     }))
 }
 
 /// The right one of a pair swings half a cycle after the left, as arms do.
 fn waves(node: &Node, joints: &[Joint]) -> Result<Vec<Wave>> {
-    let table = node.table("joint turn move per_cycle phase")?;
+    let table = node.table(&keys::WAVE)?;
     let label = table.need("joint")?;
     let wave = |joint: usize| {
         let mirror = mirrored(label, &joints[joint].name)?;
         Ok(Wave {
             joint,
             turn: mirror_turn(table.read("turn", turn)?.unwrap_or_default(), mirror),
-            shift: table
-                .read("move", |node| node.numbers("[x, y, z]", NEAR))?
-                .map_or(DVec3::ZERO, DVec3::from),
-            per_cycle: table.read("per_cycle", |node| node.whole(1, 16))?.unwrap_or(1) as f64,
-            phase: table.number("phase", Bounds::SHARE, 0.0)? + if mirror { 0.5 } else { 0.0 },
+            shift: table.given_numbers("move")?.map_or(DVec3::ZERO, DVec3::from),
+            per_cycle: table.whole("per_cycle")? as f64,
+            phase: table.number("phase")? + if mirror { 0.5 } else { 0.0 },
         })
     };
     named(label, "joint", joints.iter().map(|joint| &joint.name))?.into_iter().map(wave).collect()
@@ -97,7 +88,7 @@ fn waves(node: &Node, joints: &[Joint]) -> Result<Vec<Wave>> {
 
 /// A pose's entry, laid over the one that it is `like`.
 fn resolved(entries: &[Entry], index: usize) -> Result<Node> {
-    let layers = super::file::likenesses(entries, index, "pose", KEYS)?;
+    let layers = super::file::likenesses(entries, index, "pose", &keys::POSE)?;
     let mut whole = layers[0].clone();
     layers[1..].iter().for_each(|layer| whole.overlay(layer));
     Ok(whole)
@@ -110,12 +101,12 @@ pub fn poses(file: &Table, joints: &[Joint], legs: &[Leg], tubes: &[Tube]) -> Re
     let props = || tubes.iter().filter_map(|tube| tube.prop.as_deref());
     let pose = |index: usize| {
         let node = resolved(entries, index)?;
-        let table = node.table(KEYS)?;
+        let table = node.table(&keys::POSE)?;
         let held = changed(rest.clone(), &table, joints, legs)?;
         let mut keys: Vec<Key> = Vec::new();
         for node in table.each("keys") {
-            let table = node.table("time move turn feet")?;
-            let time = table.need("time")?.number(Bounds::SHARE)?;
+            let table = node.table(&keys::KEY)?;
+            let time = table.number("time")?;
             if keys.last().is_some_and(|last| last.time >= time) {
                 return Err(table.about("time").error("each key's time must be later than the one before"));
             }
@@ -124,7 +115,7 @@ pub fn poses(file: &Table, joints: &[Joint], legs: &[Leg], tubes: &[Tube]) -> Re
         Ok(Pose {
             name: entries[index].label.name()?,
             keys: if keys.is_empty() { vec![held] } else { keys },
-            once: table.flag("once", false)?,
+            once: table.flag("once")?,
             gait: gait(&table, legs)?,
             waves: table
                 .each("waves")
@@ -137,8 +128,8 @@ pub fn poses(file: &Table, joints: &[Joint], legs: &[Leg], tubes: &[Tube]) -> Re
                 .iter()
                 .map(|node| node.among("prop", props()).and_then(|_| node.word()))
                 .collect::<Result<_>>()?,
-            eyes_shut: table.choice("eyes", &[("open", false), ("shut", true)])?,
-            bearing: table.choice("bearing", &BEARINGS)?,
+            eyes_shut: table.word::<Eyes>("eyes")? == Eyes::Shut,
+            bearing: table.word("bearing")?,
         })
     };
     if entries.is_empty() {
@@ -158,7 +149,7 @@ pub fn check_reach(file: &Table, species: &Species) -> Result<()> {
                 continue;
             };
             let (name, node) = (&species.legs[leg].name.stem, resolved(file.named("poses")?, index)?);
-            let table = node.table(KEYS)?;
+            let table = node.table(&keys::POSE)?;
             let (stated, what) =
                 if pose.gait.is_some() { ("travel", "the stride") } else { ("feet", "the feet") };
             // Of the pose and the bones, quote the one that the user wrote.

@@ -2,10 +2,11 @@
 
 use super::views::{self, VIEWS};
 use crate::error::{Error, Result};
-use crate::input::{Bounds, unknown, with_files};
+use crate::input::{Bounds, with_files, word_of};
 use crate::model::Camera;
 use crate::palette::Hour;
 use crate::render::{Buffers, Film, Picture, Renderer, Timing};
+use crate::scene::spec::Sun;
 use crate::scene::{MAX_FRAMES, Overrides, Scene};
 use serde_json::json;
 use std::path::{Path, PathBuf};
@@ -49,13 +50,12 @@ pub fn number<'a>(asked: impl Fn(&str) -> Option<&'a str>, key: &str) -> Result<
 
 impl Shot {
     pub fn read<'a>(asked: impl Fn(&str) -> Option<&'a str> + Copy) -> Result<Self> {
-        let hour = |name: &str| {
-            let found = Hour::ALL.iter().find(|hour| hour.0 == name).map(|hour| hour.1);
-            found.ok_or_else(|| Error::input(unknown("hour", name, Hour::ALL.map(|hour| hour.0))))
-        };
         Ok(Self {
             frame: (number(asked, "frame")? as u32).min(MAX_FRAMES),
-            hour: asked("hour").filter(|name| !name.is_empty()).map(hour).transpose()?,
+            hour: asked("hour")
+                .filter(|name| !name.is_empty())
+                .map(|name| word_of("hour", name))
+                .transpose()?,
             heading: number(asked, "heading")?,
             azimuth: number(asked, "azimuth")?,
         })
@@ -65,7 +65,7 @@ impl Shot {
 impl Playback {
     fn new(scene: &Scene, timing: &Timing, Shot { hour, azimuth, .. }: Shot) -> Result<Self> {
         let mut scene = scene.clone();
-        hour.iter().try_for_each(|&hour| scene.set_hour(hour))?;
+        hour.iter().try_for_each(|&hour| scene.set(Sun::new().hour(hour)))?;
         scene.camera.azimuth += azimuth;
         // A scene that asks for no film is shown as its still picture is, and plays a cycle before that camera.
         let plain = scene.script.is_still() && timing.frames.is_none();
@@ -135,7 +135,7 @@ impl PreviewState {
             "name": self.path.display().to_string(),
             "error": self.error.as_ref().map(Error::to_string),
             "scene": scene,
-            "hours": Hour::ALL.map(|hour| hour.0),
+            "hours": Hour::NAMES,
             "views": VIEWS,
         });
         state.to_string()

@@ -1,43 +1,36 @@
-//! Writes a sheet's settings as a scene, so that they are read and checked like any other's.
+//! Builds a sheet's settings as a scene, so that they are checked like any other's.
 
 use super::Sheet;
 use crate::error::{Error, Result};
-use crate::input::unknown;
+use crate::input::{unknown, word_of};
+use crate::scene::spec::{Camera, Canvas, Figure, Ground, Material, Outline, SceneBuilder, Stamp, Sun};
 use crate::scene::{Kind, Scene};
-use toml::Value;
 
 /// A z in this colour shows on a light page and on a dark one.
 const SLEEP: &str = "#8d9bd0";
 
-/// The user never saw this text, so an error in it keeps its message and loses its quotation.
-fn read(text: &str, sheet: &Sheet) -> Result<Scene> {
-    Scene::from_toml_with(text, &sheet.overrides).map_err(|error| {
-        match error.to_string().split_once(" --> scene:") {
-            Some((message, _)) => Error::input(message.trim_end()),
-            None => error,
-        }
-    })
+fn figures(sheet: &Sheet) -> Result<SceneBuilder> {
+    let mut sun = Sun::new().azimuth(sheet.sun.0).elevation(sheet.sun.1);
+    if let Some(hour) = &sheet.hour {
+        sun = sun.hour(word_of("hour", hour)?);
+    }
+    let camera = Camera::new().elevation(sheet.elevation);
+    let mut scene = Scene::builder().ground(Ground::new().material("clear")).camera(camera).sun(sun);
+    if let Some(style) = &sheet.outline {
+        scene = scene.outline(Outline::new().style(word_of("style", style)?));
+    }
+    for species in &sheet.species {
+        let figure = Figure::new(species).vary(0.0).props(&sheet.props);
+        let figure = sheet.variant.iter().fold(figure, Figure::variant);
+        scene = scene.figure(sheet.coat.iter().fold(figure, Figure::coat));
+    }
+    Ok(scene)
 }
 
 /// A scene with one figure for each species, and those of a heart and a z alone.
 pub fn scene(sheet: &Sheet) -> Result<(Scene, [Scene; 2])> {
-    let line = |key: &str, value: &Option<String>| {
-        value.as_deref().map(|text| format!("{key} = {}\n", Value::from(text))).unwrap_or_default()
-    };
-    let [elevation, azimuth, height] = [sheet.elevation, sheet.sun.0, sheet.sun.1].map(Value::from);
-    let mut text = format!(
-        "ground.material = 'clear'\ncamera.elevation = {elevation}\nsun.azimuth = {azimuth}\nsun.elevation = {height}\n"
-    );
-    text += &(line("sun.hour", &sheet.hour) + &line("outline.style", &sheet.outline));
-    for species in &sheet.species {
-        text += &format!(
-            "[[figure]]\nvary = 0\nspecies = {}\nprops = {}\n",
-            Value::from(&**species),
-            Value::from(sheet.props.clone())
-        );
-        text += &(line("variant", &sheet.variant) + &line("coat", &sheet.coat));
-    }
-    let mut scene = read(&text, sheet)?;
+    let mut builder = figures(sheet)?;
+    let mut scene = builder.clone().build_with(&sheet.overrides)?;
     let mut names: Vec<&str> = Vec::new();
     for object in &scene.objects {
         let Kind::Figure(figure) = &object.kind else { continue };
@@ -53,11 +46,11 @@ pub fn scene(sheet: &Sheet) -> Result<(Scene, [Scene; 2])> {
         return Err(Error::input("a sheet needs a species"));
     }
     if !sheet.colors.is_empty() {
-        text += "[materials]\n";
         // A coat's own materials have a third part, and give way when the usual one is recoloured.
         let usual = |name: &&str| name.rsplit_once('.').is_some_and(|(species, _)| names.contains(&species));
         let known: Vec<&str> =
             scene.materials.list.iter().map(|own| own.name.as_str()).filter(usual).collect();
+        let mut recoloured = Vec::new();
         for (material, colours) in &sheet.colors {
             let word = material.trim().to_lowercase();
             let meant: Vec<&&str> =
@@ -65,20 +58,28 @@ pub fn scene(sheet: &Sheet) -> Result<(Scene, [Scene; 2])> {
             if meant.is_empty() {
                 return Err(Error::input(unknown("material", material, known.iter().copied())));
             }
-            let value = if colours.contains(',') {
-                colours.split(',').collect::<Vec<_>>().into()
-            } else {
-                Value::from(&**colours)
+            let own = match colours.split(',').collect::<Vec<_>>()[..] {
+                [colour] => Material::new().color(colour),
+                ref steps => Material::new().steps(steps),
             };
-            meant.into_iter().for_each(|name| text += &format!("{} = {value}\n", Value::from(*name)));
+            for name in meant {
+                if recoloured.contains(name) {
+                    return Err(Error::input(format!("`{name}` is given a colour twice")));
+                }
+                recoloured.push(name);
+                builder = builder.material(name, own.clone());
+            }
         }
-        scene = read(&text, sheet)?;
+        scene = builder.build_with(&sheet.overrides)?;
     }
     let stamp = |name: &str| {
-        let text = format!(
-            "canvas.size = [16, 16]\ncamera.px_per_m = 1\nground.material = 'none'\nmaterials.white = '{SLEEP}'\nstamp.stamp = '{name}'"
-        );
-        read(&text, sheet)
+        Scene::builder()
+            .canvas(Canvas::new().size([16, 16]))
+            .camera(Camera::new().px_per_m(1.0))
+            .ground(Ground::new().material("none"))
+            .material("white", Material::new().color(SLEEP))
+            .stamp(Stamp::new(name))
+            .build_with(&sheet.overrides)
     };
     Ok((scene, [stamp("heart")?, stamp("z")?]))
 }

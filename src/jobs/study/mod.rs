@@ -7,8 +7,10 @@ pub use shot::Agreement;
 
 use crate::error::{Error, Result};
 use crate::grid::Rect;
+use crate::input::word_of;
 use crate::model::Painter;
 use crate::render::{Options, Picture, Renderer};
+use crate::scene::spec::{End, Figure, Ground, Log, Stone, Sun};
 use crate::scene::{Kind, Overrides, Scene};
 use board::{Cell, lay_out};
 use glam::ivec2;
@@ -82,39 +84,42 @@ impl Study {
         }
     }
 
-    /// The subject alone, with these keys.
-    fn scene(&self, keys: &[(&str, &str)]) -> Result<Scene> {
-        let line = |key: &str, value: &str| format!("{key} = {}\n", toml::Value::from(value));
+    /// The subject alone: a species in a pose, a stone of a material, or a log with a kind of butt.
+    fn scene(&self, pose: Option<&str>) -> Result<Scene> {
         let subject = self.subject.trim().to_lowercase();
         if self.variant.is_some() && matches!(subject.as_str(), "stone" | "log") {
             return Err(Error::input(format!("only a species has variants, and a {subject} has none")));
         }
-        let (ground, sun, entry) = match subject.as_str() {
-            "stone" => ("gravel", "", "[[stone]]\n".to_owned()),
-            "log" => ("gravel", "", "[[log]]\nlength = 2.6\nstubs = 1\n".to_owned()),
-            _ => (
-                "grass",
-                "sun.azimuth = 230\nsun.elevation = 62\n",
-                format!("[[figure]]\nvary = 0\n{}", line("species", &self.subject)),
-            ),
+        let (scene, sun) = (Scene::builder(), Sun::new());
+        let (ground, sun, scene) = match subject.as_str() {
+            "stone" => ("gravel", sun, scene.stone(pose.into_iter().fold(Stone::new(), Stone::material))),
+            "log" => {
+                let butt = pose.map_or(Ok(End::Sawn), |butt| word_of("butt", butt))?;
+                ("gravel", sun, scene.log(Log::new().length(2.6).stubs(1).butt(butt)))
+            }
+            _ => {
+                let figure = pose.into_iter().fold(Figure::new(&self.subject).vary(0.0), Figure::pose);
+                let figure = self.variant.iter().fold(figure, Figure::variant);
+                ("grass", sun.azimuth(230.0).elevation(62.0), scene.figure(figure))
+            }
         };
-        let settings = line("ground.material", self.ground.as_deref().unwrap_or(ground))
-            + &line("sun.hour", self.hour.as_deref().unwrap_or("morning"));
-        let keys = keys.iter().copied().chain(self.variant.as_deref().map(|variant| ("variant", variant)));
-        let sun = if self.hour.is_some() { "" } else { sun };
-        let text = settings + sun + &entry + &keys.map(|(key, value)| line(key, value)).collect::<String>();
-        Scene::from_toml_with(&text, &self.overrides)
+        let sun = self
+            .hour
+            .as_ref()
+            .map_or(Ok(sun), |hour| word_of("hour", hour).map(|hour| Sun::new().hour(hour)))?;
+        let ground = Ground::new().material(self.ground.as_deref().unwrap_or(ground));
+        scene.ground(ground).sun(sun).build_with(&self.overrides)
     }
 
     /// The rows of a sheet of poses, or else the one subject.
     fn subjects(&self) -> Result<Vec<(String, Scene)>> {
-        let plain = self.scene(&[])?;
-        let (key, names): (_, Vec<&str>) = match &plain.objects[0].kind {
+        let plain = self.scene(None)?;
+        let names: Vec<&str> = match &plain.objects[0].kind {
             Kind::Figure(figure) => {
-                ("pose", figure.breed.species.poses.iter().map(|pose| pose.name.as_str()).collect())
+                figure.breed.species.poses.iter().map(|pose| pose.name.as_str()).collect()
             }
-            Kind::Stone(_) => ("material", vec!["granite", "greywacke", "basalt", "sandstone"]),
-            _ => ("butt", vec!["sawn", "broken", "roots"]),
+            Kind::Stone(_) => vec!["granite", "greywacke", "basalt", "sandstone"],
+            _ => End::NAMES.to_vec(),
         };
         let usual = names.iter().copied().find(|&name| name == "walk").unwrap_or(names[0]);
         let chosen = if self.kind == StudyKind::Poses && self.pose.is_none() {
@@ -124,7 +129,7 @@ impl Study {
         };
         let mut subjects: Vec<(String, Scene)> = chosen
             .iter()
-            .map(|&name| Ok((name.to_owned(), self.scene(&[(key, name)])?)))
+            .map(|&name| Ok((name.to_owned(), self.scene(Some(name))?)))
             .collect::<Result<_>>()?;
         // A sheet has one palette, so each row's material must be in every row's scene.
         let mut shared = subjects[0].1.clone();

@@ -136,12 +136,6 @@ impl<'a> Canvas<'a> {
         [&cells[n - self.row], &cells[n - 1], &cells[n + 1], &cells[n + self.row]]
     }
 
-    #[inline]
-    pub fn corners(&self, n: usize) -> [&Pixel; 4] {
-        let (cells, above, below) = (&self.grid.cells, n - self.row, n + self.row);
-        [&cells[above - 1], &cells[above + 1], &cells[below - 1], &cells[below + 1]]
-    }
-
     /// Each row of `bounds` from the top: its first pixel, and its places in the array.
     pub fn rows(&self) -> impl Iterator<Item = (IVec2, Range<usize>)> + use<> {
         let (Rect { min, max }, rect) = (self.bounds, self.grid.rect);

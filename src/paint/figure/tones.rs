@@ -3,6 +3,7 @@
 use super::canvas::{Canvas, Origin, Pixel};
 use super::{DEEP, FLAT, LIGHT, SHADE};
 use crate::grid::centre;
+use crate::paint::tidy::{Lone, replace_lone_pixels};
 use crate::species::Part;
 use glam::{IVec2, Vec3, ivec2};
 
@@ -100,20 +101,13 @@ impl Canvas<'_> {
 
     /// A tone with no like side neighbour and under two like corners joins its neighbours.
     fn join_specks(&mut self) {
-        for &(_, n) in &self.pixels {
-            let like = |near: [&Pixel; 4], tone: i8| {
-                near.iter().filter(|other| other.on() & (other.tone == tone)).count()
-            };
-            let (own, left) = (&self.grid.cells[n], &self.grid.cells[n - 1]);
-            if left.on() && left.tone == own.tone {
-                continue;
-            }
-            let sides = self.sides(n);
-            if like(sides, own.tone) == 0 && own.traced() && !own.far && like(self.corners(n), own.tone) < 2 {
-                self.grid.cells[n].tone =
-                    [LIGHT, SHADE, FLAT].into_iter().max_by_key(|&tone| like(sides, tone)).unwrap_or(FLAT);
-            }
-        }
+        let tone = |pixel: &Pixel| pixel.on().then_some(pixel.tone);
+        replace_lone_pixels(&mut self.grid, self.pixels.iter().copied(), tone, |lone| {
+            let Lone { own, sides, corners, .. } = lone;
+            let toned = [LIGHT, SHADE, FLAT].map(|tone| Pixel { tone, ..*own });
+            let joined = toned.into_iter().max_by_key(|other| lone.count(sides, other));
+            joined.filter(|_| own.traced() && !own.far && lone.count(corners, own) < 2)
+        });
     }
 
     pub fn cast_shadow(&mut self) {
@@ -128,29 +122,19 @@ impl Canvas<'_> {
     /// A pixel with no side neighbour of its own colour takes the commonest one there. A stroke may run on a
     /// diagonal, so for it a corner will do.
     pub fn join_lone_pixels(&mut self) {
-        let colour = |pixel: &Pixel| (pixel.on(), pixel.material, pixel.tone + pixel.shift);
-        for &(_, n) in self.pixels.iter().filter(|_| self.figure.size >= TIDY_FROM) {
-            let like = |near: [&Pixel; 4], pixel: &Pixel| {
-                near.iter().filter(|other| colour(other) == colour(pixel)).count()
-            };
-            if colour(&self.grid.cells[n]) == colour(&self.grid.cells[n - 1]) {
-                continue;
-            }
-            let (own, sides) = (&self.grid.cells[n], self.sides(n));
-            if like(sides, own) > 0 || !own.traced() && like(self.corners(n), own) > 0 {
-                continue;
+        if self.figure.size < TIDY_FROM {
+            return;
+        }
+        let colour = |pixel: &Pixel| pixel.on().then_some((pixel.material, pixel.tone + pixel.shift));
+        replace_lone_pixels(&mut self.grid, self.pixels.iter().copied(), colour, |lone| {
+            let Lone { own, sides, corners, .. } = *lone;
+            if !own.traced() && lone.count(&corners, &own) > 0 {
+                return None;
             }
             // The end of a stroke keeps its own material: it may be all there is of a paw or a tail's tip.
-            let fit = |other: &&Pixel| other.on() && (own.traced() || other.material == own.material);
-            let commonest = sides
-                .into_iter()
-                .filter(fit)
-                .max_by_key(|other| like(sides, other) + like(self.corners(n), other));
-            let commonest = commonest.or(self.corners(n).into_iter().find(fit));
-            if let Some(&Pixel { material, tone, shift, .. }) = commonest {
-                let pixel = &mut self.grid.cells[n];
-                (pixel.material, pixel.tone, pixel.shift) = (material, tone, shift);
-            }
-        }
+            let fit = |other: &Pixel| other.on() && (own.traced() || other.material == own.material);
+            let other = lone.commonest(sides.into_iter().filter(fit)).or(corners.into_iter().find(fit))?;
+            Some(Pixel { material: other.material, tone: other.tone, shift: other.shift, ..own })
+        });
     }
 }

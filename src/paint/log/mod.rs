@@ -7,8 +7,8 @@ pub mod runs;
 mod splinters;
 
 use super::sprite::{Dot, Mark, PaintContext, Sprite};
-use super::tidy::join_lone_pixels;
-use crate::grid::{DOWN, Grid, LEFT, RIGHT, Rect, SIDES, UP, around};
+use super::tidy::{join_lone_pixels, replace_lone_pixels};
+use crate::grid::{DOWN, Grid, LEFT, RIGHT, Rect, SIDES, UP};
 use crate::model::Log;
 use crate::palette::Scale;
 use crate::scene::{self, End};
@@ -139,20 +139,22 @@ impl Painter<'_> {
     /// On a slant the trunk's classes and marks touch only at corners, so they are left alone. A limb's pixel
     /// with none of its step round it is a speck.
     fn tidy_limbs(&self, steps: &mut Grid<Option<u8>>) {
-        let is_speck = |&at: &IVec2| {
-            matches!(self.grid[at].part, Part::Limb { cut: false, .. } | Part::Hollow)
-                && around().all(|side| steps.get(at + side) != steps[at])
-        };
-        let commonest = |at: IVec2| {
-            let near = around().filter_map(|side| steps.get(at + side));
-            (
-                at,
-                near.clone()
-                    .max_by_key(|&step| near.clone().filter(|&other| other == step).count())
-                    .or(steps[at]),
-            )
-        };
-        let changes: Vec<_> = steps.rect.pixels().filter(is_speck).map(commonest).collect();
+        // All are judged as they were before any changed.
+        let mut changes = Vec::new();
+        replace_lone_pixels(
+            steps,
+            steps.rect.pixels().zip(0..),
+            |&step| step,
+            |lone| {
+                let on_limb = matches!(self.grid[lone.at].part, Part::Limb { cut: false, .. } | Part::Hollow);
+                if on_limb && lone.count(&lone.corners, &lone.own) == 0 {
+                    changes.extend(
+                        lone.commonest([lone.sides, lone.corners].concat()).map(|step| (lone.at, step)),
+                    );
+                }
+                None
+            },
+        );
         changes.into_iter().for_each(|(at, step)| steps[at] = step);
     }
 

@@ -8,13 +8,12 @@ use crate::input::{Bounds, Csv, Entry, Node, Place, Quote, Table, Value, column_
 use crate::scene::axes::Axes;
 use crate::scene::catalogue::Catalogue;
 use crate::scene::rows::{Row, Rows};
+use crate::scene::spec::{Decimal, HEADINGS, TABLE, Up};
 use crate::scene::{MAX_FRAMES, MAX_OBJECTS};
 use glam::DVec3;
 use rayon::prelude::*;
 
-/// The keys of any table's entry.
-pub const KEYS: &str = "kind file columns up unit at z frame_step decimal color_by colors color_range";
-const COLUMNS: &str = "frame name x y z";
+const COLUMNS: [&str; 5] = ["frame", "name", "x", "y", "z"];
 /// The columns that are in the table's unit, besides the place.
 const LENGTHS: [&str; 2] = ["length", "diameter"];
 /// A frame's number may miss a whole step by this share of one, as a clock's does.
@@ -46,6 +45,11 @@ pub struct Reader<'a> {
     unquoted: Quote,
 }
 
+/// Whether a key of a table's entry describes its objects, and not the file.
+pub fn is_object_key(key: &str) -> bool {
+    key != "kind" && [&TABLE, &HEADINGS].iter().all(|own| own.find(key).is_none())
+}
+
 /// Opens a file whose columns go by `ours`, unless the entry's `columns` gives them other names. Returns each one
 /// that it has. `others` are names to know besides.
 pub fn open(
@@ -65,7 +69,8 @@ pub fn open(
     };
     let theirs: Vec<String> = ours.iter().map(theirs).collect::<Result<_>>()?;
     let known: Vec<String> = theirs.iter().chain(others).filter(|name| !name.is_empty()).cloned().collect();
-    let mark = entry.read("decimal", |node| node.choice("decimal mark", &[(".", '.'), (",", ',')]))?;
+    let mark = entry.read("decimal", |node| node.named::<Decimal>("decimal mark"))?;
+    let mark = mark.map(|mark| if mark == Decimal::Comma { ',' } else { '.' });
     let csv = Csv::open(file, &known, mark)?;
     let mut found = Vec::new();
     for (key, name) in ours.iter().zip(&theirs).filter(|(_, name)| !name.is_empty()) {
@@ -76,9 +81,8 @@ pub fn open(
 
 impl<'a> Reader<'a> {
     /// `own` are the columns that the kind reads itself, and `keys` those that `with_keys` gathers.
-    pub fn new(entry: Table<'a>, own: &str, keys: &str, room: usize) -> Result<Self> {
-        let ours: Vec<&str> =
-            [COLUMNS, own, keys].iter().flat_map(|names| names.split_whitespace()).collect();
+    pub fn new(entry: Table<'a>, own: &[&str], keys: &[&str], room: usize) -> Result<Self> {
+        let ours = [&COLUMNS, own, keys].concat();
         let tinted = entry.read("color_by", |node| node.text().map(column_name))?;
         let (csv, found) = open(&entry, entry.need("file")?, &ours, tinted.as_slice())?;
         let column = |key: &str| found.iter().find(|own| own.0 == key).map(|own| own.1);
@@ -114,16 +118,16 @@ impl<'a> Reader<'a> {
             format!("{file}: skipped the columns {}. Known: {known}", skipped.join(", "))
         };
         Ok(Self {
-            axes: Axes::read(&entry, "z")?,
+            axes: Axes::read(&entry, Up::Z)?,
             names: Labels::default(),
             remarks: skipped.first().map(remark).into_iter().collect(),
-            keys: found.iter().filter(|own| keys.split(' ').any(|key| key == own.0)).cloned().collect(),
+            keys: found.iter().filter(|own| keys.contains(&&*own.0)).cloned().collect(),
             frame: column("frame"),
             name: column("name"),
             place,
-            shift: entry.read("at", |node| node.point(Bounds::PLACE))?.unwrap_or_default(),
-            height: entry.number("z", Bounds::PLACE, 0.0)?,
-            step: entry.read("frame_step", |node| node.number(Bounds(1e-12, 1e15)))?,
+            shift: entry.point("at")?,
+            height: entry.number("z")?,
+            step: entry.given_number("frame_step")?,
             base: None,
             tints: Tints::new(&entry, tinted)?,
             room,
@@ -249,10 +253,9 @@ impl<'a> Reader<'a> {
                 entries.push(Entry { key: key.clone(), label: node.clone(), node });
             }
             // The first of a key is the one that is read.
-            let own =
-                self.entry.node.entries()?.iter().filter(|own| !KEYS.split(' ').any(|key| key == own.key));
+            let own = self.entry.node.entries()?.iter().filter(|own| is_object_key(&own.key));
             entries.extend(own.cloned());
-            read(quote.node(None, Value::Table(entries)).unchecked_table()?)
+            read(quote.node(None, Value::Table(entries)).unchecked_table(self.entry.def)?)
         };
         // Finding a row's line means reading the file again, so that waits for an error.
         attempt(&self.unquoted).or_else(|_| attempt(&self.csv.quote(self.csv.place)))

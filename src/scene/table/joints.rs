@@ -4,28 +4,26 @@ use super::TableObjects;
 use super::columns::{self, Reader};
 use super::labels::Labels;
 use crate::error::Result;
-use crate::input::{Bounds, Node, Value};
+use crate::input::{Bounds, Node, Table, Value};
 use crate::palette::Scale;
 use crate::scene::catalogue::Catalogue;
 use crate::scene::kinds;
 use crate::scene::rows::{Joint, Joints, NO_PARENT, Row, Rows};
 use crate::scene::script::Motion;
+use crate::scene::spec::STYLE;
 use std::collections::HashMap;
 
-const LOOK: &str = "material style shadow";
-const USUAL_RADIUS: f64 = 0.05;
 /// What logs write for no parent. Any of them that is a joint's name is that joint.
 const NOBODY: [&str; 8] = ["", "-1", "-", "none", "null", "na", "nan", "n/a"];
 
-pub fn read(node: &Node, room: usize, catalogue: &mut Catalogue) -> Result<TableObjects> {
-    let entry = node.table(&format!("{} radius links mark_material {LOOK}", columns::KEYS))?;
-    let mut reader = Reader::new(entry, "joint parent radius mark", LOOK, room)?;
+pub fn read(entry: Table, room: usize, catalogue: &mut Catalogue) -> Result<TableObjects> {
+    let mut reader = Reader::new(entry, &["joint", "parent", "radius", "mark"], &STYLE.names(), room)?;
     let [joint, parent, radius, mark] = ["joint", "parent", "radius", "mark"].map(|key| reader.column(key));
     if joint.is_none() && (parent.is_some() || entry.get("links").is_some()) {
         let message = "parents and links name joints, so there has to be a `joint` column";
         return Err(reader.csv.error(reader.csv.header_place, parent, message));
     }
-    let usual_radius = entry.number("radius", Bounds(0.0, Bounds::LENGTH.1), USUAL_RADIUS)?;
+    let usual_radius = entry.number("radius")?;
     let (animated, unit) = (reader.frame.is_some(), reader.axes.unit);
     let lone_balls = !animated && reader.name.is_none() && joint.is_none();
 
@@ -89,7 +87,7 @@ pub fn read(node: &Node, room: usize, catalogue: &mut Catalogue) -> Result<Table
     let number = |name: &str| labels.find(name).filter(|&n| is_joint[n as usize]).map(|n| ranks[n as usize]);
     let links = entry.read("links", |file| links(file, &reader, number))?.unwrap_or_default();
     let mark = match mark {
-        Some(_) => catalogue.material(entry.get("mark_material"), "red", Scale::WOOD)?,
+        Some(_) => catalogue.material_of(&entry, "mark_material", Scale::WOOD)?,
         None => Default::default(),
     };
     let joints = Joints { rows, looks, links, mark };

@@ -6,12 +6,12 @@ mod labels;
 mod tints;
 mod tracks;
 
-use super::Object;
 use super::catalogue::Catalogue;
 use super::kinds::EntryKind;
 use super::script::Motion;
+use super::{Object, spec};
 use crate::error::Result;
-use crate::input::Node;
+use crate::input::{NO_KEYS, Node};
 use crate::random::Seed;
 
 /// What a table adds to a scene.
@@ -27,13 +27,14 @@ pub struct TableObjects {
 /// `room` is how many more objects the scene may have.
 pub fn read(node: &Node, seed: Seed, room: usize, catalogue: &mut Catalogue) -> Result<TableObjects> {
     let kinds = [
-        ("figure", Some(EntryKind::Figure)),
-        ("stone", Some(EntryKind::Stone)),
-        ("log", Some(EntryKind::Log)),
+        ("figure", Some((EntryKind::Figure, &spec::FIGURE_TABLE))),
+        ("stone", Some((EntryKind::Stone, &spec::STONE_TABLE))),
+        ("log", Some((EntryKind::Log, &spec::LOG_TABLE))),
         ("tube", None),
     ];
-    match node.unchecked_table()?.choice("kind", &kinds)? {
-        Some(kind_of) => tracks::read(node, kind_of, seed, room, catalogue),
-        None => joints::read(node, room, catalogue),
+    let kind = node.unchecked_table(&NO_KEYS)?.read("kind", |node| node.choice("kind", &kinds))?;
+    match kind.unwrap_or(kinds[0].1) {
+        Some((kind, keys)) => tracks::read(node.table(keys)?, kind, seed, room, catalogue),
+        None => joints::read(node.table(&spec::TUBE_TABLE)?, room, catalogue),
     }
 }

@@ -20,11 +20,10 @@ pub struct Tints {
 
 impl Tints {
     pub fn new(entry: &Table, column: Option<usize>) -> Result<Self> {
-        let range =
-            entry.read("color_range", |node| match node.numbers("[low, high]", Bounds(-1e30, 1e30))? {
-                [low, high] if low == high => Err(node.expected("two different numbers")),
-                range => Ok(range),
-            })?;
+        let range = entry.read("color_range", |node| match entry.tuple("color_range", node)? {
+            [low, high] if low == high => Err(node.expected("two different numbers")),
+            range => Ok(range),
+        })?;
         match (entry.get("colors"), entry.get("color_range"), column) {
             (Some(node), Some(_), _) => Err(node.error("give `colors` or `color_range`, not both")),
             (Some(node), _, None) | (_, Some(node), None) => Err(node.error("this goes with `color_by`")),

@@ -3,41 +3,35 @@
 use super::TableObjects;
 use super::columns::{self, Reader};
 use crate::error::Result;
-use crate::input::{Bounds, Node, Table, folded};
+use crate::input::{Bounds, Table, folded};
 use crate::random::Seed;
 use crate::scene::catalogue::Catalogue;
 use crate::scene::kinds::{self, EntryKind, Recipe};
 use crate::scene::rows::{Spot, Tracks};
-use crate::scene::script::{BEHAVIOUR_KEYS, Motion};
+use crate::scene::script::Motion;
+use crate::scene::spec::Angles;
 use crate::scene::spread::Keys;
 use crate::scene::{Kind, Object};
 
 pub fn read(
-    node: &Node,
+    entry: Table,
     kind_of: EntryKind,
     seed: Seed,
     room: usize,
     catalogue: &mut Catalogue,
 ) -> Result<TableObjects> {
-    let keys = kind_of.keys();
-    let keys =
-        || keys.split(' ').filter(|&key| key != "pile" && !BEHAVIOUR_KEYS.split(' ').any(|own| own == key));
-    let joined = |keys: &mut dyn Iterator<Item = &str>| keys.collect::<Vec<_>>().join(" ");
-    let entry = node.table(&format!("{} angles {}", columns::KEYS, joined(&mut keys())))?;
-    let moving = |key: &&str| ["heading", "phase"].contains(key);
-    let (own, others) = (
-        joined(&mut keys().filter(moving)),
-        joined(&mut keys().filter(|key| !moving(key) && *key != "stamps")),
-    );
+    let is_column = |key: &&str| columns::is_object_key(key) && *key != "stamps";
+    let (own, others): (Vec<&str>, Vec<&str>) =
+        entry.def.names().into_iter().filter(is_column).partition(|key| ["heading", "phase"].contains(key));
     let mut reader = Reader::new(entry, &own, &others, room)?;
     if kind_of == EntryKind::Figure && reader.column("species").is_none() {
         entry.need("species")?;
     }
     let seed = kinds::seed(&entry, seed)?;
-    let degrees = entry.choice("angles", &[("degrees", 1.0), ("radians", 1_f64.to_degrees())])?;
+    let degrees = if entry.word::<Angles>("angles")? == Angles::Radians { 1_f64.to_degrees() } else { 1.0 };
     let [heading, phase, pose, own_seed] = ["heading", "phase", "pose", "seed"].map(|key| reader.column(key));
-    let usual_heading = entry.number("heading", Bounds::ANGLE, f64::NAN)?;
-    let usual_phase = entry.number("phase", Bounds::SHARE, f64::NAN)?;
+    let usual_heading = entry.given_number("heading")?.unwrap_or(f64::NAN);
+    let usual_phase = entry.given_number("phase")?.unwrap_or(f64::NAN);
 
     let (animated, mut rows, mut looks) = (reader.frame.is_some(), Vec::new(), Vec::<Object>::new());
     // The cells behind each individual's latest look, and those behind the latest recipe.

@@ -1,0 +1,149 @@
+//! Reads the lists of objects in order of id, from a file or from what code adds to a scene.
+
+use super::capture::Capture;
+use super::catalogue::Catalogue;
+use super::kinds::{self, EntryKind};
+use super::scatter::Scatter;
+use super::script::{Behaviour, Motion};
+use super::spacing::Footing;
+use super::spread::Keys;
+use super::{Kind, MAX_OBJECTS, Object, Scene, pile, spec, table};
+use crate::error::Result;
+use crate::input::{Node, Table};
+use crate::random::Seed;
+use glam::DVec2;
+use std::ops::Range;
+
+/// What some entries bring besides their objects. Numbers are indices into the scene's objects.
+#[derive(Default)]
+pub struct Entries {
+    pub objects: Range<usize>,
+    pub motions: Vec<(Range<usize>, Motion)>,
+    pub names: Vec<(String, usize)>,
+    pub remarks: Vec<String>,
+    /// How many went onto each list.
+    pub listed: Vec<(&'static str, usize)>,
+}
+
+impl Scene {
+    /// Appends the objects of a file's lists. After an error, some of them may be there.
+    pub(super) fn read_entries(&mut self, file: &Table, catalogue: &mut Catalogue) -> Result<Entries> {
+        let (first, mut entries) = (self.objects.len(), Entries::default());
+        for node in file.each("tube") {
+            self.objects.push(kinds::tube(node, catalogue)?);
+        }
+        let mut piled = Vec::new();
+        for (list, kind) in EntryKind::ALL {
+            for (node, by_place) in self.seeded(file, list, &mut entries) {
+                let table = node.table(kind.keys()[0])?;
+                let (seed, at) = (kinds::seed(&table, by_place)?, table.point("at")?);
+                piled.extend(table.flag("pile")?.then_some(self.objects.len()));
+                let recipe = kinds::recipe(kind, Keys { table, scattered: false }, seed, catalogue)?;
+                self.objects.push(Object { at, ..recipe(seed) });
+                self.name_and_animate(&table, self.objects.len() - 1, &mut entries)?;
+            }
+        }
+        let mut total = self.objects.len() + file.each("bvh").len() + file.each("stamp").len();
+        let (regions, mut scatters) = (self.regions.clone(), Vec::new());
+        for (node, by_place) in self.seeded(file, "scatter", &mut entries) {
+            let scatter = Scatter::read(node, by_place, &regions, catalogue)?;
+            total += scatter.count;
+            if total > MAX_OBJECTS {
+                let message = format!("this makes {total} objects, and the limit is {MAX_OBJECTS}");
+                return Err(scatter.count_node.error(message));
+            }
+            scatters.push(scatter);
+        }
+        if total > MAX_OBJECTS {
+            return Err(file
+                .node
+                .error(format!("this scene has {total} objects, and the limit is {MAX_OBJECTS}")));
+        }
+        if !piled.is_empty() || !scatters.is_empty() {
+            self.place(&piled, &scatters, file, &mut entries)?;
+        }
+        for (node, by_place) in self.seeded(file, "table", &mut entries) {
+            let loaded = table::read(node, by_place, MAX_OBJECTS - total, catalogue)?;
+            let own = self.objects.len()..self.objects.len() + loaded.objects.len();
+            total += own.len();
+            self.objects.extend(loaded.objects);
+            entries.names.extend(loaded.names.into_iter().zip(own.clone()));
+            entries.motions.extend(loaded.motion.filter(|_| !own.is_empty()).map(|motion| (own, motion)));
+            entries.remarks.extend(loaded.remarks);
+        }
+        for node in file.each("bvh") {
+            let (capture, index) = (Capture::read(node, catalogue)?, self.objects.len());
+            self.objects.push(capture.object(0.0));
+            self.name_and_animate(&node.unchecked_table(&spec::BVH)?, index, &mut entries)?;
+            entries.motions.push((index..index + 1, Motion::Capture(capture)));
+        }
+        for node in file.each("stamp") {
+            self.objects.push(kinds::stamp(node, catalogue)?);
+        }
+        entries.objects = first..self.objects.len();
+        self.roster.check_room(entries.objects.len()).map(|()| entries)
+    }
+
+    /// A list's entries, each with the seed of its place after all that the list has had.
+    fn seeded<'a>(
+        &self,
+        file: &Table<'a>,
+        list: &'static str,
+        entries: &mut Entries,
+    ) -> impl Iterator<Item = (&'a Node, Seed)> + use<'a> {
+        let (nodes, seed) = (file.each(list), self.seed.of(list));
+        entries.listed.push((list, nodes.len()));
+        nodes.iter().zip((self.roster.listed(list) as i64..).map(move |index| seed.at(index)))
+    }
+
+    /// Gives the objects from `first` on the name and the behaviour that their entry has, if any.
+    fn name_and_animate(&self, entry: &Table, first: usize, entries: &mut Entries) -> Result<()> {
+        if let Some(node) = entry.get("name").filter(|_| first < self.objects.len()) {
+            let name = node.word()?;
+            if self.find(&name).is_some() || entries.names.iter().any(|known| known.0 == name) {
+                return Err(node.error(format!("something else is called `{name}`")));
+            }
+            entries.names.push((name, first));
+        }
+        if matches!(self.objects.get(first), Some(Object { kind: Kind::Figure(_), .. })) {
+            let behaviour = Behaviour::read(entry, &self.objects[first..])?;
+            entries.motions.extend(behaviour.map(|own| (first..self.objects.len(), Motion::Behaviour(own))));
+        }
+        Ok(())
+    }
+
+    /// Lays the piled objects on those before them, and then places the scatters.
+    fn place(
+        &mut self,
+        piled: &[usize],
+        scatters: &[Scatter],
+        file: &Table,
+        entries: &mut Entries,
+    ) -> Result<()> {
+        let camera = self.camera;
+        // `size_px` needs a scale to become a size on the ground. A camera that frames the scene will come out
+        // a little closer than this guess, which errs toward wider spacing.
+        let px_per_m = camera.px_per_m.unwrap_or_else(|| {
+            let corners = scatters.iter().flat_map(|scatter| scatter.area).flatten();
+            let corners = corners.chain(self.objects.iter().map(|object| object.at.truncate()));
+            let (min, max) = corners.fold((DVec2::MAX, DVec2::MIN), |(min, max), p| (min.min(p), max.max(p)));
+            let span = (max - min).max(DVec2::ONE) * DVec2::new(1.0, camera.elevation.to_radians().sin());
+            0.7 * (self.size.as_dvec2() / span).min_element()
+        });
+        let perspective = camera.perspective(self.size, px_per_m, camera.target.unwrap_or_default());
+        let scale_at = |at: DVec2| px_per_m / perspective.map_or(1.0, |view| view.zoom(at.extend(0.0)));
+        for &index in piled {
+            let px_per_m = scale_at(self.objects[index].at.truncate());
+            let under: Vec<Footing> =
+                self.objects[..index].iter().filter_map(|object| Footing::of(object, px_per_m)).collect();
+            pile::settle(&mut self.objects[index], px_per_m, &under);
+        }
+        for (scatter, node) in scatters.iter().zip(file.each("scatter")) {
+            let first = self.objects.len();
+            let middle = scatter.area.map_or(DVec2::ZERO, |[min, max]| min.midpoint(max));
+            scatter.place(&mut self.objects, scale_at(middle))?;
+            self.name_and_animate(&node.unchecked_table(&spec::SCATTERED_FIGURES)?, first, entries)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,205 @@
+//! The keys of everything but objects.
+
+use super::{ANGLE, Hour, LENGTH, MATERIAL_NAME, METRES, PLACE, Point, SEED, SHARE};
+use crate::input::Form::*;
+use crate::input::{ToData, number, specs, tables, words};
+use crate::palette::Haze;
+use crate::scene::{FPS, MAX_FRAMES, MAX_OBJECTS, MAX_PIXELS_A_SIDE};
+
+specs! {
+    /// The picture.
+    pub struct Canvas = new;
+    /// The view.
+    pub struct Camera = new;
+    /// The light.
+    pub struct Sun = new;
+    /// The plane z = 0.
+    pub struct Ground = new;
+    /// A patch of other ground.
+    pub struct Region = new;
+    /// A landscape's bands, clouds and haze.
+    pub struct Sky = new;
+    /// What stands on a landscape's horizon.
+    pub struct Ridge = new;
+    /// A one-pixel line round each object.
+    pub struct Outline = new;
+    /// The film's length and rate.
+    pub struct Animation = new;
+    /// Lets figures share drawings.
+    pub struct Crowd = new;
+}
+
+words! {
+    /// How distance is shown.
+    pub enum Projection {
+        /// Not at all.
+        Orthographic = "orthographic",
+        /// With a horizon, and each object at the scale of its distance.
+        Landscape = "landscape",
+    }
+
+    /// The marks on a ground.
+    pub enum Texture {
+        /// None.
+        Plain = "plain",
+        /// Patches and tufts.
+        Grass = "grass",
+        /// Pebbles.
+        Gravel = "gravel",
+        /// Low ridges.
+        Sand = "sand",
+        /// Drifts.
+        Snow = "snow",
+        /// Ripples and reflections.
+        Water = "water",
+    }
+
+    /// A ridge's outline and paint.
+    pub enum Relief {
+        /// Summits and gullies, perhaps with snow.
+        Mountains = "mountains",
+        /// Low and rounded.
+        Hills = "hills",
+        /// A line of treetops.
+        Forest = "forest",
+    }
+
+    /// Where an outline lies.
+    pub enum OutlineStyle {
+        /// Round the object.
+        Outer = "outer",
+        /// On the object's own edge.
+        Inner = "inner",
+        /// Nowhere.
+        None = "none",
+    }
+}
+
+impl Camera {
+    /// Follows the object of this id in a film.
+    #[must_use]
+    pub fn follow_id(mut self, id: crate::scene::Id) -> Self {
+        self.0.put("follow", id.0.to_data());
+        self
+    }
+}
+
+impl Animation {
+    /// The key `loop`: stretches every cycle so that a whole number of them fits the film.
+    #[must_use]
+    pub fn looped(mut self, looped: bool) -> Self {
+        self.0.put("loop", looped.to_data());
+        self
+    }
+}
+
+tables! {
+    CANVAS for [Canvas] {
+        /// [width, height] in pixels.
+        size([u32; 2]): Tuple("[width, height]", &Whole(1, MAX_PIXELS_A_SIDE as i128)) => [320_u32, 180];
+    }
+    CAMERA with [LENS] for [Camera] {
+        /// A landscape has a horizon, and draws each object at the scale of its distance.
+        projection(Projection): Words(Projection::NAMES) => Projection::Orthographic;
+        /// In degrees: 0 is a side view and 90 a top view. A landscape's is from 1 to 60, and 15 if left out.
+        elevation(f64): number(0.0, 90.0) => 45.0;
+        /// Turns the camera round the scene, in degrees.
+        azimuth(f64): ANGLE => 0.0;
+        /// Pixels to a metre. Left out, the camera frames the whole scene.
+        px_per_m(f64): number(1e-6, 1e6);
+        /// The point at the middle of the canvas.
+        target(impl Point): PLACE;
+        /// [right, up] in pixels a frame.
+        pan([f64; 2]): Tuple("[right, up]", &number(-1000.0, 1000.0));
+        /// The name or the id of an object for a film to follow.
+        follow(&str): Either(&[Text, Whole(1, MAX_OBJECTS as i128)]);
+    }
+    LENS for [Camera] {
+        /// A landscape's horizon, as a share of the way down the canvas.
+        horizon(f64): number(0.0, 0.95) => 0.4;
+        /// From a landscape's eye to its target, in metres.
+        distance(f64): LENGTH;
+        /// Spreads a landscape's far ground over more rows. 0 is true perspective.
+        vantage(f64): number(0.0, 0.7) => 0.0;
+    }
+    SUN for [Sun] {
+        /// The colours, and the sun's usual elevation.
+        hour(Hour): Words(Hour::NAMES) => Hour::Morning;
+        /// The direction to the sun, in degrees counter-clockwise from +x.
+        azimuth(f64): ANGLE => 210.0;
+        /// The sun's height in degrees. Left out, the hour's.
+        elevation(f64): number(0.0, 90.0);
+    }
+    TEXTURE for [Ground, Region] {
+        /// Left out, the material's own.
+        texture(Texture): Words(Texture::NAMES);
+    }
+    GROUND with [TEXTURE] for [Ground] {
+        /// `clear` is transparent but hides and takes shadows; `none` is no ground.
+        material(&str): MATERIAL_NAME => "grass";
+    }
+    REGION with [TEXTURE] for [Region] {
+        /// For scatters to keep to.
+        name(&str): Text;
+        /// As for the ground, or `water`. Left out, it is unseen and only guides scatters.
+        material(&str): MATERIAL_NAME;
+        /// Three or more [x, y] that its edge curves through.
+        points(&[[f64; 2]]): List(&Tuple("[x, y]", &METRES));
+        /// In place of `points`: two or more [x, y, width] along its middle.
+        course(&[[f64; 3]]): List(&Tuple("[x, y, width]", &METRES));
+        /// How much its edge wanders between the points.
+        rough(f64): SHARE => 0.5;
+        /// Its own randomness.
+        seed(u64): SEED;
+    }
+    SKY for [Sky] {
+        /// Each step is a band, from the top down.
+        material(&str): MATERIAL_NAME => "sky";
+        /// How much cloud there is.
+        clouds(f64): SHARE => 0.3;
+        /// How far the farthest ground leans toward the material `haze`.
+        haze(f64): SHARE => 0.5;
+        /// Metres from the eye to the first step of haze.
+        haze_from(f64): LENGTH;
+        /// Of the clouds.
+        seed(u64): SEED;
+    }
+    RIDGE for [Ridge] {
+        /// Its outline and its paint.
+        form(Relief): Words(Relief::NAMES) => Relief::Mountains;
+        /// The most that it rises over the horizon, in pixels.
+        height(f64): number(1.0, 1e4);
+        /// In place of `height`: [column, height] for each summit and saddle, from left to right.
+        skyline(&[[f64; 2]]): List(&Tuple("[column, height]", &number(-1e5, 1e5)));
+        /// Left out, `crag` for mountains and else `spruce`.
+        material(&str): MATERIAL_NAME;
+        /// The share of a mountain's height that is `snowcap`.
+        snow(f64): SHARE => 0.45;
+        /// Steps of haze.
+        haze(u32): Whole(0, Haze::STEPS as i128);
+        /// Its own randomness.
+        seed(u64): SEED;
+    }
+    OUTLINE for [Outline] {
+        /// `inner` repaints the object's own edge.
+        style(OutlineStyle): Words(OutlineStyle::NAMES) => OutlineStyle::Outer;
+        /// Its darkest step is used. Left out, each object's own.
+        material(&str): MATERIAL_NAME;
+    }
+    ANIMATION for [Animation] {
+        /// Left out, the film runs until its motion ends.
+        frames(u32): Whole(1, MAX_FRAMES as i128);
+        /// Frames a second.
+        fps(f64): Number(FPS) => 12.0;
+        /// Stretches every cycle so that a whole number of them fits the film.
+        loop: Flag;
+    }
+    CROWD for [Crowd] {
+        /// Each figure is drawn at the nearest of so many headings.
+        headings(u32): Whole(1, 360) => 16_u32;
+        /// Each figure is drawn at the nearest of so many places in its cycle.
+        phases(u32): Whole(1, 360) => 12_u32;
+        /// Each figure is drawn as one of so many individuals of its species.
+        builds(u32): Whole(1, 360) => 4_u32;
+    }
+}
