@@ -6,6 +6,7 @@ fn between(start: vec3i, end: vec3i) -> vec3f {
 }
 
 fn in_shadow(body: u32, in_view: vec3f) -> bool {
+    if origins[body].w == 0 { return false; }
     let point = in_view * bitcast<f32>(origins[body].w);
     let origin = origins[body].xyz;
     let own = vec3f(dot3(sun.from_view[0].xyz, point), dot3(sun.from_view[1].xyz, point), dot3(sun.from_view[2].xyz, point));

@@ -64,6 +64,7 @@
 //! A scene that moves is a [`Film`]. Every failure is an [`Error`] whose text is written for the user.
 
 // Data flows one way: each module imports only those above it.
+mod digest;
 mod error;
 mod grid;
 mod random;
@@ -84,6 +85,8 @@ mod model;
 
 mod paint;
 
+mod compose;
+
 mod render;
 
 mod export;
@@ -94,11 +97,16 @@ mod jobs;
 pub use error::{Error, ErrorKind, Result};
 pub use export::{SheetFiles, SheetShadow, SpriteSheet};
 pub use guide::{Document, Inventory, SpeciesSummary, Starter};
+#[cfg(feature = "preview")]
+pub use jobs::Preview;
 pub use jobs::{
-    Agreement, Batch, BatchFormat, Benchmark, Comparison, JobReport, JobStatus, Preview, Shard, Sheet, Study,
-    StudyKind, StudySheet, Sweep, Take, Tally, bench, compare,
+    Agreement, Batch, BatchFormat, Benchmark, Comparison, JobReport, JobStatus, LiveBenchmark, Shard, Sheet,
+    Study, StudyKind, StudySheet, Sweep, Take, Tally, bench, bench_frames, compare,
 };
-pub use model::Painter;
+pub use model::{ObjectInfo, Painter, Viewport};
 pub use raster::{Adapter, adapters};
-pub use render::{Backend, Buffers, Film, Legend, LegendObject, Options, Picture, Renderer, Timing};
+pub use render::{
+    Backend, Buffer, Buffers, Film, Frame, Legend, LegendObject, Options, Picture, Pixels, Renderer, Request,
+    Timing,
+};
 pub use scene::{Change, Id, Overrides, Scene, spec};

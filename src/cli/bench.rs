@@ -1,17 +1,25 @@
 use super::flags::{EngineFlags, SceneFlags};
 use super::{Outcome, print, print_json};
+use dotform::{Scene, Timing};
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
-/// Prints median stage times, after a warm-up run, with no work kept between runs
+/// Prints median stage times with no work kept between runs, or the times of frames that follow each other
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  dotform bench scenes/herd.toml --backend gpu --runs 20")]
+#[command(after_help = "Examples:\n  dotform bench scenes/herd.toml --backend gpu --runs 20\n  \
+                        dotform bench scenes/herd.toml --set crowd={} --frames 240")]
 pub struct Bench {
     /// A scene file, TOML or JSON
     scene: PathBuf,
-    /// Timed runs
-    #[arg(long, value_name = "N", default_value = "9")]
+    /// Timed runs, after one to warm up
+    #[arg(long, value_name = "N", default_value = "9", conflicts_with = "frames")]
     runs: NonZeroU32,
+    /// Plays this many frames through one renderer instead, as a game would
+    #[arg(long, value_name = "N")]
+    frames: Option<u32>,
+    /// Frames to a second of the scene's time [default: the scene's, or 12]
+    #[arg(long, value_name = "N", requires = "frames")]
+    fps: Option<f64>,
     /// Prints the report as JSON
     #[arg(long)]
     json: bool,
@@ -21,27 +29,60 @@ pub struct Bench {
     engine: EngineFlags,
 }
 
+fn device(adapter: Option<String>, hardware: bool, threads: usize) -> String {
+    let name =
+        adapter.map_or("the CPU".into(), |name| format!("{name} ({})", super::devices::kind(hardware)));
+    format!("on {name} with {threads} threads")
+}
+
+fn print_times(times: &[(&str, f64)]) -> Outcome {
+    let lines: Vec<String> = times.iter().map(|(name, time)| format!("  {name:<7}{time:>10.2} ms")).collect();
+    print(lines.join("\n"))
+}
+
 impl Bench {
     pub fn run(self) -> Outcome {
-        let report = dotform::bench(&self.scene_flags.load(&self.scene)?, &self.engine.options(), self.runs)?;
+        let scene = self.scene_flags.load(&self.scene)?;
+        if self.frames.is_some() { self.live(&scene) } else { self.cold(&scene) }
+    }
+
+    fn cold(&self, scene: &Scene) -> Outcome {
+        let report = dotform::bench(scene, &self.engine.options(), self.runs)?;
         if self.json {
             return print_json(&report);
         }
-        let device = report
-            .adapter
-            .map_or("the CPU".into(), |name| format!("{name} ({})", super::devices::kind(report.hardware)));
-        print(format_args!(
-            "{} objects, {} primitives, on {device} with {} threads",
-            report.objects, report.primitives, report.threads
-        ))?;
-        for (stage, time) in [
+        let device = device(report.adapter, report.hardware, report.threads);
+        print(format_args!("{} objects, {} primitives, {device}", report.objects, report.primitives))?;
+        print_times(&[
             ("build", report.build_ms),
             ("raster", report.raster_ms),
             ("paint", report.paint_ms),
             ("frame", report.frame_ms),
-        ] {
-            print(format_args!("  {stage:<7}{time:>10.2} ms"))?;
-        }
+        ])?;
         print(format_args!("medians of {} runs", report.runs))
+    }
+
+    fn live(&self, scene: &Scene) -> Outcome {
+        let mut timing = Timing::default();
+        (timing.frames, timing.fps) = (self.frames, self.fps);
+        let report = dotform::bench_frames(scene, &self.engine.options(), &timing)?;
+        if self.json {
+            return print_json(&report);
+        }
+        print(format_args!(
+            "{} objects, {}",
+            report.objects,
+            device(report.adapter, report.hardware, report.threads)
+        ))?;
+        print_times(&[
+            ("first", report.first_ms),
+            ("live", report.live_ms),
+            ("worst", report.live_worst_ms),
+        ])?;
+        let kept = report.cache_bytes as f64 / f64::from(1 << 20);
+        print(format_args!(
+            "the median and the worst of the second half of {} frames, with {kept:.1} MiB kept",
+            report.frames
+        ))
     }
 }

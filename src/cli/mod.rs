@@ -10,6 +10,7 @@ mod flags;
 mod list;
 mod new;
 mod palette;
+#[cfg(feature = "preview")]
 mod preview;
 mod render;
 mod schema;
@@ -35,6 +36,7 @@ enum Command {
     Render(render::Render),
     Sheet(Box<sheet::Sheet>),
     Batch(Box<batch::Batch>),
+    #[cfg(feature = "preview")]
     Preview(preview::Preview),
     Compare(compare::Compare),
     Bench(bench::Bench),
@@ -65,6 +67,7 @@ pub fn run() -> ExitCode {
         Command::Render(command) => command.run(),
         Command::Sheet(command) => command.run(),
         Command::Batch(command) => command.run(),
+        #[cfg(feature = "preview")]
         Command::Preview(command) => command.run(),
         Command::Compare(command) => command.run(),
         Command::Bench(command) => command.run(),

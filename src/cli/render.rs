@@ -95,7 +95,8 @@ impl Render {
     }
 
     fn still(&self, scene: &Scene) -> Outcome {
-        let options = self.options();
+        let mut options = self.options();
+        options.cache_bytes = Some(0);
         let mut renderer = Renderer::new(&options)?;
         let picture = match &self.buffers {
             Some(folder) => renderer

@@ -1,7 +1,8 @@
 //! Animated PNG, whose delays are exact fractions of a second.
 
 use super::film::{FrameStream, changed, looked_up};
-use super::png::{Indexed, encoder};
+use super::png::encoder;
+use crate::palette::Indexed;
 use std::io::{self, Write};
 
 /// The numerator and denominator that come nearest a frame's time.

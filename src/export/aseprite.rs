@@ -1,7 +1,7 @@
 //! Aseprite's own format: indexed, with the shadow on a layer of its own. It is put together in memory.
 
 use super::film::{FrameStream, looked_up};
-use super::png::Indexed;
+use crate::palette::Indexed;
 use crate::palette::{Ink, MaterialId, Palette};
 use crate::render::Picture;
 use aseprite::{AsepriteFile, Color, ColorMode, LayerRef, Pixels};

@@ -1,7 +1,7 @@
 //! GIF, which loops for ever and counts time in hundredths of a second.
 
 use super::film::{FrameStream, changed, looked_up};
-use super::png::Indexed;
+use crate::palette::Indexed;
 use crate::render::Picture;
 use std::io::{self, Write};
 

@@ -13,6 +13,7 @@ mod text;
 
 pub use atomic::write_file;
 pub use film::Destination;
+#[cfg(feature = "preview")]
 pub use png::write_rgba;
 pub use sheet::{CLEAR, Cel, Label, Layout, Play, Point, SheetFiles, SheetShadow, SpriteSheet, Tag};
 

@@ -7,7 +7,7 @@ use npyz::WriterBuilder;
 use std::path::Path;
 
 impl Buffers {
-    /// Writes each array into a folder as `NAME.npy`, and the legend as `legend.json`.
+    /// Writes each array that was asked for into a folder as `NAME.npy`, and the legend as `legend.json`.
     pub fn save(&self, folder: impl AsRef<Path>) -> Result<()> {
         let folder = folder.as_ref();
         self.array(folder, "id", &self.id)?;
@@ -23,7 +23,10 @@ impl Buffers {
     }
 
     fn array<T: npyz::AutoSerialize>(&self, folder: &Path, name: &str, values: &[T]) -> Result<()> {
-        let channels = (values.len() / self.id.len()) as u64;
+        let channels = values.len() as u64 / (u64::from(self.size.0) * u64::from(self.size.1));
+        if channels == 0 {
+            return Ok(());
+        }
         let shape = [self.size.1.into(), self.size.0.into(), channels];
         write_file(&folder.join(format!("{name}.npy")), |out| {
             let options = npyz::WriteOptions::<T>::new()

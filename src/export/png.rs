@@ -1,27 +1,13 @@
 //! PNG: indexed, with the palette in its own order so that it can be edited and swapped.
 
-use crate::palette::Palette;
+use crate::palette::Indexed;
 use crate::render::Picture;
 use std::io::{self, Write};
 
 /// In pixels.
 const VAST: u64 = 32 << 20;
 
-/// At most 256 colours, and each ink's place among them.
-pub struct Indexed {
-    pub colours: Vec<[u8; 3]>,
-    /// Whether index 0 is transparent.
-    pub clear: bool,
-    /// By `Ink::index`.
-    pub index: Vec<u8>,
-}
-
 impl Indexed {
-    /// The whole palette, if it fits.
-    pub fn whole(palette: &Palette) -> Option<Self> {
-        Self::keeping(palette, (0..palette.colours.len()).collect())
-    }
-
     /// The whole palette if it fits, else the colours that the picture uses if those do.
     pub fn of(picture: &Picture) -> Option<Self> {
         let palette = &picture.palette;
@@ -32,22 +18,6 @@ impl Indexed {
             kept.sort_unstable();
             kept.dedup();
             Self::keeping(palette, kept)
-        })
-    }
-
-    fn keeping(palette: &Palette, kept: Vec<usize>) -> Option<Self> {
-        let clear = palette.ramps.iter().any(|(_, steps)| steps.contains(&None));
-        let colours: Vec<_> = clear
-            .then_some([0; 3])
-            .into_iter()
-            .chain(kept.iter().map(|&place| palette.colours[place]))
-            .collect();
-        let slot =
-            |place: usize| kept.binary_search(&place).map_or(0, |slot| (slot + usize::from(clear)) as u8);
-        (colours.len() <= 256).then(|| Self {
-            colours,
-            clear,
-            index: palette.table(|ink| palette.place(ink).map_or(0, slot)),
         })
     }
 }

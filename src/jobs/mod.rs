@@ -4,14 +4,16 @@ mod batch;
 mod bench;
 mod compare;
 mod film;
+#[cfg(feature = "preview")]
 mod preview;
 mod sheet;
 mod study;
 
 pub use batch::{Batch, BatchFormat, JobReport, JobStatus, Shard, Sweep, Tally};
-pub use bench::{Benchmark, bench};
+pub use bench::{Benchmark, LiveBenchmark, bench, bench_frames};
 pub use compare::{Comparison, compare};
 pub use film::Take;
+#[cfg(feature = "preview")]
 pub use preview::Preview;
 pub use sheet::Sheet;
 pub use study::{Agreement, Study, StudyKind, StudySheet};

@@ -3,7 +3,7 @@
 
 use crate::motion::Lag;
 use crate::raster::{DEPTH_UNITS, Frame, Setting, Stance};
-use crate::scene::{Object, Perspective, Scene, Sun};
+use crate::scene::{Kind, Object, Perspective, Scene, Sun};
 use glam::{DMat2, DMat3, DVec2, DVec3, I64Vec2, Vec3, dvec2};
 use std::borrow::Cow;
 
@@ -14,6 +14,8 @@ const PARTS: f64 = 65_536.0;
 const MIN_ELEVATION_FOR_ROWS: f64 = 20.0;
 /// Where a landscape's ground is seen more steeply than its figures, a stride can lengthen by this much at most.
 const LONGEST_STRIDE: f64 = 1.6;
+/// In a landscape, the slant of the ground under one of a crowd is rounded to this many parts.
+const CROWD_SLANTS: f32 = 16.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Camera {
@@ -28,6 +30,7 @@ pub struct Camera {
     /// The middle of the canvas, or in a landscape, of the horizon.
     middle: DVec2,
     solid_ground: bool,
+    crowd: bool,
 }
 
 /// Directions in the axes of the normal buffer: x right, y up, z toward the viewer.
@@ -82,6 +85,7 @@ impl Camera {
             middle: perspective.map_or(middle, |view| middle.with_y(view.horizon.into()))
                 - scene.camera.shift,
             solid_ground: scene.ground.solid,
+            crowd: scene.crowd.is_some(),
         }
     }
 
@@ -165,9 +169,29 @@ impl Camera {
         Stance { zoom: near as f32, away: away.as_vec2() }
     }
 
-    /// An object's stance, measured along its shadow so that the far end of that lands where it should.
+    /// Whether it is a figure that shares its drawing.
+    pub fn in_crowd(&self, object: &Object) -> bool {
+        self.crowd && matches!(object.kind, Kind::Figure(_))
+    }
+
     pub(super) fn stance_of(&self, object: &Object) -> Stance {
-        let Some(sun) = self.setting.sun.filter(|_| self.perspective.is_some()) else {
+        if self.perspective.is_none() {
+            return Stance::default();
+        }
+        let Stance { zoom, away } = self.stance_along_shadow(object);
+        Stance {
+            zoom,
+            away: if self.in_crowd(object) {
+                (away * CROWD_SLANTS).round() / CROWD_SLANTS + 0.0
+            } else {
+                away
+            },
+        }
+    }
+
+    /// An object's stance, measured along its shadow so that the far end of that lands where it should.
+    fn stance_along_shadow(&self, object: &Object) -> Stance {
+        let Some(sun) = self.setting.sun else {
             return self.stance(object.at, 0.0);
         };
         let px_per_m = self.scale_at(object.at);
@@ -218,6 +242,15 @@ impl Camera {
             px_per_m: self.px_per_m / zoom,
             rows_per_m: view.power * rows / (zoom * view.distance),
         })
+    }
+
+    /// The point of the ground that shows at a column and row, unless that is sky or the ground is edge-on.
+    pub fn ground_at(&self, pixel: DVec2) -> Option<DVec2> {
+        let from =
+            if self.perspective.is_some() { self.middle } else { self.screen(self.target.with_z(0.0)) };
+        let row = self.ground_row(pixel.y - from.y)?;
+        let step = DVec3::new((pixel.x - from.x) / row.px_per_m, row.y, 0.0);
+        Some((self.target + self.local_from_world.transpose() * step).truncate())
     }
 
     /// The pixel corner nearest the world's origin.

@@ -19,7 +19,7 @@ enum Cause {
 
 impl PreparedScene<'_> {
     fn cause(&self, index: usize) -> Cause {
-        let (object, canvas) = (&self.scene.objects[index], Rect::new(IVec2::ZERO, self.scene.size));
+        let (object, canvas) = (&self.objects[index], Rect::new(IVec2::ZERO, self.scene.size));
         if object.absent {
             return Cause::Absent;
         } else if !self.camera.shows(object.at) {
@@ -45,8 +45,8 @@ impl PreparedScene<'_> {
 
     /// One line for the user, with the first object of each cause as its example.
     pub fn why_empty(&self) -> String {
-        let objects = &self.scene.objects;
-        if objects.is_empty() {
+        let objects = &*self.objects;
+        if self.scene.object_count() == 0 {
             return "the picture is bare ground: the scene has no objects".into();
         }
         let examined = (0..objects.len()).step_by(objects.len().div_ceil(MAX_EXAMINED));
@@ -60,7 +60,7 @@ impl PreparedScene<'_> {
         };
         let explain = |&(cause, index): &(Cause, usize)| {
             let (object, size) = (&objects[index], self.scene.size);
-            let which = format!("{} {}", object.kind_name(), index + 1);
+            let which = format!("{} {}", object.kind_name(), self.scene.id_of(index).0);
             let what = match cause {
                 Cause::Absent => "absent from this frame".into(),
                 Cause::OutOfView => "behind the camera or past the horizon".into(),

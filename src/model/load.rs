@@ -34,9 +34,13 @@ impl PreparedScene<'_> {
     }
 
     pub(super) fn check_load(&self) -> Result<()> {
-        let (canvas, objects) = (Rect::new(IVec2::ZERO, self.scene.size), &self.scene.objects);
+        let (canvas, objects) = (Rect::new(IVec2::ZERO, self.scene.size), &*self.objects);
         let within = |region: Rect| {
-            let near = objects.par_iter().zip(&self.reaches).filter(|(_, reach)| reach.touches(region));
+            let near = objects
+                .par_iter()
+                .zip(&self.reaches)
+                .with_min_len(256)
+                .filter(|(_, reach)| reach.touches(region));
             near.map(|(object, _)| self.primitives(object)).sum::<usize>()
         };
         if within(canvas) <= MAX_PRIMITIVES {

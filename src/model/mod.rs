@@ -8,10 +8,12 @@ mod figure;
 mod framing;
 mod load;
 mod log;
+mod look;
 mod relief;
 mod stone;
 mod tree;
 mod tube;
+mod view;
 
 pub use camera::{Camera, GroundRow, Light};
 pub use figure::{Figure, Span};
@@ -20,13 +22,16 @@ pub use log::Log;
 pub use stone::Stone;
 pub use tree::Tree;
 pub use tube::Tube;
+pub use view::{ObjectInfo, Viewport};
 
+use crate::digest::Key;
 use crate::error::{Error, Result};
 use crate::grid::Rect;
 use crate::raster::{Body, Shape, bounds};
 use crate::scene::{Kind, Object, Scene};
 use glam::DVec3;
 use rayon::prelude::*;
+use std::borrow::Cow;
 
 /// The sizes from which stones and logs are traced.
 const STONE_HAND_OFF: f64 = 5.0;
@@ -110,6 +115,8 @@ impl Subject {
 /// A scene before its camera.
 pub struct PreparedScene<'a> {
     pub scene: &'a Scene,
+    /// The scene's, as they are drawn: in a crowd, figures are rounded.
+    pub objects: Cow<'a, [Object]>,
     pub camera: Camera,
     pub light: Light,
     pub painter: Painter,
@@ -117,6 +124,7 @@ pub struct PreparedScene<'a> {
     reaches: Vec<Rect>,
     /// How far outside a region an object's shadow can matter within it.
     margin: i32,
+    setting_key: Key,
 }
 
 /// Pixels that a painter may add round an object's form: ears, contact marks, outlines and stamps.
@@ -138,11 +146,15 @@ impl<'a> PreparedScene<'a> {
     pub fn new(scene: &'a Scene, painter: Painter) -> Result<Self> {
         let camera = framing::camera(scene);
         let px_per_m = camera.px_per_m;
+        let objects: Cow<[Object]> = scene.crowd.map_or(Cow::Borrowed(&scene.objects), |crowd| {
+            let drawn =
+                |object: &Object| crowd.drawn(object, camera.perspective.map(|_| camera.scale_at(object.at)));
+            scene.objects.par_iter().with_min_len(1024).map(drawn).collect()
+        });
         let radius = |object: &Object| object.reach() * object.scale(camera.scale_at(object.at));
         let lowest = match scene.ground.solid {
             true => 0.0,
-            false => scene
-                .objects
+            false => objects
                 .iter()
                 .map(|object| {
                     object.at.z * px_per_m - radius(object) * (px_per_m / camera.scale_at(object.at))
@@ -163,7 +175,7 @@ impl<'a> PreparedScene<'a> {
             let pad = radius + trimmings(object, object.size(own)) + 2.0;
             Rect::covering(anchor.min(shadow).min(below) - pad, anchor.max(shadow).max(below) + pad)
         };
-        let reaches: Vec<Rect> = scene.objects.par_iter().map(reach).collect();
+        let reaches: Vec<Rect> = objects.par_iter().with_min_len(256).map(reach).collect();
         let canvas = Rect::new(glam::IVec2::ZERO, scene.size);
         let most_reach = |object: &Object| {
             if matches!(object.kind, Kind::Tree(_)) { tree::MAX_REACH } else { MAX_REACH }
@@ -172,22 +184,36 @@ impl<'a> PreparedScene<'a> {
             reach.touches(canvas)
                 && (radius(object) > most_reach(object) || camera.screen(object.at).abs().max_element() > 1e8)
         };
-        if let Some(index) = scene.objects.iter().zip(&reaches).position(far_flung) {
-            let (name, kind) = (&scene.name, scene.objects[index].kind_name());
-            let most = most_reach(&scene.objects[index]);
+        if let Some(index) = objects.par_iter().zip(&reaches).with_min_len(256).position_first(far_flung) {
+            let (name, kind) = (&scene.name, objects[index].kind_name());
+            let most = most_reach(&objects[index]);
             let cause = format!("reaches more than {most} pixels at this scale: lower `px_per_m`");
-            return Err(Error::input(format!("{name}: object {}, a {kind}, {cause}", index + 1)));
+            return Err(Error::input(format!("{name}: object {}, a {kind}, {cause}", scene.id_of(index).0)));
         }
-        // A glyph asks for the sun at one point, which may lie outside a region that holds some of it.
-        let glyphs = scene.objects.par_iter().filter(|object| !painter.traces(object, &camera));
+        // A glyph asks for the sun at one point, as does one of a crowd. That may lie outside a region that holds
+        // some of it.
+        let glyphs = objects
+            .par_iter()
+            .with_min_len(256)
+            .filter(|object| camera.in_crowd(object) || !painter.traces(object, &camera));
         let margin = 24
             + 2 * glyphs
                 .filter(|object| camera.shows(object.at))
                 .map(|object| object.size(camera.scale_at(object.at)).min(1e5) as i32)
                 .max()
                 .unwrap_or(0);
-        let prepared = Self { scene, camera, light: camera.light(&scene.sun), painter, reaches, margin };
+        let light = camera.light(&scene.sun);
+        let mut prepared = Self { scene, objects, camera, light, painter, reaches, margin, setting_key: 0 };
+        prepared.setting_key = prepared.setting_key();
         prepared.check_load().map(|()| prepared)
+    }
+
+    /// How many steps of haze lie before what is drawn at this scale, with the fraction toward the next.
+    pub fn haze(&self, px_per_m: f64) -> f64 {
+        let (Some(view), Some(backdrop)) = (self.camera.perspective, &self.scene.backdrop) else {
+            return 0.0;
+        };
+        backdrop.haze(&view, self.camera.px_per_m / px_per_m)
     }
 
     /// About how many square pixels of the canvas its traced objects take up, overlaps counted.
@@ -201,22 +227,20 @@ impl<'a> PreparedScene<'a> {
                 0.0
             }
         };
-        self.scene.objects.iter().zip(&self.reaches).map(area).sum()
+        self.objects.iter().zip(&self.reaches).map(area).sum()
     }
 
-    /// Every object that shows in a region or shades something there, in order of id.
-    pub fn build(&self, region: Rect) -> (Vec<Body>, Vec<Subject>) {
+    /// The index of every object that may show in a region or shade something there, in order.
+    pub fn near(&self, region: Rect) -> Vec<u32> {
         // Between objects of different scales, what shades a pixel need not be drawn anywhere near it.
         let canvas = Rect::new(glam::IVec2::ZERO, self.scene.size);
         let region = if self.camera.perspective.is_some() { canvas.grow(LANDSCAPE_MARGIN) } else { region }
             .grow(self.margin);
-        let near: Vec<usize> =
-            (0..self.reaches.len()).filter(|&index| self.reaches[index].touches(region)).collect();
-        near.into_par_iter().map(|index| self.body(index)).unzip()
+        (0..).zip(&self.reaches).filter(|(_, reach)| reach.touches(region)).map(|(index, _)| index).collect()
     }
 
-    fn body(&self, index: usize) -> (Body, Subject) {
-        let object = &self.scene.objects[index];
+    pub fn body(&self, index: usize) -> (Body, Subject) {
+        let object = &self.objects[index];
         let camera = &*self.camera.at(object.at);
         let (subject, shapes) = Subject::new(object, camera, self.painter);
         let frame = self.camera.frame(object);
@@ -255,6 +279,6 @@ impl<'a> PreparedScene<'a> {
             subject,
             Subject::Stone(_) | Subject::Figure(_) | Subject::FigureGlyph(_) | Subject::Tree(_)
         );
-        (Body { id: index as u32 + 1, frame, shapes, probes, window, whole }, subject)
+        (Body { id: index as u32 + 1, frame, shapes, probes, window, whole, ..Body::default() }, subject)
     }
 }

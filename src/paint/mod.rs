@@ -1,57 +1,54 @@
 //! Turns the rasterizer's pixels into materials and steps, by a pixel artist's rules.
 //!
 //! Each object is painted alone, as a sprite, so that nothing in front of it and no edge of the canvas can
-//! change its paint. The sprites are then depth-tested into a band, and the band is laid over the ground.
+//! change its paint.
 
-mod band;
-mod compositor;
 mod figure;
-mod finish;
+
 mod glyph;
-mod ground;
+
 mod hull;
+mod layer;
 mod line;
 mod log;
-mod outline;
+
 mod plain;
-mod scenery;
+
 mod sprite;
 mod stone;
 mod tidy;
 mod tree;
 mod tube;
 
-pub use compositor::Compositor;
+pub use layer::{BLOCK, Dots, EdgeRule, Layer, flag};
+pub use sprite::Mark;
 
 use crate::grid::Grid;
 use crate::model::{Figure, PreparedScene, Subject};
 use crate::raster::{Aspect, Chunk, Piece};
 use crate::scene::Kind;
-use band::{Layer, Look};
-use rayon::prelude::*;
+
 use sprite::{PaintContext, Sprite};
 
-/// Paints a chunk's pieces. There is a subject for each of the chunk's bodies.
-pub fn paint(prepared: &PreparedScene, subjects: &[Subject], chunk: &Chunk, compositor: &mut Compositor) {
-    let layer = |piece: &Piece| {
-        let (context, subject) = (PaintContext::new(prepared, chunk, piece), &subjects[piece.body]);
-        let look = match piece.aspect {
-            Aspect::Seen => Look::Object(object(&context, subject)),
-            Aspect::Shadow => Look::Shadow(shadow(&context, subject)),
-        };
-        Layer::new(&context, subject, look)
-    };
-    let mut layers: Vec<Layer> = chunk.pieces.par_iter().map(layer).collect();
-    layers.extend(plain::marks(prepared, subjects, chunk));
-    compositor.add(prepared.scene, layers);
+/// Paints one of a chunk's pieces.
+pub fn paint(prepared: &PreparedScene, subject: &Subject, chunk: &Chunk, piece: &Piece) -> Layer {
+    let context = PaintContext::new(prepared, chunk, piece);
+    match piece.aspect {
+        Aspect::Seen => Layer::of_sprite(&object(&context, subject), piece.keep),
+        Aspect::Shadow => Layer::of_shadow(&shadow(&context, subject), piece.keep),
+    }
 }
 
 fn object(context: &PaintContext, subject: &Subject) -> Sprite {
     match (subject, &context.object.kind) {
-        (Subject::Tube(tube), Kind::Tube(spec)) => match &spec.style {
-            Some(style) => plain::paint(context, style, &tube.spans),
-            None => tube::paint(context, tube, spec.material),
-        },
+        (Subject::Tube(tube), Kind::Tube(spec)) => {
+            let mut sprite = match &spec.style {
+                Some(style) => plain::paint(context, style, &tube.spans),
+                None => tube::paint(context, tube, spec.material),
+            };
+            plain::mark_joints(context, spec, &mut sprite);
+            sprite
+        }
         (Subject::Stone(stone), Kind::Stone(spec)) if stone.traced => {
             stone::paint(context, stone, spec.material)
         }

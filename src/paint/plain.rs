@@ -1,12 +1,11 @@
 //! The plain styles, for simulations: lines and flat shapes, with no invented detail.
 
-use super::band::{Layer, Look};
 use super::line::stroke;
 use super::sprite::{Dot, Mark, PaintContext, Sprite};
 use crate::grid::{Grid, Rect, centre};
-use crate::model::{Figure, PreparedScene, Subject};
-use crate::raster::{Aspect, Ball, Chunk, Piece};
-use crate::scene::{Kind, Plain, Shadow, Style};
+use crate::model::Figure;
+use crate::raster::Ball;
+use crate::scene::{Plain, Shadow, Style, Tube};
 use glam::{DVec3, IVec2};
 
 /// A joint's disc is at least this large, so that it always covers a pixel.
@@ -109,26 +108,22 @@ pub fn paint(context: &PaintContext, plain: &Plain, spans: &[[Ball; 2]]) -> Spri
     sprite
 }
 
-/// Dots the joints that a table marks, in any style, over the chunk's tubes as they have been painted.
-pub fn marks(prepared: &PreparedScene, subjects: &[Subject], chunk: &Chunk) -> Vec<Layer> {
-    let layer = |piece: &Piece| {
-        let object = &prepared.scene.objects[chunk.bodies[piece.body].id as usize - 1];
-        let (Kind::Tube(tube), Aspect::Seen) = (&object.kind, piece.aspect) else { return None };
-        tube.marks.first()?;
-        let (context, mut dots) = (PaintContext::new(prepared, chunk, piece), Vec::new());
-        let camera = prepared.camera.at(object.at);
-        for (point, material) in &tube.marks {
-            let local = camera.local(DVec3::from_slice(point) - object.at);
-            let (middle, radius) = (context.view(local), point[3] * camera.px_per_m);
-            // A small dot is centred on a pixel's corner, so that it keeps its shape as it moves.
-            let dot = Ball::new((middle + 0.5).floor(), (DOT_SHARE * radius).max(MIN_DOT));
-            let ink = context.materials.ink(*material, context.materials.ramp(*material).main_step().into());
-            let z = (middle.z + 2.0 * radius + 2.0) as f32;
-            if !context.is_buried(local + DVec3::Z * (radius + 0.75)) {
-                dots.extend(shape([dot; 2], false, piece.window).map(|(at, _)| (at, Dot { ink, z })));
-            }
+/// Dots the joints that a table marks, in any style, over the tube as it has been painted.
+pub fn mark_joints(context: &PaintContext, tube: &Tube, sprite: &mut Sprite) {
+    let (object, materials) = (context.object, context.materials);
+    let camera = context.prepared.camera.at(object.at);
+    let mut dots = Vec::new();
+    for (point, material) in &tube.marks {
+        let local = camera.local(DVec3::from_slice(point) - object.at);
+        let (middle, radius) = (context.view(local), point[3] * camera.px_per_m);
+        // A small dot is centred on a pixel's corner, so that it keeps its shape as it moves.
+        let dot = Ball::new((middle + 0.5).floor(), (DOT_SHARE * radius).max(MIN_DOT));
+        let ink = materials.ink(*material, materials.ramp(*material).main_step().into());
+        let z = (middle.z + 2.0 * radius + 2.0) as f32;
+        if !context.is_buried(local + DVec3::Z * (radius + 0.75)) {
+            dots.extend(shape([dot; 2], false, context.piece.window).map(|(at, _)| (at, Dot { ink, z })));
         }
-        Some(Layer::new(&context, &subjects[piece.body], Look::Object(Sprite::placed(&dots, Vec::new()))))
-    };
-    chunk.pieces.iter().filter_map(layer).collect()
+    }
+    let dots = Sprite::placed(&dots, Vec::new()).dots;
+    dots.rect.pixels().filter(|&at| dots[at].ink.is_some()).for_each(|at| sprite.put(at, dots[at]));
 }

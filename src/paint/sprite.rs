@@ -26,7 +26,7 @@ impl<'a> PaintContext<'a> {
             prepared,
             materials: &prepared.scene.materials,
             light: prepared.light,
-            object: &prepared.scene.objects[body.id as usize - 1],
+            object: &prepared.objects[body.id as usize - 1],
             body,
             piece,
             view_from_local: prepared.camera.setting.view(&body.frame),

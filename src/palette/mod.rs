@@ -5,6 +5,7 @@ mod colour;
 mod file;
 mod haze;
 mod hour;
+mod indexed;
 mod keys;
 mod mapping;
 mod materials;
@@ -14,6 +15,7 @@ pub use colour::{Rgb, hex};
 pub use file::read_palette;
 pub use haze::{Extent, Haze};
 pub use hour::Hour;
+pub use indexed::Indexed;
 pub(crate) use keys::MATERIAL;
 pub use keys::Material;
 pub use materials::Materials;
@@ -25,7 +27,8 @@ use crate::error::{Error, Result};
 pub struct MaterialId(pub u16);
 
 /// A material and a step on its ramp. The default is no ink at all.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, bytemuck::Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
 pub struct Ink(u16);
 
 impl Ink {

@@ -1,6 +1,7 @@
 //! Cuts bodies into pieces, and pieces into tiles that each list the primitives that may touch them.
 //! Lists are counted and then allocated, so none has a cap.
 
+use super::held;
 use super::layout::{Kind, Probe, Stack, TILE, Tile};
 use super::prepare::{Primitives, View};
 use super::shape::{Body, Setting, bounds};
@@ -45,32 +46,40 @@ fn view_of(setting: &Setting, body: &Body, aspect: Aspect) -> Option<DAffine3> {
     }
 }
 
-/// The pieces that touch a region of the canvas, in order of body.
-pub fn pieces(setting: &Setting, bodies: &[Body], region: Rect) -> Vec<Piece> {
-    let of_body = |(index, body): (usize, &Body)| {
+/// All that decides how a body is cut into pieces, in its view axes.
+#[derive(Clone, Copy, Debug)]
+pub struct Windows {
+    seen: Rect,
+    shadow: Rect,
+    whole: bool,
+}
+
+impl Windows {
+    pub fn of(setting: &Setting, body: &Body) -> Self {
         let shadow = setting.ground_view(&body.frame).map(|view| bounds(&body.shapes, &view));
-        let side = if body.whole { WHOLE_PIECE } else { LOCAL_PIECE };
-        let region = region.shift(-body.frame.pixel);
-        [(Aspect::Seen, body.window), (Aspect::Shadow, shadow.unwrap_or_default())]
-            .into_iter()
-            .filter(move |(_, all)| all.touches(region))
-            .flat_map(move |(aspect, all)| {
-                all.intersect(region).shift(-all.min).cells(side).pixels().map(move |cell| {
-                    let keep = Rect::new(cell * side, (cell + 1) * side).shift(all.min).intersect(all);
-                    let window = keep.grow(OVERLAP).intersect(all);
-                    Piece {
-                        body: index,
-                        aspect,
-                        window,
-                        keep,
-                        whole: window == all,
-                        tiles: 0..0,
-                        probes: 0..0,
-                    }
-                })
-            })
-    };
-    bodies.par_iter().enumerate().flat_map_iter(of_body).collect()
+        Self { seen: body.window, shadow: shadow.unwrap_or_default(), whole: body.whole }
+    }
+
+    /// Visits the pieces that touch a region, as those of the body at this index.
+    #[inline]
+    pub fn pieces(&self, body: usize, region: Rect, mut visit: impl FnMut(Piece)) {
+        let side = if self.whole { WHOLE_PIECE } else { LOCAL_PIECE };
+        for (aspect, all) in [(Aspect::Seen, self.seen), (Aspect::Shadow, self.shadow)] {
+            let mut piece = |keep: Rect| {
+                let window = keep.grow(OVERLAP).intersect(all);
+                visit(Piece { body, aspect, window, keep, whole: window == all, tiles: 0..0, probes: 0..0 });
+            };
+            if !all.touches(region) {
+                continue;
+            } else if all.size().max_element() <= side {
+                piece(all);
+                continue;
+            }
+            for cell in all.intersect(region).shift(-all.min).cells(side).pixels() {
+                piece(Rect::new(cell * side, (cell + 1) * side).shift(all.min).intersect(all));
+            }
+        }
+    }
 }
 
 /// Tiles with their lists and primitives.
@@ -177,6 +186,14 @@ impl Bins {
     }
 }
 
+/// The probes of the body at this index.
+pub fn probes(setting: &Setting, body: &Body, index: usize) -> impl Iterator<Item = Probe> {
+    let view = setting.view(&body.frame);
+    let probe =
+        move |&point| Probe { point: view.transform_point3(point).as_vec3().to_array(), body: index as u32 };
+    body.probes.iter().map(probe)
+}
+
 /// All that a back end is given for one chunk of pieces.
 #[derive(Default)]
 pub struct Work {
@@ -188,17 +205,24 @@ pub struct Work {
 }
 
 impl Work {
+    /// The memory that it holds, but for the short lists.
+    pub fn bytes(&self) -> usize {
+        let of = |bins: &Bins| {
+            held(&bins.tiles)
+                + held(&bins.lists)
+                + held(&bins.primitives.cones)
+                + held(&bins.primitives.stones)
+        };
+        of(&self.seen) + of(&self.shadows) + held(&self.probes) + held(&self.stacks) + held(&self.stack_lists)
+    }
+
     pub fn fill(&mut self, setting: &Setting, bodies: &[Body], pieces: &mut [Piece]) {
         let (seen, shadows) = pieces.iter_mut().partition(|piece| piece.aspect == Aspect::Seen);
         rayon::join(|| self.seen.fill(setting, bodies, seen), || self.shadows.fill(setting, bodies, shadows));
         self.probes.clear();
         for piece in pieces.iter_mut().filter(|piece| piece.aspect == Aspect::Seen) {
             let (body, first) = (&bodies[piece.body], self.probes.len());
-            let view = setting.view(&body.frame);
-            self.probes.extend(body.probes.iter().map(|&point| Probe {
-                point: view.transform_point3(point).as_vec3().to_array(),
-                body: piece.body as u32,
-            }));
+            self.probes.extend(probes(setting, body, piece.body));
             piece.probes = first..self.probes.len();
         }
         self.stacks.clear();

@@ -9,26 +9,31 @@
 //!
 //! Each stage is a file in `shaders/` and a file of the same name in `cpu/`.
 
+mod adapter;
 mod bins;
 mod buffers;
 mod cpu;
+#[cfg_attr(not(feature = "gpu"), path = "no_gpu.rs")]
 mod gpu;
 mod layer;
+#[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "some of it is for the shaders"))]
 mod layout;
 mod prepare;
 mod shape;
 mod sun;
-#[cfg(test)]
+#[cfg(all(test, feature = "gpu"))]
 mod tests;
 
-pub use bins::{Aspect, Piece};
+pub use adapter::Adapter;
+pub use bins::{Aspect, Piece, Windows};
 pub use buffers::RasterBuffers;
-#[cfg(test)]
+#[cfg(all(test, feature = "gpu"))]
 pub use gpu::fault_injection::{LOSE_NEW_DEVICES, alone};
-pub use gpu::{Adapter, Gpu, adapters};
+pub use gpu::{Gpu, adapters};
 pub use layer::{Chunk, Hit};
 pub use layout::CLAIM;
 pub use shape::*;
+pub use sun::SunAxes;
 
 use crate::error::Result;
 use crate::grid::Rect;
@@ -63,6 +68,18 @@ impl Default for Budget {
     }
 }
 
+fn held<T>(list: &Vec<T>) -> usize {
+    list.capacity() * size_of::<T>()
+}
+
+/// For each probe of some bodies, in order, whether another of them shades it. It is found on the CPU.
+pub fn shaded_probes(setting: &Setting, bodies: &[Body]) -> Vec<bool> {
+    let probes = bodies.iter().enumerate().flat_map(|(index, body)| bins::probes(setting, body, index));
+    let (work, mut output) = (Work { probes: probes.collect(), ..Work::default() }, Output::default());
+    cpu::run(&work, &Sunlight::new(setting, bodies, usize::MAX), &mut output);
+    output.probes.iter().map(|&shaded| shaded != 0).collect()
+}
+
 pub struct Rasterizer {
     gpu: Option<gpu::Session>,
     pub budget: Budget,
@@ -81,18 +98,23 @@ impl Rasterizer {
         }
     }
 
-    /// Draws the pieces of `bodies` that touch `region`, and hands them over a chunk at a time, in order of
-    /// body. The shapes of one body must be all cones or one stone. The z-buffer is made only if `resolve`.
+    /// The memory that it works in on the host.
+    pub fn scratch_bytes(&self) -> usize {
+        let Output { hits, footprints, probes, resolved } = &self.output;
+        self.work.bytes() + held(hits) + held(footprints) + held(probes) + held(resolved)
+    }
+
+    /// Draws some pieces of `bodies`, which are in order of body, and hands them over a chunk at a time. The shapes
+    /// of one body must be all cones or one stone. The z-buffer is made only for the region that `resolve` gives.
     pub fn draw(
         &mut self,
         setting: &Setting,
         bodies: &[Body],
-        region: Rect,
-        resolve: bool,
+        pieces: &mut [Piece],
+        resolve: Option<Rect>,
         mut take: impl FnMut(&Chunk),
     ) -> Result<()> {
-        let (mut pieces, sunlight) = (bins::pieces(setting, bodies, region), OnceLock::new());
-        let mut rest = &mut pieces[..];
+        let (mut rest, sunlight) = (pieces, OnceLock::new());
         while !rest.is_empty() {
             let (mut pixels, mut primitives) = (0, 0);
             let fits = rest.iter().take(self.budget.pieces).take_while(|piece| {
@@ -106,7 +128,7 @@ impl Rasterizer {
             // Each of the two has stretches on one thread, which the other fills.
             let bin = || {
                 self.work.fill(setting, bodies, pieces);
-                if resolve {
+                if let Some(region) = resolve {
                     self.work.stack(bodies, pieces, region);
                 }
             };
@@ -116,6 +138,15 @@ impl Rasterizer {
             match &mut self.gpu {
                 Some(session) => session.run(&self.work, sunlight, &mut self.output)?,
                 None => cpu::run(&self.work, sunlight, &mut self.output),
+            }
+            for piece in pieces
+                .iter()
+                .filter(|piece| piece.aspect == Aspect::Seen && bodies[piece.body].shaded == Some(true))
+            {
+                self.output.probes[piece.probes.clone()].fill(1);
+                let covers =
+                    self.output.hits[piece.tiles.clone()].iter_mut().flat_map(|hits| &mut hits.cover);
+                covers.for_each(|cover| *cover |= layout::SHADED);
             }
             take(&Chunk { bodies, pieces, work: &self.work, output: &self.output });
         }

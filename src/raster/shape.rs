@@ -113,6 +113,10 @@ pub struct Body {
     pub window: Rect,
     /// Whether its painter needs all of it at once.
     pub whole: bool,
+    /// Whether it is left out of the shadows on other bodies. It still has its shadow on the ground.
+    pub shades_none: bool,
+    /// Whether all of it is in others' shadow or none, if that is settled without a ray from each pixel.
+    pub shaded: Option<bool>,
 }
 
 #[derive(Clone, Debug)]

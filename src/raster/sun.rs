@@ -2,9 +2,9 @@
 
 use super::layout::{Kind, SunView};
 use super::prepare::{Outline, Primitives, View};
-use super::shape::{Body, DEPTH_UNITS, Form, Setting, Shape};
+use super::shape::{Body, DEPTH_UNITS, Form, Frame, Setting, Shape};
 use crate::grid::Rect;
-use glam::{DAffine3, DMat3, DVec2, IVec2};
+use glam::{DAffine3, DMat3, DVec2, DVec3, IVec2, IVec3};
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -17,7 +17,8 @@ const SHARE: usize = 1024;
 
 #[derive(Default)]
 pub struct Sunlight {
-    /// Each body's view origin in the sun's axes, in wrapping `DEPTH_UNITS`, and the bits of its zoom.
+    /// Each body's view origin in the sun's axes, in wrapping `DEPTH_UNITS`, and the bits of its zoom, or 0 if
+    /// it needs no rays.
     pub origins: Vec<[i32; 4]>,
     pub grids: Vec<SunGrid>,
 }
@@ -30,28 +31,58 @@ pub struct SunGrid {
     /// For each cell, where its list starts in this same array and the one body in it, if there is only one;
     /// then where the last list ends, and the lists.
     pub lists: Vec<u32>,
+    #[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "it is for the shaders"))]
     pub longest: u32,
+}
+
+/// The axes in which the sun sees a picture, with z toward it.
+#[derive(Clone, Copy)]
+pub struct SunAxes {
+    pub from_local: DMat3,
+    from_view: DMat3,
+}
+
+impl SunAxes {
+    /// `None` if the sun casts no shadows.
+    pub fn new(setting: &Setting) -> Option<Self> {
+        let (x, y) = setting.sun?.any_orthonormal_pair();
+        let from_local = DMat3::from_cols(x, y, setting.sun?).transpose();
+        Some(Self { from_local, from_view: from_local * setting.view_from_local.transpose() })
+    }
+
+    /// A body's view origin, in wrapping `DEPTH_UNITS`. Shadows between bodies depend on their places only through
+    /// the differences of these.
+    pub fn origin(&self, frame: &Frame) -> IVec3 {
+        let within = self.from_view * frame.fraction.extend(0.0) * f64::from(frame.stance.zoom);
+        ((self.from_local * frame.world - within) * DEPTH_UNITS).round().as_i64vec3().as_ivec3()
+    }
+
+    /// A box round a body's shapes and probes, from its anchor and in its own pixels.
+    pub fn bounds(&self, body: &Body) -> [DVec3; 2] {
+        let axes = [0, 1, 2].map(|n| self.from_local.row(n));
+        let reach = |shape: &Shape, way: f64| DVec3::from(axes.map(|axis| shape.reach(axis * way, 1.0)));
+        let shapes = body.shapes.iter().map(|shape| [-reach(shape, -1.0), reach(shape, 1.0)]);
+        let probes = body.probes.iter().map(|&probe| [self.from_local * probe; 2]);
+        shapes.chain(probes).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_default()
+    }
 }
 
 impl Sunlight {
     /// No grid holds more than `most` primitives.
     pub fn new(setting: &Setting, bodies: &[Body], most: usize) -> Self {
-        let Some(sun) = setting.sun.filter(|_| bodies.len() > 1) else { return Self::default() };
-        let (x, y) = sun.any_orthonormal_pair();
-        let from_local = DMat3::from_cols(x, y, sun).transpose();
-        let from_view = from_local * setting.view_from_local.transpose();
+        let needed = bodies.len() > 1 && bodies.iter().any(|body| body.shaded.is_none());
+        let Some(axes) = SunAxes::new(setting).filter(|_| needed) else { return Self::default() };
+        let SunAxes { from_local, from_view } = axes;
         let origin = |body: &Body| {
-            let zoom = body.frame.stance.zoom;
-            let origin =
-                from_local * body.frame.world - from_view * body.frame.fraction.extend(0.0) * f64::from(zoom);
-            let [x, y, z] = (origin * DEPTH_UNITS).round().to_array().map(|units| units as i64 as i32);
-            [x, y, z, zoom.to_bits() as i32]
+            let zoom = if body.shaded.is_none() { body.frame.stance.zoom.to_bits() } else { 0 };
+            axes.origin(&body.frame).extend(zoom as i32).to_array()
         };
         let mut light = Self { origins: bodies.iter().map(origin).collect(), grids: Vec::new() };
         for kind in [Kind::CutCones, Kind::Stones] {
             let wanted = |shape: &&Shape| matches!(shape.form, Form::Stone(_)) == (kind == Kind::Stones);
             let casters: Vec<(u32, &Shape)> = (0..)
                 .zip(bodies)
+                .filter(|(_, body)| !body.shades_none)
                 .flat_map(|(index, body)| body.shapes.iter().filter(wanted).map(move |shape| (index, shape)))
                 .collect();
             for casters in casters.chunks(most) {

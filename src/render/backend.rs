@@ -40,9 +40,16 @@ pub struct Options {
     pub painter: Painter,
     /// About how many pictures will be drawn, from which `auto` tells whether a GPU repays starting it. Left out, one.
     pub pictures: Option<u64>,
+    /// The most memory that drawings and the ground may take between pictures. Left out, 64 MiB. With 0, nothing is
+    /// kept, which suits a single picture.
+    pub cache_bytes: Option<usize>,
 }
 
 impl Options {
+    pub(crate) fn budget(&self) -> usize {
+        self.cache_bytes.unwrap_or(64 << 20)
+    }
+
     /// Whether the back end is left to the size of the job.
     pub(crate) fn is_open(&self) -> bool {
         self.backend == Backend::Auto && self.adapter.is_none() && !self.require_hardware

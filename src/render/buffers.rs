@@ -4,8 +4,51 @@ use super::Picture;
 use crate::grid::Rect;
 use crate::model::PreparedScene;
 use crate::raster::{DEPTH_UNITS, RasterBuffers};
-use crate::scene::{Kind, Object};
+use crate::scene::{Id, Kind, Object};
+use glam::ivec2;
 use serde::Serialize;
+
+/// One of the arrays in [`Buffers`]. To ask for any of the first six is to have every object traced afresh.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Buffer {
+    /// [`Buffers::id`]
+    Id,
+    /// [`Buffers::coverage`]
+    Coverage,
+    /// [`Buffers::depth`]
+    Depth,
+    /// [`Buffers::normal`]
+    Normal,
+    /// [`Buffers::footprint`]
+    Footprint,
+    /// [`Buffers::shaded`]
+    Shaded,
+    /// [`Buffers::object`]
+    Object,
+    /// [`Buffers::material`]
+    Material,
+    /// [`Buffers::step`]
+    Step,
+}
+
+impl Buffer {
+    pub(crate) const ALL: [Self; 9] = [
+        Self::Id,
+        Self::Coverage,
+        Self::Depth,
+        Self::Normal,
+        Self::Footprint,
+        Self::Shaded,
+        Self::Object,
+        Self::Material,
+        Self::Step,
+    ];
+
+    pub(super) fn is_traced(self) -> bool {
+        !matches!(self, Self::Object | Self::Material | Self::Step)
+    }
+}
 
 /// One value a pixel in each array, top row first. The first six are the rasterizer's, and hold traced objects
 /// only. The rest describe the painted picture, glyphs included.
@@ -42,7 +85,7 @@ pub struct Buffers {
 pub struct Legend {
     /// Such as `grass`, `wood` and `bear.muzzle`. In a landscape, `grass~2` is grass behind two steps of haze.
     pub materials: Vec<String>,
-    /// In order of id.
+    /// In order of id. They are listed if the `id` or `object` array was asked for.
     pub objects: Vec<LegendObject>,
 }
 
@@ -66,45 +109,74 @@ pub struct LegendObject {
 }
 
 impl Buffers {
+    /// `object` holds ids, and `raster` one more than each object's index.
     pub(super) fn new(
         prepared: &PreparedScene,
+        wanted: &[Buffer],
         raster: RasterBuffers,
         object: Vec<u32>,
         picture: &Picture,
     ) -> Self {
-        let (scene, px_per_m) = (prepared.scene, prepared.camera.px_per_m);
-        let mut boxes = vec![Rect::default(); scene.objects.len()];
-        for (at, &id) in raster.rect.pixels().zip(&object).filter(|(_, id)| **id != 0) {
-            boxes[id as usize - 1] = boxes[id as usize - 1].union(Rect::of_pixel(at));
+        fn only<T>(wanted: bool, array: impl FnOnce() -> Vec<T>) -> Vec<T> {
+            if wanted { array() } else { Vec::new() }
         }
-        let entry = |((id, object), seen): ((u32, &Object), Rect)| LegendObject {
-            id,
-            kind: object.kind_name(),
-            species: if let Kind::Figure(figure) = &object.kind {
-                Some(figure.breed.species.name.clone())
-            } else {
-                None
-            },
-            size_px: object.size(prepared.camera.scale_at(object.at)),
-            painter: if prepared.painter.traces(object, &prepared.camera) { "traced" } else { "glyph" },
-            bounds: (!seen.is_empty())
-                .then(|| [seen.min.x, seen.min.y, seen.max.x, seen.max.y].map(|n| n as u32)),
-        };
+        let (scene, px_per_m, wants) =
+            (prepared.scene, prepared.camera.px_per_m, |buffer| wanted.contains(&buffer));
+        let metres = |&depth: &i64| (depth as f64 / DEPTH_UNITS / px_per_m) as f32;
+        let id = |owner: u32| (owner as usize).checked_sub(1).map_or(0, |index| scene.id_of(index).0);
         Self {
             size: scene.size(),
-            coverage: raster.coverage(),
-            footprint: raster.footprint(),
-            depth: raster.depth.iter().map(|&depth| (depth as f64 / DEPTH_UNITS / px_per_m) as f32).collect(),
-            id: raster.id,
-            normal: raster.normal,
-            shaded: raster.shaded,
-            object,
-            material: picture.inks.iter().map(|ink| ink.material().0).collect(),
-            step: picture.inks.iter().map(|ink| ink.step()).collect(),
             legend: Legend {
                 materials: scene.palette.ramps.iter().map(|ramp| ramp.0.clone()).collect(),
-                objects: (1..).zip(&scene.objects).zip(boxes).map(entry).collect(),
+                objects: only(wants(Buffer::Object) || wants(Buffer::Id), || legend(prepared, &object)),
             },
+            coverage: only(wants(Buffer::Coverage), || raster.coverage()),
+            footprint: only(wants(Buffer::Footprint), || raster.footprint()),
+            depth: only(wants(Buffer::Depth), || raster.depth.iter().map(metres).collect()),
+            id: only(wants(Buffer::Id), || raster.id.into_iter().map(id).collect()),
+            normal: only(wants(Buffer::Normal), || raster.normal),
+            shaded: only(wants(Buffer::Shaded), || raster.shaded),
+            object: only(wants(Buffer::Object), || object),
+            material: only(wants(Buffer::Material), || {
+                picture.inks.iter().map(|ink| ink.material().0).collect()
+            }),
+            step: only(wants(Buffer::Step), || picture.inks.iter().map(|ink| ink.step()).collect()),
         }
     }
+}
+
+/// `painted` is the id at each pixel.
+fn legend(prepared: &PreparedScene, painted: &[u32]) -> Vec<LegendObject> {
+    let (scene, mut boxes) = (prepared.scene, vec![Rect::default(); prepared.objects.len()]);
+    for (y, row) in (0..).zip(painted.chunks(scene.size.x as usize)) {
+        let mut x = 0;
+        for run in row.chunk_by(|a, b| a == b) {
+            let rect = Rect::new(ivec2(x, y), ivec2(x + run.len() as i32, y + 1));
+            if let Some(Ok(index)) = (run[0] != 0).then(|| scene.index_of(Id(run[0]))) {
+                boxes[index] = boxes[index].union(rect);
+            }
+            x = rect.max.x;
+        }
+    }
+    let entry = |(index, (object, seen)): (usize, (&Object, Rect))| LegendObject {
+        id: scene.id_of(index).0,
+        kind: object.kind_name(),
+        species: if let Kind::Figure(figure) = &object.kind {
+            Some(figure.breed.species.name.clone())
+        } else {
+            None
+        },
+        size_px: object.size(prepared.camera.scale_at(object.at)),
+        painter: if prepared.painter.traces(object, &prepared.camera) { "traced" } else { "glyph" },
+        bounds: (!seen.is_empty())
+            .then(|| [seen.min.x, seen.min.y, seen.max.x, seen.max.y].map(|n| n as u32)),
+    };
+    prepared
+        .objects
+        .iter()
+        .zip(boxes)
+        .enumerate()
+        .filter(|(_, (object, _))| !object.removed)
+        .map(entry)
+        .collect()
 }

@@ -33,15 +33,15 @@ fn slide(scene: &Scene) -> (f64, usize) {
     for frame in 0..film.frames() {
         let still = film.frame(frame);
         let prepared = PreparedScene::new(&still, Painter::Traced).unwrap();
-        let (bodies, subjects) = prepared.build(Rect::default().grow(1 << 20));
-        let Subject::Figure(figure) = &subjects[0] else { panic!("the first object is a figure") };
-        let anchor = (bodies[0].frame.pixel.as_i64vec2() - prepared.camera.origin()).as_dvec2();
+        let (body, subject) = prepared.body(0);
+        let Subject::Figure(figure) = &subject else { panic!("the first object is a figure") };
+        let anchor = (body.frame.pixel.as_i64vec2() - prepared.camera.origin()).as_dvec2();
         for (tube, stations) in &figure.rig.tubes {
             let Some(leg) = species.tubes[*tube].leg else { continue };
             let ball = prepared
                 .camera
                 .setting
-                .view(&bodies[0].frame)
+                .view(&body.frame)
                 .transform_point3(figure.rig.stations[stations.start + 3].centre);
             let (at, down) = (anchor + ball.truncate(), figure.skeleton.steps[leg].foot.at.z < 1e-9);
             if let Some(spot) = spots[leg].filter(|_| down) {
@@ -144,8 +144,8 @@ fn shimmer(name: &str, heading: i32, renderer: &mut Renderer) -> f64 {
         let still = film.frame(frame);
         let prepared = PreparedScene::new(&still, Painter::Auto).unwrap();
         let canvas = Rect::new(IVec2::ZERO, still.size);
-        let (bodies, subjects) = prepared.build(canvas);
-        let Subject::Figure(figure) = &subjects[0] else { panic!("the first object is a figure") };
+        let (body, subject) = prepared.body(0);
+        let Subject::Figure(figure) = &subject else { panic!("the first object is a figure") };
         let mut parts = Grid::<Option<Part>>::default();
         let mut take = |chunk: &Chunk, _| {
             for piece in chunk.pieces.iter().filter(|piece| piece.aspect == Aspect::Seen) {
@@ -157,7 +157,7 @@ fn shimmer(name: &str, heading: i32, renderer: &mut Renderer) -> f64 {
             renderer.frame(&prepared, Extras { resolved: Some(&mut take), objects: None }).unwrap();
         let shown =
             picture.inks.iter().map(|&ink| picture.palette.place(ink).map_or(Ink::NONE, |_| ink)).collect();
-        (Grid { rect: canvas.shift(-bodies[0].frame.pixel), cells: shown }, parts)
+        (Grid { rect: canvas.shift(-body.frame.pixel), cells: shown }, parts)
     };
     let frames: Vec<(Grid<Ink>, Grid<Option<Part>>)> = (0..14).map(draw).collect();
     let (mut flickers, mut pixels) = (0, 0);

@@ -42,7 +42,7 @@ impl Renderer {
                 let how_long = if times == MAX_FALLBACKS { " from here on" } else { "" };
                 self.remark(format!("{cause}; falling back to the CPU{how_long}"));
                 self.fallback = Some(Fallback { adapter, times });
-                self.engine = Some((Choice::cpu("the GPU failed"), Rasterizer::new(None)));
+                self.use_engine(Choice::cpu("the GPU failed"));
                 draw(self)
             }
             again => {
@@ -69,17 +69,17 @@ impl Renderer {
             *rasterizer = Rasterizer::new(choice.gpu.clone());
         }
         let gpu = Gpu::open(Some(&adapter.to_string()))?;
-        let mut rasterizer = Rasterizer::new(Some(gpu.clone()));
+        let rasterizer = self.use_engine(Choice::gpu(gpu));
         if cautious {
             rasterizer.budget.pixels /= CAUTION;
             rasterizer.budget.primitives /= CAUTION;
         }
-        self.engine = Some((Choice::gpu(gpu), rasterizer));
+
         Ok(())
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "gpu"))]
 mod tests {
     use crate::raster::{Gpu, LOSE_NEW_DEVICES, alone};
     use crate::{Backend, ErrorKind, Options, Renderer, Scene};

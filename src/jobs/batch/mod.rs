@@ -7,7 +7,7 @@ mod record;
 mod report;
 mod shard;
 mod sweep;
-#[cfg(test)]
+#[cfg(all(test, feature = "gpu"))]
 mod tests;
 
 pub use report::{JobReport, JobStatus, Tally};

@@ -15,7 +15,8 @@ use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+use web_time::Instant;
 
 /// From this many pictures on, `auto` takes a hardware GPU whatever their size. It goes by the whole batch, so
 /// that every shard and every rerun chooses alike.
@@ -24,6 +25,9 @@ const WORTH_A_GPU: usize = 32;
 const WAITING_WORKERS: usize = 2;
 /// About how much memory the pictures in hand may take together. One that needs more is drawn alone.
 const MAX_BYTES: usize = 2 << 30;
+
+/// The workers share the budget for drawings, but each has at least this much of it.
+const MIN_CACHE_BYTES: usize = 8 << 20;
 
 type Listener<'a> = Box<dyn FnMut(&JobReport, &Tally) + Send + 'a>;
 
@@ -83,7 +87,7 @@ struct WorkerPool<'a> {
 }
 
 pub fn run<'a>(batch: &'a Batch, plan: &Plan, stop: &'a AtomicBool, listener: Listener<'a>) -> Result<Tally> {
-    let options = settle(batch, plan.len())?;
+    let mut options = settle(batch, plan.len())?;
     for folder in [&batch.output].into_iter().chain(&batch.buffers) {
         std::fs::create_dir_all(folder).map_err(|cause| Error::output(folder, cause))?;
     }
@@ -94,6 +98,8 @@ pub fn run<'a>(batch: &'a Batch, plan: &Plan, stop: &'a AtomicBool, listener: Li
     let on_gpu = Renderer::new(&options)?.adapter().is_some();
     let workers = batch.workers.map_or(cores + if on_gpu { WAITING_WORKERS } else { 0 }, usize::from);
     let workers = workers.min(if by_frame { usize::MAX } else { jobs }).min(8 * cores);
+    options.cache_bytes =
+        Some((options.budget() / workers.max(1)).max(options.budget().min(MIN_CACHE_BYTES)));
     let pool = rayon::ThreadPoolBuilder::new().num_threads(workers.max(cores)).build();
     let pool = WorkerPool {
         runner: JobRunner::new(batch, stop),
@@ -159,7 +165,8 @@ impl WorkerPool<'_> {
         let outcome = catch_unwind(AssertUnwindSafe(|| work(renderer, &mut report)));
         report.notes.extend(renderer.take_remarks());
         // Under `auto` each job of a small batch chooses its own back end, whichever worker takes it.
-        if (outcome.is_err() || self.options.is_open())
+        renderer.choose_again();
+        if outcome.is_err()
             && let Ok(fresh) = Renderer::new(&self.options)
         {
             *renderer = fresh;

@@ -5,11 +5,14 @@ use crate::error::{Error, Result};
 use crate::input::{Bounds, with_files, word_of};
 use crate::model::Camera;
 use crate::palette::Hour;
-use crate::render::{Buffers, Film, Picture, Renderer, Timing};
+use crate::render::{Buffer, Buffers, Film, Picture, Renderer, Request, Timing};
 use crate::scene::spec::Sun;
 use crate::scene::{MAX_FRAMES, Overrides, Scene};
 use serde_json::json;
 use std::path::{Path, PathBuf};
+
+/// The views that follow the picture itself.
+const PAINTED: [Buffer; 3] = [Buffer::Object, Buffer::Material, Buffer::Step];
 
 pub struct PreviewState {
     path: PathBuf,
@@ -141,40 +144,45 @@ impl PreviewState {
         state.to_string()
     }
 
-    fn draw(&mut self, shot: Shot, renderer: &mut Renderer) -> Result<(&Picture, &Buffers)> {
-        let drawn = match self.drawn.take().filter(|drawn| drawn.0 == shot) {
-            Some(drawn) => drawn,
-            None => {
-                let scene =
-                    self.scene.as_ref().ok_or_else(|| Error::input("there is no good picture yet"))?;
-                if self
-                    .playback
-                    .as_ref()
-                    .is_none_or(|playback| (playback.hour, playback.azimuth) != (shot.hour, shot.azimuth))
-                {
-                    self.playback = Some(Playback::new(scene, &self.timing, shot)?);
+    /// The rasterizer's arrays are made only if they are `traced`, since for them no drawing can be used again.
+    fn draw(&mut self, shot: Shot, traced: bool, renderer: &mut Renderer) -> Result<(&Picture, &Buffers)> {
+        let drawn =
+            match self.drawn.take().filter(|drawn| drawn.0 == shot && !(traced && drawn.2.id.is_empty())) {
+                Some(drawn) => drawn,
+                None => {
+                    let scene =
+                        self.scene.as_ref().ok_or_else(|| Error::input("there is no good picture yet"))?;
+                    if self
+                        .playback
+                        .as_ref()
+                        .is_none_or(|playback| (playback.hour, playback.azimuth) != (shot.hour, shot.azimuth))
+                    {
+                        self.playback = Some(Playback::new(scene, &self.timing, shot)?);
+                    }
+                    let mut still = self
+                        .playback
+                        .as_ref()
+                        .map_or_else(|| scene.clone(), |playback| playback.frame(shot.frame));
+                    still.objects.iter_mut().for_each(|object| object.heading += shot.heading);
+                    let (picture, buffers) = renderer.render_with(
+                        &still,
+                        &Request::default().with(if traced { &Buffer::ALL } else { &PAINTED }),
+                    )?;
+                    (shot, picture, buffers)
                 }
-                let mut still = self
-                    .playback
-                    .as_ref()
-                    .map_or_else(|| scene.clone(), |playback| playback.frame(shot.frame));
-                still.objects.iter_mut().for_each(|object| object.heading += shot.heading);
-                let (picture, buffers) = renderer.render_with_buffers(&still)?;
-                (shot, picture, buffers)
-            }
-        };
+            };
         let (_, picture, buffers) = self.drawn.insert(drawn);
         Ok((picture, buffers))
     }
 
     pub fn picture(&mut self, shot: Shot, view: &str, renderer: &mut Renderer) -> Result<Vec<u8>> {
-        let (picture, buffers) = self.draw(shot, renderer)?;
+        let (picture, buffers) = self.draw(shot, !VIEWS[..=PAINTED.len()].contains(&view), renderer)?;
         views::png(view, picture, buffers)
     }
 
     /// What is painted at a pixel, as JSON.
     pub fn pixel(&mut self, shot: Shot, x: f64, y: f64, renderer: &mut Renderer) -> Result<String> {
-        let (picture, buffers) = self.draw(shot, renderer)?;
+        let (picture, buffers) = self.draw(shot, false, renderer)?;
         let at = glam::DVec2::new(x, y).floor().as_ivec2();
         let n = picture.rect().contains(at).then(|| picture.rect().offset(at));
         let n = n.ok_or_else(|| Error::input("that pixel is outside the picture"))?;

@@ -34,7 +34,7 @@ pub fn png(view: &str, picture: &Picture, buffers: &Buffers) -> Result<Vec<u8>> 
         _ => return Err(Error::input(unknown("view", view, VIEWS))),
     };
     let pixels: Vec<[u8; 4]> =
-        (0..buffers.id.len()).map(colour).map(|[red, green, blue]| [red, green, blue, 255]).collect();
+        (0..buffers.object.len()).map(colour).map(|[red, green, blue]| [red, green, blue, 255]).collect();
     let mut bytes = Vec::new();
     crate::export::write_rgba(buffers.size, &pixels, &mut bytes).expect("memory can be written");
     Ok(bytes)

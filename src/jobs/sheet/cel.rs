@@ -55,9 +55,8 @@ fn one(
     renderer: &mut Renderer,
 ) -> Result<Cel> {
     let prepared = PreparedScene::new(scene, renderer.painter())?;
-    let (bodies, subjects) = prepared.build(Rect::new(IVec2::ZERO, scene.size).grow(1 << 20));
-    let (body, object) = (&bodies[0], &scene.objects[0]);
-    let posed = match (&subjects[0], &object.kind) {
+    let ((body, subject), object) = (prepared.body(0), &scene.objects[0]);
+    let posed = match (&subject, &object.kind) {
         (Subject::Figure(traced), _) => traced,
         (_, Kind::Figure(spec)) => &Figure::glyph(object, spec, &prepared.camera),
         _ => unreachable!("the scene is one figure at the origin"),

@@ -30,6 +30,9 @@ fn in_shadow<S: Simd>(
     asking: Mask<S>,
 ) -> Mask<S> {
     let (sun, origin, primitives) = (&grid.view, &origins[body as usize], &grid.primitives);
+    if origin[3] == 0 {
+        return Mask::splat(point[0].simd, false);
+    }
     let zoom = f32::from_bits(origin[3] as u32);
     let point = [point[0] * zoom, point[1] * zoom, point[2] * zoom];
     let own =

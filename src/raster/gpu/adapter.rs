@@ -2,37 +2,22 @@
 
 use super::visible_devices::{self, Card, Claim};
 use crate::error::{Error, Result};
-use serde::Serialize;
+use crate::raster::Adapter;
 use std::sync::OnceLock;
 
 /// What to do about a machine with no adapter.
 const INSTALL: &str = "install your GPU's Vulkan driver, or a software one (Debian and Ubuntu: \
                        `apt install mesa-vulkan-drivers`), or use the CPU back end";
 
-/// A device that can run the shaders.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Adapter {
-    /// Its place in the list, which tells twin cards apart.
-    pub index: usize,
-    /// The name that its driver gives it.
-    pub name: String,
-    /// The driver, its version and the graphics API.
-    pub driver: String,
-    /// False for a software adapter, such as lavapipe.
-    pub hardware: bool,
-    /// The card's PCI address, if its driver tells.
-    pub pci: Option<String>,
-    /// Whether this process may use it: false if `CUDA_VISIBLE_DEVICES`, `ROCR_VISIBLE_DEVICES` or
-    /// `HIP_VISIBLE_DEVICES` leaves it out, and `None` if it cannot be told which cards they mean.
-    pub allotted: Option<bool>,
-    #[serde(skip)]
+pub struct Found {
+    pub adapter: Adapter,
+    pub handle: wgpu::Adapter,
     claim: Claim,
 }
 
 /// Every adapter. There is one instance to a process, because some drivers crash if two start at once.
-fn found() -> &'static [(Adapter, wgpu::Adapter)] {
-    static FOUND: OnceLock<Vec<(Adapter, wgpu::Adapter)>> = OnceLock::new();
+fn found() -> &'static [Found] {
+    static FOUND: OnceLock<Vec<Found>> = OnceLock::new();
     FOUND.get_or_init(|| {
         let flags = wgpu::InstanceFlags::empty();
         let options =
@@ -54,27 +39,28 @@ fn found() -> &'static [(Adapter, wgpu::Adapter)] {
         let claims = visible_devices::claims(&infos.iter().map(card).collect::<Vec<_>>(), |name| {
             std::env::var(name).ok()
         });
-        let describe = |(index, (info, claim)): (usize, (&wgpu::AdapterInfo, Claim))| Adapter {
+        let describe = |(index, (info, claim)): (usize, (&wgpu::AdapterInfo, &Claim))| Adapter {
             index,
             name: info.name.clone(),
             driver: format!("{} {} ({:?})", info.driver, info.driver_info, info.backend).trim().to_owned(),
             hardware: hardware(info),
             pci: pci(info),
             allotted: (!matches!(claim, Claim::Unknown(_))).then_some(!matches!(claim, Claim::Theirs(_))),
-            claim,
         };
-        infos.iter().zip(claims).enumerate().map(describe).zip(handles).collect()
+        let adapters = infos.iter().zip(&claims).enumerate().map(describe);
+        let all = adapters.zip(handles).zip(claims.iter().cloned());
+        all.map(|((adapter, handle), claim)| Found { adapter, handle, claim }).collect()
     })
 }
 
 /// Lists the adapters on this machine.
 pub fn adapters() -> Vec<Adapter> {
-    found().iter().map(|(adapter, _)| adapter.clone()).collect()
+    found().iter().map(|Found { adapter, .. }| adapter.clone()).collect()
 }
 
 /// The adapter with this index or with this in its name. Left to choose, it takes the card that it was allotted,
 /// or else a discrete card first and a software adapter last.
-pub fn choose(wanted: Option<&str>) -> Result<&'static (Adapter, wgpu::Adapter)> {
+pub fn choose(wanted: Option<&str>) -> Result<&'static Found> {
     // A larger number is part of a name, as in `4090`.
     let index =
         wanted.and_then(|wanted| wanted.parse().ok()).filter(|&index: &usize| index < found().len().max(100));
@@ -83,13 +69,18 @@ pub fn choose(wanted: Option<&str>) -> Result<&'static (Adapter, wgpu::Adapter)>
         (None, Some(name)) => adapter.name.to_lowercase().contains(&name.to_lowercase()),
         (None, None) => true,
     };
-    let rank = |(adapter, handle): &&(Adapter, wgpu::Adapter)| {
+    let rank = |Found { adapter, handle, claim }: &&Found| {
         let discrete = handle.get_info().device_type == wgpu::DeviceType::DiscreteGpu;
-        (adapter.allotted == Some(false), !adapter.hardware, adapter.claim == Claim::Free, !discrete)
+        (adapter.allotted == Some(false), !adapter.hardware, *claim == Claim::Free, !discrete)
     };
-    let best = found().iter().filter(|(adapter, _)| matches(adapter)).min_by_key(rank);
-    let names =
-        || found().iter().map(|(a, _)| format!("{} is {}", a.index, a.name)).collect::<Vec<_>>().join(", ");
+    let best = found().iter().filter(|Found { adapter, .. }| matches(adapter)).min_by_key(rank);
+    let names = || {
+        found()
+            .iter()
+            .map(|Found { adapter: a, .. }| format!("{} is {}", a.index, a.name))
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
     let Some(best) = best else {
         return Err(match wanted {
             Some(wanted) if !found().is_empty() => {
@@ -98,11 +89,11 @@ pub fn choose(wanted: Option<&str>) -> Result<&'static (Adapter, wgpu::Adapter)>
             _ => Error::device(format!("no GPU adapter was found: {INSTALL}")),
         });
     };
-    let only_match = || found().iter().filter(|(adapter, _)| matches(adapter)).count() == 1;
-    match &best.0.claim {
+    let only_match = || found().iter().filter(|Found { adapter, .. }| matches(adapter)).count() == 1;
+    match &best.claim {
         Claim::Theirs(stated) => Err(Error::device(format!(
             "adapter {}, {}, is not allotted to this job: {stated}",
-            best.0.index, best.0.name
+            best.adapter.index, best.adapter.name
         ))),
         Claim::Unknown(stated) if wanted.is_none() || !only_match() => Err(Error::input(format!(
             "cannot tell which card {stated} means: give `--adapter INDEX`, where {}",

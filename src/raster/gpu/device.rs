@@ -1,7 +1,8 @@
 //! An open device and its pipelines.
 
-use super::adapter::{Adapter, choose};
+use super::adapter::{Found, choose};
 use crate::error::{Error, Result};
+use crate::raster::Adapter;
 use crate::raster::layout::{Kind, wgsl_constants};
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -34,14 +35,14 @@ pub struct Gpu {
 impl Gpu {
     /// The adapter that `open` would use.
     pub fn find(wanted: Option<&str>) -> Result<&'static Adapter> {
-        choose(wanted).map(|(adapter, _)| adapter)
+        choose(wanted).map(|found| &found.adapter)
     }
 
     /// Opens an adapter by index or name, or the best one. A process shares one device to an adapter for
     /// as long as that device is sound.
     pub fn open(wanted: Option<&str>) -> Result<Arc<Self>> {
         static OPEN: Mutex<Vec<Arc<Gpu>>> = Mutex::new(Vec::new());
-        let (adapter, handle) = choose(wanted)?;
+        let Found { adapter, handle, .. } = choose(wanted)?;
         let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
         open.retain(|gpu| gpu.check().is_ok());
         if let Some(gpu) = open.iter().find(|gpu| gpu.adapter == *adapter) {

@@ -7,7 +7,7 @@ pub mod fault_injection;
 mod memory;
 mod visible_devices;
 
-pub use adapter::{Adapter, adapters};
+pub use adapter::adapters;
 pub use device::Gpu;
 #[cfg(test)]
 pub use device::source;

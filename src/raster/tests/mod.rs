@@ -50,8 +50,15 @@ impl Case {
 
     fn draw(&self, rasterizer: &mut Rasterizer) -> RasterBuffers {
         let mut buffers = RasterBuffers::new(self.canvas);
+        let (setting, mut pieces) = (self.setting(), Vec::new());
+        for (index, body) in self.bodies.iter().enumerate() {
+            Windows::of(&setting, body)
+                .pieces(index, self.canvas.shift(-body.frame.pixel), |piece| pieces.push(piece));
+        }
         rasterizer
-            .draw(&self.setting(), &self.bodies, self.canvas, true, |chunk| buffers.merge(chunk, self.canvas))
+            .draw(&setting, &self.bodies, &mut pieces, Some(self.canvas), |chunk| {
+                buffers.merge(chunk, self.canvas)
+            })
             .unwrap();
         buffers
     }

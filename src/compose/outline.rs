@@ -1,17 +1,18 @@
 //! The optional one-pixel outline. It follows the sides of pixels, so it steps on diagonals, and where it
 //! would turn a square corner the corner's pixel is left out.
 
-use super::band::{Band, EdgeRule, Fragment};
+use super::band::Fragment;
+use super::rules::Composed;
 use crate::grid::SIDES;
-use crate::palette::Materials;
+use crate::paint::EdgeRule;
 use crate::scene::Outline;
 use glam::IVec2;
 
-impl Band {
+impl Composed<'_> {
     /// The object whose outline passes through a pixel.
-    fn edge_of(&self, at: IVec2, outer: bool) -> Option<&Fragment> {
-        let outlined = |fragment: &&Fragment| !matches!(fragment.rule, EdgeRule::Plain | EdgeRule::Dot);
-        let stands_over = |near: &Fragment, far: Option<&Fragment>| {
+    fn edge_of(&self, at: IVec2, outer: bool) -> Option<Fragment> {
+        let outlined = |fragment: &Fragment| !matches!(fragment.rule, EdgeRule::Plain | EdgeRule::Dot);
+        let stands_over = |near: &Fragment, far: Option<Fragment>| {
             far.is_none_or(|far| far.id != near.id && far.is_behind(near))
         };
         let own = self.fragment(at);
@@ -24,8 +25,8 @@ impl Band {
         }
     }
 
-    pub(super) fn outlined(&self, at: IVec2, outline: &Outline, materials: &Materials) -> Option<Fragment> {
-        let Some(edge) = self.edge_of(at, outline.outer) else { return self.shown(at, materials) };
+    pub(super) fn outlined(&self, at: IVec2, outline: &Outline) -> Option<Fragment> {
+        let Some(edge) = self.edge_of(at, outline.outer) else { return self.set_off(at) };
         let on_line =
             |side: IVec2| self.edge_of(at + side, outline.outer).is_some_and(|other| other.id == edge.id);
         let inside = |side: IVec2| self.fragment(at + side).filter(|other| other.id == edge.id);
@@ -36,13 +37,16 @@ impl Band {
             .filter(|&(a, b)| on_line(a) && on_line(b) && !on_line(a + b))
         {
             match (outline.outer, inside(-a), inside(-b)) {
-                (true, Some(beside), Some(_)) if inside(a + b).is_none() => return Some(*beside),
+                (true, Some(beside), Some(_)) if inside(a + b).is_none() => return Some(beside),
                 (false, None, None) if inside(a + b).is_some() => {
-                    return self.fragment(at - a).or(self.fragment(at - b)).copied();
+                    return self.fragment(at - a).or(self.fragment(at - b));
                 }
                 _ => {}
             }
         }
-        Some(Fragment { ink: materials.ink(outline.material.unwrap_or(edge.ink.material()), 0), ..*edge })
+        Some(Fragment {
+            ink: self.prepared.scene.materials.ink(outline.material.unwrap_or(edge.ink.material()), 0),
+            ..edge
+        })
     }
 }

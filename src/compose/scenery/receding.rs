@@ -2,8 +2,8 @@
 
 use super::map::{Map, SIGHT};
 use super::{Scenery, Strip};
+use crate::compose::ground::pattern;
 use crate::grid::round;
-use crate::paint::ground::pattern;
 use crate::random::Seed;
 use crate::scene::Texture;
 use glam::{IVec2, dvec2, ivec2};
@@ -81,7 +81,7 @@ impl Strip<'_> {
                 seed.field(place.x / 60.0, place.y / 2.5)
                     + 0.5 * seed.at(0).field(place.x / 19.0, place.y / 1.2)
             };
-            let haze = scenery.haze(row.px_per_m) + 0.25 * fray(scenery.seed.of("haze"));
+            let haze = scenery.prepared.haze(row.px_per_m) + 0.25 * fray(scenery.seed.of("haze"));
             self.haze[at] = haze as u8;
         }
     }

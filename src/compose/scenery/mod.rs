@@ -10,16 +10,14 @@ mod sky;
 mod slopes;
 mod water;
 
-pub use water::LONGEST_REFLECTION;
+pub use water::{LONGEST_REFLECTION, Water};
 
-use super::band::{Band, Fragment};
-use super::finish::Background;
 use super::ground::Ground;
 use crate::grid::{Grid, Rect};
 use crate::model::PreparedScene;
 use crate::palette::{Ink, Scale};
 use crate::random::Seed;
-use crate::scene::Texture;
+use crate::scene::{Scene, Texture};
 use glam::{DVec2, I64Vec2, IVec2};
 use map::{Map, SKY};
 use sky::Sky;
@@ -27,7 +25,6 @@ use sky::Sky;
 /// The ground, or a painted region.
 struct Surface {
     texture: Texture,
-    ramp: [Ink; 9],
     /// In the camera's plan. The ground has none.
     edge: Vec<DVec2>,
 }
@@ -40,51 +37,67 @@ pub struct Scenery<'a> {
     sky: Option<Sky<'a>>,
 }
 
-/// A strip of it.
-pub struct Strip<'a> {
+/// One pixel of it, before shadows fall on it and while its water is still.
+#[derive(Clone, Copy, Default)]
+pub struct Cell {
+    pub step: u8,
+    surface: u8,
+    haze: u8,
+    /// For water, what lies near it: bits that `water` gives a meaning to.
+    shore: u8,
+    /// Above the horizon, the sky. On water, what that mirrors in place of its own colour, if anything.
+    fixed: Ink,
+}
+
+impl Cell {
+    /// The inks of each surface.
+    pub fn ramps(scene: &Scene) -> Vec<[Ink; 9]> {
+        scene.grounds().map(|ground| scene.materials.inks(ground.material, Scale::GROUND)).collect()
+    }
+
+    /// Its ink once shadows have made `step` of its own.
+    #[inline]
+    pub fn ink(&self, step: u8, ramps: &[[Ink; 9]], scene: &Scene) -> Ink {
+        // Water shines by the sky, so a shadow takes little from it.
+        let step = if self.is_water() { step.max(self.step.saturating_sub(1)) } else { step };
+        match ramps.get(usize::from(self.surface)) {
+            Some(_) if self.fixed.is_some() => scene.materials.hazed(self.fixed, self.haze),
+            Some(ramp) => scene.materials.hazed(ramp[usize::from(step)], self.haze),
+            None => self.fixed,
+        }
+    }
+}
+
+/// A strip of it while it is painted.
+struct Strip<'a> {
     scenery: &'a Scenery<'a>,
     surfaces: Grid<u8>,
     steps: Grid<u8>,
     haze: Grid<u8>,
-    /// The colours that water mirrors in place of its own.
-    mirrored: Grid<Ink>,
-    /// The part of it above the horizon, which takes no shadows.
-    sky: Grid<Ink>,
 }
 
 impl<'a> Scenery<'a> {
-    /// `None` if there is only one flat ground.
-    pub fn new(prepared: &'a PreparedScene) -> Option<Self> {
+    pub fn new(prepared: &'a PreparedScene) -> Self {
         let (scene, camera) = (prepared.scene, &prepared.camera);
-        if !scene.has_scenery() {
-            return None;
-        }
+
         let regions = scene.regions.iter().filter_map(|region| Some((region.ground?, &region.edge[..])));
         let surfaces =
             std::iter::once((scene.ground, &[][..])).chain(regions).map(|(ground, edge)| Surface {
                 texture: ground.texture,
-                ramp: scene.materials.inks(ground.material, Scale::GROUND),
                 edge: edge.iter().map(|&corner| camera.plan(corner)).collect(),
             });
         let seed = scene.seed.of("scenery");
-        Some(Self {
-            prepared,
-            datum: camera.datum(),
-            seed,
-            surfaces: surfaces.collect(),
-            sky: Sky::new(prepared),
-        })
+        Self { prepared, datum: camera.datum(), seed, surfaces: surfaces.collect(), sky: Sky::new(prepared) }
     }
 
-    pub fn strip(&self, rect: Rect, band: &Band) -> Strip<'_> {
+    /// The cells of a part of the canvas, in row order.
+    pub fn paint(&self, rect: Rect) -> Vec<Cell> {
         let map = Map::new(self, rect);
         let mut strip = Strip {
             scenery: self,
             surfaces: Grid::from_fn(rect, |at| map.surfaces[at]),
             steps: Grid::new(rect),
             haze: Grid::new(rect),
-            mirrored: Grid::new(rect),
-            sky: self.sky.as_ref().map(|sky| sky.paint(rect)).unwrap_or_default(),
         };
         let receding = self.prepared.camera.perspective.is_some();
         if receding {
@@ -93,13 +106,19 @@ impl<'a> Scenery<'a> {
             strip.lay_flat()
         }
         strip.draw_edges(&map);
-        if self.prepared.scene.has_water() {
-            strip.flood(&map, band);
-        }
         if receding {
             strip.strew(&map);
         }
-        strip
+        let shores = strip.still_water(&map);
+        let sky = self.sky.as_ref().map(|sky| sky.paint(rect).cells).unwrap_or_default();
+        let cell = |n: usize| Cell {
+            step: strip.steps.cells[n],
+            surface: strip.surfaces.cells[n],
+            haze: strip.haze.cells[n],
+            shore: shores.cells[n],
+            fixed: sky.get(n).copied().unwrap_or_default(),
+        };
+        (0..rect.area()).map(cell).collect()
     }
 
     /// A pixel's place from the datum.
@@ -109,13 +128,6 @@ impl<'a> Scenery<'a> {
 
     fn texture(&self, surface: u8) -> Option<Texture> {
         self.surfaces.get(usize::from(surface)).map(|surface| surface.texture)
-    }
-
-    /// How many steps of haze lie before what is drawn at this scale, with the fraction toward the next.
-    fn haze(&self, px_per_m: f64) -> f64 {
-        let (camera, backdrop) = (&self.prepared.camera, &self.prepared.scene.backdrop);
-        let (Some(view), Some(backdrop)) = (camera.perspective, backdrop) else { return 0.0 };
-        backdrop.haze(&view, camera.px_per_m / px_per_m)
     }
 }
 
@@ -135,35 +147,7 @@ impl Strip<'_> {
     /// Paints a pixel as part of a surface, if it is in the strip.
     fn put(&mut self, at: IVec2, surface: u8, step: u8) {
         if self.surfaces.rect.contains(at) && self.surfaces[at] != SKY {
-            (self.surfaces[at], self.steps[at], self.mirrored[at]) = (surface, step, Ink::NONE);
+            (self.surfaces[at], self.steps[at]) = (surface, step);
         }
-    }
-}
-
-impl Background for Strip<'_> {
-    fn steps(&self) -> &[u8] {
-        &self.steps.cells
-    }
-
-    fn ink(&self, offset: usize, step: u8) -> Ink {
-        let Scenery { surfaces, prepared, .. } = self.scenery;
-        // Water shines by the sky, so a shadow takes little from it.
-        let wet = self.scenery.texture(self.surfaces.cells[offset]) == Some(Texture::Water);
-        let step = if wet { step.max(self.steps.cells[offset].saturating_sub(1)) } else { step };
-        match surfaces.get(usize::from(self.surfaces.cells[offset])) {
-            Some(_) if self.mirrored.cells[offset].is_some() => {
-                prepared.scene.materials.hazed(self.mirrored.cells[offset], self.haze.cells[offset])
-            }
-            Some(surface) => {
-                prepared.scene.materials.hazed(surface.ramp[usize::from(step)], self.haze.cells[offset])
-            }
-            None => self.sky.cells[offset],
-        }
-    }
-
-    fn hazed(&self, fragment: &Fragment) -> Ink {
-        let PreparedScene { scene, camera, .. } = self.scenery.prepared;
-        let steps = self.scenery.haze(camera.scale_at(scene.objects[fragment.id as usize - 1].at));
-        scene.materials.hazed(fragment.ink, steps as u8)
     }
 }

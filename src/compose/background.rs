@@ -1,0 +1,121 @@
+//! What lies behind the objects, kept from one picture to the next. It is fixed to the world, so a pan moves it along
+//! and paints only what comes into view.
+
+use super::band::SLICE;
+use super::ground::Ground;
+use super::scenery::{Cell, Scenery};
+use crate::digest::{Digest, Key};
+use crate::grid::{Grid, Rect};
+use crate::model::PreparedScene;
+use glam::{I64Vec2, IVec2, ivec2};
+use rayon::prelude::*;
+
+/// One of the two grids is in use.
+#[derive(Default)]
+pub struct Background {
+    /// What it shows, and the pixel to which that is fixed.
+    kept: Option<(Key, I64Vec2)>,
+    /// The steps of one dry ground from edge to edge.
+    pub steps: Grid<u8>,
+    pub scenery: Grid<Cell>,
+}
+
+/// Of all that the painters of the background read, but for where the camera has panned to.
+fn key(prepared: &PreparedScene) -> Key {
+    let PreparedScene { scene, camera, light, .. } = prepared;
+    let mut digest = Digest::default();
+    digest.whole(scene.seed.0).whole(scene.ground.texture as u8).reals(&[camera.px_per_m, camera.elevation]);
+    if scene.has_scenery() {
+        let view = (camera.azimuth, camera.perspective, scene.size, light, scene.materials.haze.is_some());
+        digest.text(&format!("{view:?} {:?} {:?}", scene.backdrop, scene.grounds().collect::<Vec<_>>()));
+        scene.materials.list.iter().for_each(|material| _ = digest.whole(material.digest));
+        for region in scene.regions.iter().filter(|region| region.ground.is_some()) {
+            digest.whole(region.edge.len() as u64);
+            region.edge.iter().for_each(|corner| _ = digest.reals(&corner.to_array()));
+        }
+    }
+    digest.finish()
+}
+
+/// Lays a grid over `rect`. Within `reused`, each cell is the one that lay `moved` back from it, and `paint` gives the
+/// cells of the rest, a part at a time.
+fn scroll<T: Copy + Default + Send>(
+    grid: &mut Grid<T>,
+    rect: Rect,
+    reused: Rect,
+    moved: IVec2,
+    paint: impl Fn(Rect) -> Vec<T> + Sync,
+) {
+    let width = rect.size().x as usize;
+    if reused.is_empty() {
+        grid.rect = rect;
+        grid.cells.resize(rect.area(), T::default());
+    } else if moved != IVec2::ZERO {
+        let mut shift = |y: i32| {
+            let (from, to) = (rect.offset(reused.min.with_y(y) - moved), rect.offset(reused.min.with_y(y)));
+            grid.cells.copy_within(from..from + reused.size().x as usize, to);
+        };
+        match moved.y > 0 {
+            true => (reused.min.y..reused.max.y).rev().for_each(&mut shift),
+            false => (reused.min.y..reused.max.y).for_each(&mut shift),
+        }
+    }
+    if reused == rect {
+        return;
+    }
+    grid.cells.par_chunks_mut(width * SLICE as usize).enumerate().for_each(|(number, cells)| {
+        let slice = rect.rows(number as i32 * SLICE, SLICE);
+        let Rect { min, max } = Some(reused.intersect(slice))
+            .filter(|own| !own.is_empty())
+            .unwrap_or(Rect::new(slice.max, slice.max));
+        let around = [
+            Rect::new(slice.min, slice.max.with_y(min.y)),
+            Rect::new(slice.min.with_y(max.y), slice.max),
+            Rect::new(slice.min.with_y(min.y), ivec2(min.x, max.y)),
+            Rect::new(ivec2(max.x, min.y), slice.max.with_y(max.y)),
+        ];
+        for part in around.into_iter().filter(|part| !part.is_empty()) {
+            for (y, row) in (part.min.y..).zip(paint(part).chunks(part.size().x as usize)) {
+                cells[slice.offset(part.min.with_y(y))..][..row.len()].copy_from_slice(row);
+            }
+        }
+    });
+}
+
+impl Background {
+    /// Makes it show a part of the canvas.
+    pub fn update(&mut self, prepared: &PreparedScene, rect: Rect) {
+        let (scene, key, datum) = (prepared.scene, key(prepared), prepared.camera.datum());
+        let before = if scene.has_scenery() { self.scenery.rect } else { self.steps.rect };
+        let kept = self.kept.take().filter(|kept| kept.0 == key && before == rect);
+        let moved = kept.map(|kept| {
+            datum.saturating_sub(kept.1).clamp(I64Vec2::splat(-1 << 20), I64Vec2::splat(1 << 20))
+        });
+        let moved = moved.map_or(rect.size(), |moved| moved.as_ivec2());
+        let mut reused = rect.intersect(rect.shift(moved));
+        if scene.has_scenery() {
+            // The clouds and ridges that are laid out depend on the columns in view.
+            if prepared.camera.perspective.is_some() && moved.x != 0 {
+                reused.min.y = datum.y.clamp(reused.min.y.into(), rect.max.y.max(reused.min.y).into()) as i32;
+            }
+            let scenery = std::sync::OnceLock::new();
+            scroll(&mut self.scenery, rect, reused, moved, |part| {
+                scenery.get_or_init(|| Scenery::new(prepared)).paint(part)
+            });
+            self.steps = Grid::default();
+        } else {
+            let ground = Ground::new(prepared, scene.ground.texture);
+            scroll(&mut self.steps, rect, reused, moved, |part| ground.steps(part));
+            self.scenery = Grid::default();
+        }
+        self.kept = Some((key, datum));
+    }
+
+    pub fn forget(&mut self) {
+        self.kept = None;
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.steps.cells.capacity() + self.scenery.cells.capacity() * size_of::<Cell>()
+    }
+}

@@ -1,0 +1,159 @@
+//! Puts the picture together: depth-tests the objects' layers, and lays them and their shadows over the ground.
+//!
+//! It holds a band's layers until it has them all, and then works a slice at a time. A slice stays in the processor's
+//! cache from its first sprite to its last rule, which a whole band would not.
+
+mod background;
+mod band;
+mod finish;
+mod ground;
+mod outline;
+mod rules;
+mod scenery;
+
+pub use band::{Instance, Placed};
+
+use crate::grid::Rect;
+use crate::model::PreparedScene;
+use crate::palette::Ink;
+use crate::scene::Scene;
+use background::Background;
+use band::{Band, SLICE, by_slice};
+use glam::IVec2;
+use rayon::prelude::*;
+use rules::Composed;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// Past this many bytes, new layers are no longer held but go into one band as they come.
+const MAX_HELD: usize = 64 << 20;
+
+/// Where a band's rows go.
+pub struct Target<'a> {
+    pub pixels: &'a mut [u8],
+    /// Turns a row of inks into a row of `pixels`.
+    pub convert: &'a (dyn Fn(&[Ink], &mut [u8]) + Sync),
+    /// For the id of the object painted at each pixel, or 0.
+    pub objects: Option<&'a mut [u32]>,
+}
+
+impl Target<'_> {
+    /// Its parts of so many rows each, if it has `of` rows in all.
+    pub fn split(&mut self, rows: usize, of: usize) -> Vec<Target<'_>> {
+        let mut objects =
+            self.objects.as_mut().map(|ids| (ids.len() / of * rows, ids)).map(|(n, ids)| ids.chunks_mut(n));
+        let (length, convert) = (self.pixels.len() / of * rows, self.convert);
+        let part = |pixels| Target { pixels, convert, objects: objects.as_mut().and_then(Iterator::next) };
+        self.pixels.chunks_mut(length).map(part).collect()
+    }
+}
+
+pub struct Compositor {
+    rect: Rect,
+    /// In order of id.
+    pub instances: Vec<Instance>,
+    layers: Vec<Placed>,
+    /// The memory of the layers that were painted for this band.
+    held: usize,
+    pub max_held: usize,
+    whole: Option<Band>,
+    background: Background,
+    /// Bands whose memory can be used again.
+    spare: Mutex<Vec<Band>>,
+}
+
+impl Default for Compositor {
+    fn default() -> Self {
+        let (rect, instances, layers, background, spare) = Default::default();
+        Self { rect, instances, layers, held: 0, max_held: MAX_HELD, whole: None, background, spare }
+    }
+}
+
+impl Compositor {
+    /// Empties it for a part of the canvas, and returns the region that has to be painted into it.
+    pub fn start(&mut self, scene: &Scene, rect: Rect) -> Rect {
+        (self.rect, self.held, self.whole) = (rect, 0, None);
+        self.instances.clear();
+        self.layers.clear();
+        Band::region(scene, rect)
+    }
+
+    fn spare(&self) -> MutexGuard<'_, Vec<Band>> {
+        self.spare.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn band(&self, scene: &Scene, rect: Rect) -> Band {
+        let mut band = self.spare().pop().unwrap_or_default();
+        band.start(scene, rect);
+        band
+    }
+
+    /// Takes layers in any order. `bytes` is the memory of those that were just painted.
+    pub fn add(&mut self, scene: &Scene, layers: impl IntoIterator<Item = Placed>, bytes: usize) {
+        self.layers.extend(layers);
+        self.held += bytes;
+        if self.held > self.max_held {
+            self.whole = Some(self.flush(scene));
+        }
+    }
+
+    /// One band with all the layers so far.
+    fn flush(&mut self, scene: &Scene) -> Band {
+        let mut band = self.whole.take().unwrap_or_else(|| self.band(scene, self.rect));
+        band.add_in_slices(&self.layers, &self.instances);
+        self.layers.clear();
+        band
+    }
+
+    /// Writes its rows of the picture. Returns whether any object shows.
+    pub fn finish(&mut self, prepared: &PreparedScene, target: &mut Target) -> bool {
+        let (scene, rect) = (prepared.scene, self.rect);
+        self.background.update(prepared, rect);
+        // Water looks far above itself.
+        let whole = (self.whole.is_some() || scene.has_water()).then(|| self.flush(scene));
+        let (instances, lists) =
+            (&self.instances[..], by_slice(&self.layers, &self.instances, rect, Band::MARGIN));
+        let slice = |(number, (target, layers)): (usize, (Target, Vec<&Placed>))| {
+            let rect = rect.rows(number as i32 * SLICE, SLICE);
+            let finish =
+                |band: &Band| Composed { band, instances, prepared }.finish(rect, &self.background, target);
+            if let Some(band) = &whole {
+                return finish(band);
+            }
+            let mut band = self.band(scene, rect);
+            band.add(&layers, instances);
+            let shows = finish(&band);
+            self.spare().push(band);
+            shows
+        };
+        let slices = target.split(SLICE as usize, rect.size().y as usize).into_par_iter().zip(lists);
+        let shows = slices.enumerate().map(slice).reduce(|| false, |a, b| a | b);
+        self.spare().extend(whole);
+        self.layers.clear();
+        shows
+    }
+
+    /// In place of `finish`: the index of the object painted at one pixel.
+    pub fn pick(&mut self, prepared: &PreparedScene, at: IVec2) -> Option<usize> {
+        let band = self.flush(prepared.scene);
+        let shown = Composed { band: &band, instances: &self.instances, prepared }.shown(at);
+        self.spare().push(band);
+        shown.map(|fragment| self.instances[fragment.id as usize].index as usize)
+    }
+
+    /// The memory of the ground that it keeps.
+    pub fn ground_bytes(&self) -> usize {
+        self.background.bytes()
+    }
+
+    /// Makes the next picture paint all its ground.
+    pub fn forget_ground(&mut self) {
+        self.background.forget();
+    }
+
+    /// The memory that it works in.
+    pub fn scratch_bytes(&self) -> usize {
+        let lists =
+            self.instances.capacity() * size_of::<Instance>() + self.layers.capacity() * size_of::<Placed>();
+        lists + self.spare().iter().map(Band::bytes).sum::<usize>()
+    }
+}

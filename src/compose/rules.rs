@@ -1,0 +1,112 @@
+//! The rules for one pixel: clean shadows, and where two objects meet.
+
+use super::band::{Band, Fragment, Instance};
+use crate::grid::{CORNERS, SIDES};
+use crate::model::PreparedScene;
+use crate::paint::{EdgeRule, Mark, flag};
+use glam::IVec2;
+
+/// Two objects that meet with less than this between their lightnesses would merge.
+const MIN_CONTRAST: f32 = 10.0;
+/// The steps that a stone drops in a pocket between two others.
+const POCKET: u8 = 4;
+/// The marks that put the ground at one of its darkest steps, whatever lies round it.
+const CONTACT: u8 = flag::of(Mark::Contact) | flag::of(Mark::SoftContact);
+/// Shadow or object, which is what a shadow's edge is judged against.
+const DARK: u8 = !(flag::of(Mark::Faint) | flag::STONY);
+
+/// A band that has all its layers.
+pub struct Composed<'a> {
+    pub band: &'a Band,
+    pub instances: &'a [Instance],
+    pub prepared: &'a PreparedScene<'a>,
+}
+
+/// What the ground's step becomes, given the flags of its pixel and of those beside it. It has no branches, so that
+/// many pixels go at once.
+#[inline(always)]
+pub fn ground_step(own: u8, sides: [u8; 4], step: u8) -> u8 {
+    let has = |mark: Mark| own & flag::of(mark) != 0;
+    let dark = sides.iter().fold(0, |count: u8, side| count.wrapping_add(u8::from(side & DARK != 0)));
+    let shadow = sides.iter().fold(false, |any, side| any | (side & DARK != 0) & (side & flag::COVERED == 0));
+    // A shadow needs two dark sides, and light with three beside a shadow joins it.
+    let cast = (dark >= 2) & (own & flag::CAST != 0) | (dark >= 3) & shadow;
+    let lit = if has(Mark::Faint) { step.saturating_sub(1) } else { step };
+    let step = if cast | has(Mark::Shadow) { step.saturating_sub(2).min(4) } else { lit };
+    let step = if has(Mark::Deep) { 2 } else { step };
+    let step = if has(Mark::SoftContact) { 1 } else { step };
+    if has(Mark::Contact) { 0 } else { step }
+}
+
+impl Composed<'_> {
+    #[inline]
+    pub fn fragment(&self, at: IVec2) -> Option<Fragment> {
+        self.band.fragment(at, self.instances)
+    }
+
+    /// The object that the picture shows at a pixel, as it shows it.
+    pub fn shown(&self, at: IVec2) -> Option<Fragment> {
+        self.prepared
+            .scene
+            .outline
+            .as_ref()
+            .map_or_else(|| self.set_off(at), |outline| self.outlined(at, outline))
+    }
+
+    /// The object at a pixel, set off from any nearer one that it would merge with.
+    pub(super) fn set_off(&self, at: IVec2) -> Option<Fragment> {
+        let (own, materials) = (self.fragment(at)?, &self.prepared.scene.materials);
+        let nearer =
+            |step: IVec2| self.fragment(at + step).filter(|other| other.id != own.id && own.is_behind(other));
+        let beside = SIDES.map(nearer);
+        let (sides, corners) =
+            (|| beside.iter().flatten().copied(), || CORNERS.into_iter().filter_map(nearer));
+        let alike =
+            |other: Fragment| (materials.value(other.ink) - materials.value(own.ink)).abs() < MIN_CONTRAST;
+        let step = own.ink.step();
+        let lowered = |by: u8| {
+            Some(Fragment { ink: own.ink.with_step(step.saturating_sub(by).max(step.min(1))), ..own })
+        };
+        match own.rule {
+            EdgeRule::Plain => Some(own),
+            // Dots never touch, and a glyph has too few steps to spare: the ground shows between them instead.
+            EdgeRule::Dot if sides().chain(corners()).any(|other| other.rule == EdgeRule::Dot) => None,
+            EdgeRule::Glyph if sides().any(|other| other.rule == EdgeRule::Glyph) => None,
+            // In a heap a dark line round each stone is an outline. They part by value, staying in the light
+            // if they are lit, and by a pocket wherever three meet.
+            EdgeRule::Stone if sides().any(|other| other.rule == EdgeRule::Stone) => {
+                let first = sides().next().map(|other| other.id);
+                let pocket = sides().chain(corners()).any(|other| Some(other.id) != first);
+                lowered(match sides().any(alike) {
+                    _ if pocket => POCKET,
+                    true => 1 + u8::from(step >= 6),
+                    false => 0,
+                })
+            }
+            // A dark coat has no two steps to drop, so it goes down to its last.
+            EdgeRule::Figure if step <= 2 && sides().any(alike) => {
+                Some(Fragment { ink: own.ink.with_step(0), ..own })
+            }
+            _ if sides().any(alike) => lowered(2),
+            _ => Some(own),
+        }
+    }
+
+    /// Whether a ground pixel is shut in by stones on all four sides, within two pixels, and by more than one.
+    pub fn is_pocket(&self, at: IVec2) -> bool {
+        let (Band { flags, samples, .. }, n) = (self.band, self.band.area.offset(at));
+        // Between three bare pixels in a row there is room for light, unless outlines fill them.
+        let is_open = (n - 1..=n + 1).all(|n| flags[n] == 0 && samples[n] == 0)
+            && self.prepared.scene.outline.is_none();
+        if is_open || flags[n] & CONTACT != 0 {
+            return false;
+        }
+        let stone = |side: IVec2| {
+            let nearest = self.fragment(at + side).or_else(|| self.fragment(at + 2 * side));
+            nearest.filter(|fragment| fragment.rule == EdgeRule::Stone).map(|fragment| fragment.id)
+        };
+        let Some(first) = stone(SIDES[0]) else { return false };
+        let stones = SIDES.map(stone);
+        !stones.contains(&None) && stones != [Some(first); 4]
+    }
+}

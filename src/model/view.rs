@@ -1,0 +1,76 @@
+//! What a caller can ask of a scene before its camera: where a point shows, and how an object stands.
+
+use super::Camera;
+use crate::error::Result;
+use crate::motion::Scale;
+use crate::scene::spec::Point;
+use crate::scene::{Id, Kind, Scene};
+
+/// Converts between the world and one picture. Columns and rows count from its top left corner, and the middle of a
+/// pixel lies half of one farther.
+#[derive(Clone, Copy, Debug)]
+pub struct Viewport(pub(crate) Camera);
+
+impl Viewport {
+    /// The column and row of a point in metres, or `None` if it is behind a landscape's eye or past its horizon.
+    pub fn to_screen(&self, at: impl Point) -> Option<[f64; 2]> {
+        let at = at.xyz().into();
+        self.0.shows(at).then(|| self.0.screen(at).into())
+    }
+
+    /// The point of the ground at a column and row, or `None` if that is sky or the ground is seen edge-on.
+    pub fn to_ground(&self, pixel: [f64; 2]) -> Option<[f64; 2]> {
+        self.0.ground_at(pixel.into()).map(Into::into)
+    }
+
+    /// Pixels to a metre at the camera's target.
+    pub fn px_per_m(&self) -> f64 {
+        self.0.px_per_m
+    }
+}
+
+/// One object as it stands.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ObjectInfo<'a> {
+    /// `tube`, `stone`, `log`, `figure`, `tree` or `stamp`.
+    pub kind: &'static str,
+    /// Its anchor, in metres.
+    pub at: [f64; 3],
+    /// In degrees.
+    pub heading: f64,
+    /// A figure's species.
+    pub species: Option<&'a str>,
+    /// A figure's pose.
+    pub pose: Option<&'a str>,
+    /// A figure's place in its cycle, from 0 to 1.
+    pub phase: f64,
+    /// The metres that a figure travels in a cycle of its gait, or 0. Its feet stay planted if its phase grows by the
+    /// distance that it moves over this.
+    pub stride: f64,
+    /// The seconds that a cycle of a figure's pose usually takes, or 0.
+    pub cycle: f64,
+}
+
+impl Scene {
+    /// How an object stands, before any time has passed.
+    pub fn object(&self, id: Id) -> Result<ObjectInfo<'_>> {
+        let object = &self.objects[self.index_of(id)?];
+        let (kind, at, heading) = (object.kind_name(), object.at.into(), object.heading);
+        let info =
+            ObjectInfo { kind, at, heading, species: None, pose: None, phase: 0.0, stride: 0.0, cycle: 0.0 };
+        let Kind::Figure(figure) = &object.kind else { return Ok(info) };
+        let (species, pose) = (&figure.breed.species, &figure.breed.species.poses[figure.pose]);
+        // The scale matters only to a figure of a fixed size in pixels, and may be costly to find.
+        let px_per_m = object.size_px.map_or(1.0, |_| Camera::framing(self).scale_at(object.at));
+        let scale = Scale { px_per_m, stated: true, perspective: None, crowd: self.crowd };
+        Ok(ObjectInfo {
+            species: Some(&species.name),
+            pose: Some(&pose.name),
+            phase: figure.phase,
+            stride: pose.advance() * scale.height(object, figure),
+            cycle: pose.seconds(species),
+            ..info
+        })
+    }
+}

@@ -1,0 +1,157 @@
+//! A painted piece as it is kept and composed: only the pixels that it touches, eight at a time.
+
+use super::sprite::{Mark, Sprite};
+use crate::grid::{Grid, Rect};
+use crate::model::Subject;
+use crate::palette::Ink;
+use crate::raster::CLAIM;
+use crate::scene::{Kind, Object};
+use glam::{IVec2, ivec2};
+
+/// Pixels of a row to a block.
+pub const BLOCK: usize = 8;
+
+/// Which of the rules for meeting objects each falls under.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum EdgeRule {
+    /// Left exactly as it was drawn.
+    #[default]
+    Plain,
+    Stone,
+    Wood,
+    Figure,
+    Glyph,
+    Dot,
+}
+
+impl EdgeRule {
+    pub fn of(object: &Object, subject: &Subject) -> Self {
+        match (subject, &object.kind) {
+            (_, Kind::Tube(spec)) if spec.style.is_some() => Self::Plain,
+            (_, Kind::Figure(spec)) if spec.breed.style.is_some() => Self::Plain,
+            (Subject::Tree(_) | Subject::Stamp, _) => Self::Plain,
+            (Subject::Stone(_), _) => Self::Stone,
+            (Subject::Tube(_) | Subject::Log(_), _) => Self::Wood,
+            (Subject::Figure(_), _) => Self::Figure,
+            (Subject::FigureGlyph(size), _) if *size < super::glyph::figure::DOT_UNDER => Self::Dot,
+            (Subject::FigureGlyph(_), _) => Self::Glyph,
+        }
+    }
+}
+
+/// What lies at a pixel, as bits of a byte. The lowest five are the marks.
+pub mod flag {
+    use super::Mark;
+
+    /// At least half of the ground's samples are in shadow.
+    pub const CAST: u8 = 1 << 5;
+    pub const COVERED: u8 = 1 << 6;
+    /// A stone lies here, though something may lie over it.
+    pub const STONY: u8 = 1 << 7;
+
+    pub const fn of(mark: Mark) -> u8 {
+        1 << (mark as u8 - 1)
+    }
+}
+
+/// Pixels of an object from `at` rightward. Some may be empty.
+#[derive(Clone, Copy, Default)]
+pub struct Dots {
+    pub at: IVec2,
+    pub inks: [Ink; BLOCK],
+    pub z: [f32; BLOCK],
+}
+
+/// Flags for the ground from `at` rightward.
+#[derive(Clone, Copy)]
+pub struct Marks {
+    pub at: IVec2,
+    pub flags: [u8; BLOCK],
+}
+
+/// In its object's view axes. Each list is in order of row.
+#[derive(Default)]
+pub struct Layer {
+    /// Holds the start of every block.
+    pub rect: Rect,
+    pub dots: Box<[Dots]>,
+    pub marks: Box<[Marks]>,
+    /// Ground with under half of its samples in shadow. Two such shadows may add up to one that shows.
+    pub fringe: Box<[(IVec2, u16)]>,
+}
+
+/// The blocks that hold the cells of a grid within `keep` for which `is_on` holds.
+#[inline]
+fn blocks<T, B>(
+    grid: &Grid<T>,
+    keep: Rect,
+    is_on: impl Fn(&T) -> bool,
+    block: impl Fn(IVec2, &[T]) -> B,
+) -> Box<[B]> {
+    let rect = grid.rect.intersect(keep);
+    let mut blocks =
+        Vec::with_capacity(rect.size().y as usize * (rect.size().x as usize).div_ceil(BLOCK).min(16));
+    for y in (rect.min.y..rect.max.y).filter(|_| !rect.is_empty()) {
+        let (row, mut x) = (&grid.cells[grid.rect.offset(rect.min.with_y(y))..][..rect.size().x as usize], 0);
+        while let Some(empty) = row.get(x..).and_then(|rest| rest.iter().position(&is_on)) {
+            x += empty;
+            blocks.push(block(ivec2(rect.min.x + x as i32, y), &row[x..row.len().min(x + BLOCK)]));
+            x += BLOCK;
+        }
+    }
+    blocks.into()
+}
+
+fn marks<T>(grid: &Grid<T>, keep: Rect, flags: impl Fn(&T) -> u8) -> Box<[Marks]> {
+    let block =
+        |at, cells: &[T]| Marks { at, flags: std::array::from_fn(|n| cells.get(n).map_or(0, &flags)) };
+    blocks(grid, keep, |cell| flags(cell) != 0, block)
+}
+
+impl Layer {
+    /// The part of a sprite that lies in `keep`.
+    pub fn of_sprite(sprite: &Sprite, keep: Rect) -> Self {
+        let kept = || sprite.marks.iter().filter(|mark| keep.contains(mark.0));
+        let mut flags: Grid<u8> = Grid::new(Rect::holding(kept().map(|mark| mark.0)));
+        kept().for_each(|&(at, mark)| flags[at] |= flag::of(mark));
+        let dots = blocks(
+            &sprite.dots,
+            keep,
+            |dot| dot.ink.is_some(),
+            |at, dots| {
+                let mut block = Dots { at, ..Dots::default() };
+                for (n, dot) in dots.iter().enumerate() {
+                    (block.inks[n], block.z[n]) = (dot.ink, dot.z);
+                }
+                block
+            },
+        );
+        let rect = sprite.dots.rect.intersect(keep).union(flags.rect);
+        Self { rect, dots, marks: marks(&flags, keep, |&flags| flags), fringe: Box::default() }
+    }
+
+    /// The part of a shadow that lies in `keep`, from the samples of each pixel that are in it.
+    pub fn of_shadow(samples: &Grid<u16>, keep: Rect) -> Self {
+        let is_cast = |samples: u16| samples == u16::MAX || samples != 0 && samples.count_ones() >= CLAIM;
+        let mut fringe = Vec::new();
+        for (y, row) in
+            (samples.rect.min.y..).zip(samples.cells.chunks(samples.rect.size().x.max(1) as usize))
+        {
+            let faint =
+                (samples.rect.min.x..).zip(row).filter(|&(_, &samples)| samples != 0 && !is_cast(samples));
+            fringe
+                .extend(faint.map(|(x, &samples)| (ivec2(x, y), samples)).filter(|own| keep.contains(own.0)));
+        }
+        let marks = marks(samples, keep, |&samples| if is_cast(samples) { flag::CAST } else { 0 });
+        Self { rect: samples.rect.intersect(keep), dots: Box::default(), marks, fringe: fringe.into() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.dots.is_empty() && self.marks.is_empty() && self.fringe.is_empty()
+    }
+
+    /// The memory that it takes.
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + size_of_val(&*self.dots) + size_of_val(&*self.marks) + size_of_val(&*self.fringe)
+    }
+}

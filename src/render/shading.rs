@@ -1,0 +1,137 @@
+//! Which objects may shade each one. A painter works a shadow into its drawing, so a drawing can be used again only
+//! while all of those keep their looks and their places beside it.
+
+use super::bvh::{Bounds, Bvh};
+use super::sprites::Member;
+use crate::compose::Instance;
+use crate::digest::{Key, key_of};
+use crate::model::PreparedScene;
+use crate::raster::{Body, SunAxes, shaded_probes};
+use crate::scene::Kind;
+use glam::DVec3;
+use rayon::prelude::*;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// Boxes are this many pixels wider, for the rounding of origins and rays.
+const SLACK: f64 = 1.0;
+/// One of a crowd is in shadow if its back is: the point this many H over its anchor.
+const BACK: f64 = 0.8;
+/// An object with more casters than this, and one for every so many of its pixels, is cheaper to draw than to key.
+const MAX_CASTERS: f64 = 64.0;
+const PIXELS_TO_A_CASTER: f64 = 8.0;
+
+/// The shadows that fall on an object.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Shading {
+    /// All of it is in shadow, or none.
+    Whole(bool),
+    /// It takes a ray from each pixel. The key stands for all that those may meet, unless that is too much to list.
+    Traced(Option<Key>),
+}
+
+/// The members of one band, as the sun sees them.
+pub struct Casters<'a> {
+    prepared: &'a PreparedScene<'a>,
+    instances: &'a [Instance],
+    members: &'a [Member],
+    sun: SunAxes,
+    tree: Bvh,
+}
+
+fn placed(sun: &SunAxes, instance: &Instance, [min, max]: Bounds) -> Bounds {
+    let (anchor, zoom) = (sun.from_local * instance.frame.world, f64::from(instance.frame.stance.zoom));
+    let slack = SLACK * zoom.max(1.0);
+    [anchor + min * zoom - slack, anchor + max * zoom + slack]
+}
+
+impl<'a> Casters<'a> {
+    /// `None` if nothing casts a shadow on another object.
+    pub fn new(
+        prepared: &'a PreparedScene,
+        instances: &'a [Instance],
+        members: &'a [Member],
+    ) -> Option<Self> {
+        let sun = SunAxes::new(&prepared.camera.setting).filter(|_| members.len() > 1)?;
+        let casters = (0..).zip(instances.iter().zip(members)).filter(|(_, (_, member))| member.extent.casts);
+        let boxes: Vec<_> =
+            casters.map(|(n, (instance, member))| (placed(&sun, instance, member.extent.sun), n)).collect();
+        (!boxes.is_empty()).then(|| Self { prepared, instances, members, sun, tree: Bvh::new(boxes) })
+    }
+
+    /// Where one of a crowd asks for the sun.
+    fn back(&self, number: usize) -> Option<DVec3> {
+        let (object, camera) =
+            (&self.prepared.objects[self.instances[number].index as usize], &self.prepared.camera);
+        let Kind::Figure(figure) = &object.kind else { return None };
+        let height = || object.size(camera.scale_at(object.at)) / figure.breed.species.size;
+        camera.in_crowd(object).then(|| DVec3::Z * BACK * height())
+    }
+
+    /// Visits the other members that may shade one. Returns false if it gave up, as they are too many.
+    fn visit(&self, number: usize, mut visit: impl FnMut(usize)) -> bool {
+        let own = self.members[number].extent.sun;
+        let mut left = MAX_CASTERS + (own[1] - own[0]).truncate().element_product() / PIXELS_TO_A_CASTER;
+        let own = self.back(number).map_or(own, |back| [self.sun.from_local * back; 2]);
+        self.tree.casters(&placed(&self.sun, &self.instances[number], own), &mut |other| {
+            if other as usize != number {
+                visit(other as usize);
+            }
+            left -= 1.0;
+            left > 0.0
+        })
+    }
+
+    fn traced(&self, number: usize) -> Shading {
+        let (frame, mut key, mut found) = (&self.instances[number].frame, Some(0_u128), false);
+        let listed = self.visit(number, |other| {
+            found = true;
+            let (theirs, look) = (&self.instances[other].frame, self.members[other].look);
+            key = key.zip(look).map(|(sum, look)| {
+                let [x, y, z] =
+                    self.sun.origin(theirs).wrapping_sub(self.sun.origin(frame)).to_array().map(|n| n as u64);
+                let [own, zoom] = [frame, theirs].map(|frame| u64::from(frame.stance.zoom.to_bits()));
+                sum.wrapping_add(key_of(&[look as u64, (look >> 64) as u64, x, y, z, own, zoom]))
+            });
+        });
+        if found { Shading::Traced(key.filter(|_| listed)) } else { Shading::Whole(false) }
+    }
+
+    /// One for each member.
+    pub fn shadings(&self) -> Vec<Shading> {
+        let numbers = (0..self.members.len()).into_par_iter().with_min_len(128);
+        let shading =
+            |n: usize| if self.members[n].extent.receives { self.traced(n) } else { Shading::Whole(false) };
+        let mut shadings: Vec<Shading> = numbers.map(shading).collect();
+
+        // One ray settles each of a crowd.
+        let asks = |n: &usize| shadings[*n] != Shading::Whole(false) && self.back(*n).is_some();
+        let asking: Vec<usize> = (0..shadings.len()).filter(asks).collect();
+        if !asking.is_empty() {
+            let casters = self.of(&asking).into_par_iter().enumerate().filter(|(_, casts)| *casts);
+            let body = |(n, _): (usize, bool)| Body {
+                probes: Vec::new(),
+                ..self.prepared.body(self.instances[n].index as usize).0
+            };
+            let mut bodies: Vec<Body> = casters.map(body).collect();
+            let probe = |&n: &usize| Body {
+                frame: self.instances[n].frame,
+                probes: self.back(n).into_iter().collect(),
+                ..Body::default()
+            };
+            bodies.extend(asking.iter().map(probe));
+            let shaded = shaded_probes(&self.prepared.camera.setting, &bodies);
+            asking.into_iter().zip(shaded).for_each(|(n, shaded)| shadings[n] = Shading::Whole(shaded));
+        }
+        shadings
+    }
+
+    /// For each member, whether it may shade any of these.
+    pub fn of(&self, receivers: &[usize]) -> Vec<bool> {
+        let casts: Vec<AtomicBool> = self.members.iter().map(|_| AtomicBool::new(false)).collect();
+        let mark = |&n: &usize| self.visit(n, |other| casts[other].store(true, Ordering::Relaxed));
+        match receivers.par_iter().with_min_len(128).all(mark) {
+            true => casts.into_iter().map(AtomicBool::into_inner).collect(),
+            false => self.members.iter().map(|member| member.extent.casts).collect(),
+        }
+    }
+}

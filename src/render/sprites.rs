@@ -1,0 +1,228 @@
+//! Finds the layers that a band needs: in the cache, or else by tracing and painting all that are missing together.
+//!
+//! A layer's key takes in everything that its pixels depend on, so what was kept never shows in the picture.
+
+use super::bvh::Bounds;
+use super::cache::{Cache, Kept, KeyMap};
+use super::shading::{Casters, Shading};
+use super::{Cost, Stopwatch};
+use crate::compose::{Compositor, Instance, Placed};
+use crate::digest::{Digest, Key, key_of};
+use crate::error::Result;
+use crate::grid::Rect;
+use crate::model::{PreparedScene, Subject};
+use crate::paint::{self, EdgeRule, Layer};
+use crate::raster::{Aspect, Body, Chunk, Piece, Rasterizer, SunAxes, Windows};
+use rayon::prelude::*;
+use std::sync::Arc;
+
+/// Objects to a task, where each is little work.
+const SHARE: usize = 256;
+
+/// What is known of a look without building its body again.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    windows: Windows,
+    rule: EdgeRule,
+    /// From its anchor, in its own pixels.
+    pub sun: Bounds,
+    /// Whether it casts shadows on other objects, and whether theirs can fall on it.
+    pub casts: bool,
+    pub receives: bool,
+}
+
+/// An object in or near a band. There is one for each of the compositor's instances.
+pub struct Member {
+    /// `None` where no drawing is to be kept or shared.
+    pub look: Option<Key>,
+    pub extent: Extent,
+}
+
+/// A member's number, and its object as the rasterizer and the painters take it.
+type Model = (usize, Body, Subject);
+
+impl Extent {
+    fn of(prepared: &PreparedScene, body: &Body, subject: &Subject) -> Self {
+        let (object, setting) = (&prepared.objects[body.id as usize - 1], &prepared.camera.setting);
+        Self {
+            windows: Windows::of(setting, body),
+            rule: EdgeRule::of(object, subject),
+            sun: SunAxes::new(setting).map(|sun| sun.bounds(body)).unwrap_or_default(),
+            casts: !body.shapes.is_empty() && !prepared.camera.in_crowd(object),
+            receives: !body.probes.is_empty() || body.shapes.iter().any(|shape| shape.visible),
+        }
+    }
+}
+
+fn layer_key(look: Option<Key>, shading: Shading, piece: &Piece) -> Option<Key> {
+    let (look, light) = match (piece.aspect, shading) {
+        (Aspect::Shadow, _) => (look?, 0),
+        (Aspect::Seen, Shading::Whole(shaded)) => (look?, 1 + Key::from(shaded)),
+        (Aspect::Seen, Shading::Traced(casters)) => (look?, casters?),
+    };
+    let [min, max] =
+        [piece.keep.min, piece.keep.max].map(|at| u64::from(at.x as u32) << 32 | u64::from(at.y as u32));
+    Some(key_of(&[look as u64, (look >> 64) as u64, light as u64, (light >> 64) as u64, min, max]))
+}
+
+/// The pieces that are to be drawn, in order of member.
+#[derive(Default)]
+struct Missing {
+    /// Each one's `body` is a member's number.
+    pieces: Vec<Piece>,
+    keys: Vec<Option<Key>>,
+    /// Each a piece's place in those lists, and a member that waits for it, in order of piece.
+    waiting: Vec<(usize, u32)>,
+}
+
+/// The work of one band.
+pub struct Sprites<'a> {
+    pub prepared: &'a PreparedScene<'a>,
+    pub region: Rect,
+    pub cache: &'a mut Cache,
+    pub compositor: &'a mut Compositor,
+    pub rasterizer: &'a mut Rasterizer,
+    pub cost: &'a mut Cost,
+    pub clock: &'a mut Stopwatch,
+}
+
+impl Sprites<'_> {
+    /// Gives the compositor its instances and layers. If `resolved` is given, every object is traced, and it is given
+    /// each chunk with its z-buffer.
+    pub fn gather(mut self, mut resolved: Option<&mut dyn FnMut(&Chunk)>) -> Result<()> {
+        let (prepared, keyed) =
+            (self.prepared, self.cache.keeps_anything() || self.prepared.scene.crowd.is_some());
+        let (members, mut models) = self.members(keyed && resolved.is_none());
+        self.clock.lap(&mut self.cost.build);
+
+        let instances = &self.compositor.instances[..];
+        let casters = Casters::new(prepared, instances, &members);
+        let shadings =
+            casters.as_ref().map_or_else(|| vec![Shading::Whole(false); members.len()], Casters::shadings);
+        let (found, Missing { mut pieces, keys, waiting }) = self.look_up(&members, &shadings);
+        let seen = pieces.iter().filter(|piece| piece.aspect == Aspect::Seen).map(|piece| piece.body);
+        let mut traced: Vec<usize> = seen.filter(|&n| matches!(shadings[n], Shading::Traced(_))).collect();
+        traced.dedup();
+        let casts =
+            casters.filter(|_| !traced.is_empty()).map(|casters| casters.of(&traced)).unwrap_or_default();
+        self.clock.lap(&mut self.cost.raster);
+
+        let mut needed = casts.clone();
+        needed.resize(members.len(), false);
+        pieces.iter().for_each(|piece| needed[piece.body] = true);
+        models.retain(|model| std::mem::take(&mut needed[model.0]));
+        models.extend(self.build((0..needed.len()).filter(|&n| needed[n]).collect()));
+        models.sort_by_key(|model| model.0);
+        pieces.iter_mut().for_each(|piece| piece.body = models.partition_point(|model| model.0 < piece.body));
+        let lit = |(n, body, subject): Model| {
+            let shaded = if let Shading::Whole(shaded) = shadings[n] { Some(shaded) } else { None };
+            (Body { shaded, shades_none: casts.get(n) != Some(&true), ..body }, subject)
+        };
+        let (bodies, subjects): (Vec<Body>, Vec<Subject>) = models.into_iter().map(lit).unzip();
+        self.compositor.add(prepared.scene, found.into_iter().flatten(), 0);
+        self.clock.lap(&mut self.cost.build);
+
+        let Self { region, cache, compositor, rasterizer, cost, clock, .. } = self;
+        let (mut first, mut waiting, resolve) = (0, &waiting[..], resolved.is_some().then_some(region));
+        rasterizer.draw(&prepared.camera.setting, &bodies, &mut pieces, resolve, |chunk| {
+            resolved.iter_mut().for_each(|take| take(chunk));
+            clock.lap(&mut cost.raster);
+            let paint = |piece: &Piece| Arc::new(paint::paint(prepared, &subjects[piece.body], chunk, piece));
+            let layers: Vec<Arc<Layer>> = chunk.pieces.par_iter().map(paint).collect();
+            let served;
+            (served, waiting) = waiting.split_at(waiting.partition_point(|own| own.0 < first + layers.len()));
+            let placed = served.iter().map(|&(piece, member)| (member, layers[piece - first].clone()));
+            compositor.add(prepared.scene, placed, layers.iter().map(|layer| layer.bytes()).sum());
+            for (key, layer) in keys[first..].iter().zip(layers) {
+                key.iter().for_each(|&key| cache.insert(key, Kept::Layer(layer.clone())));
+                first += 1;
+            }
+            clock.lap(&mut cost.paint);
+        })?;
+        clock.lap(&mut cost.raster);
+        Ok(())
+    }
+
+    fn build(&mut self, numbers: Vec<usize>) -> Vec<Model> {
+        let (prepared, instances) = (self.prepared, &self.compositor.instances);
+        let model = |n: usize| {
+            let (body, subject) = prepared.body(instances[n].index as usize);
+            (n, body, subject)
+        };
+        let models: Vec<Model> = numbers.into_par_iter().map(model).collect();
+        self.cost.primitives += models.iter().map(|model| model.1.shapes.len()).sum::<usize>();
+        models
+    }
+
+    /// Lists the instances, and returns their members and the models that were built to learn their extents.
+    fn members(&mut self, keyed: bool) -> (Vec<Member>, Vec<Model>) {
+        let (prepared, cache) = (self.prepared, &*self.cache);
+        let place = |digest: &mut Digest, index: u32| {
+            let object = &prepared.objects[index as usize];
+            let (frame, haze) =
+                (prepared.camera.frame(object), prepared.haze(prepared.camera.scale_at(object.at)) as u8);
+            let look = keyed.then(|| prepared.look(index as usize, &frame, digest));
+            let extent = look.and_then(|look| cache.extent(look)).copied();
+            (Instance { index, frame, rule: EdgeRule::Plain, haze }, (look, extent))
+        };
+        let (near, mut known) = (prepared.near(self.region), Vec::new());
+        let placed = near.into_par_iter().with_min_len(SHARE).map_init(Digest::default, place);
+        placed.unzip_into_vecs(&mut self.compositor.instances, &mut known);
+
+        // Of those that share a new look, the first is built.
+        let (mut firsts, mut new) = (KeyMap::default(), Vec::new());
+        let mut source = |(n, (look, _)): (usize, &(Option<Key>, Option<Extent>))| {
+            let mut add = || {
+                new.push(n);
+                new.len() - 1
+            };
+            look.map_or_else(|| None, |look| Some(*firsts.entry(look).or_insert_with(&mut add)))
+                .unwrap_or_else(add)
+        };
+        let sources: Vec<usize> =
+            known.iter().enumerate().filter(|(_, own)| own.1.is_none()).map(&mut source).collect();
+        let models = self.build(new);
+        let extents: Vec<Extent> =
+            models.par_iter().map(|(_, body, subject)| Extent::of(prepared, body, subject)).collect();
+        firsts.into_iter().for_each(|(look, n)| self.cache.insert(look, Kept::Extent(extents[n].into())));
+        let mut built = sources.into_iter().map(|n| extents[n]);
+        let member = |((look, extent), instance): ((Option<Key>, Option<Extent>), &mut Instance)| {
+            let extent = extent.or_else(|| built.next()).expect("each unknown look was built");
+            instance.rule = extent.rule;
+            Member { look, extent }
+        };
+        (known.into_iter().zip(&mut self.compositor.instances).map(member).collect(), models)
+    }
+
+    /// The layers that the cache has, and the pieces of the others.
+    fn look_up(&self, members: &[Member], shadings: &[Shading]) -> (Vec<Vec<Placed>>, Missing) {
+        let (instances, cache, region) = (&self.compositor.instances, &*self.cache, self.region);
+        let share = |(share, members): (usize, &[Member])| {
+            let (mut found, mut missed) = (Vec::with_capacity(2 * members.len()), Vec::new());
+            for (n, Member { look, extent }) in (share * SHARE..).zip(members) {
+                extent.windows.pieces(n, region.shift(-instances[n].frame.pixel), |piece| {
+                    let key = layer_key(*look, shadings[n], &piece);
+                    match key.and_then(|key| cache.layer(key)) {
+                        Some(layer) if layer.is_empty() => {}
+                        Some(layer) => found.push((n as u32, layer.clone())),
+                        None => missed.push((piece, key)),
+                    }
+                });
+            }
+            (found, missed)
+        };
+        let (found, missed): (Vec<_>, Vec<_>) = members.par_chunks(SHARE).enumerate().map(share).unzip();
+        let (mut missing, mut firsts) = (Missing::default(), KeyMap::default());
+        for (piece, key) in missed.into_iter().flatten() {
+            let next = missing.pieces.len();
+            let place = key.map_or(next, |key| *firsts.entry(key).or_insert(next));
+            missing.waiting.push((place, piece.body as u32));
+            if place == next {
+                missing.pieces.push(piece);
+                missing.keys.push(key);
+            }
+        }
+        missing.waiting.sort_by_key(|own| own.0);
+        (found, missing)
+    }
+}
