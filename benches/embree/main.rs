@@ -4,7 +4,8 @@
 
 mod peer;
 
-use dotform::{Backend, Options, Renderer, Scene};
+use dotform::spec::{Camera, Canvas, Crowd, Ground, Hour, Sun, Tube};
+use dotform::{Backend, Change, Id, Options, Pixels, Renderer, Request, Scene, Timing};
 use glam::{Vec2, vec2};
 use peer::{Curves, Embree};
 use std::error::Error;
@@ -15,24 +16,57 @@ const HERD: &str = include_str!("../../scenes/herd.toml");
 /// Every contender runs once in each round, so that a busy spell on the machine slows them all.
 const ROUNDS: usize = 7;
 const RUNS_A_ROUND: NonZeroU32 = NonZeroU32::new(3).unwrap();
+/// Of each live run.
+const FRAMES: u32 = 48;
 /// The share of covered samples on which the two may differ.
 const TOLERANCE: f64 = 1e-4;
 
 type Figures = [Vec<Vec<[f64; 4]>>];
 
+fn camera_setting(herd: &toml::Table, key: &str) -> f64 {
+    herd["camera"][key].as_integer().expect("a whole number") as f64
+}
+
 /// The herd's canvas and camera round these tubes. Overcast casts no shadows.
-fn raw_scene(herd: &toml::Table, figures: &Figures) -> dotform::Result<Scene> {
-    let settings = format!(
-        "canvas = {}\ncamera = {}\nsun.hour = 'overcast'\nground.material = 'none'\n",
-        herd["canvas"], herd["camera"]
-    );
-    let tubes = figures.iter().map(|chains| format!("[[tube]]\nchains = {chains:?}\n"));
-    Scene::from_toml(&(settings + &tubes.collect::<String>()))
+fn raw_scene(herd: &toml::Table, figures: &Figures, size: (u32, u32)) -> dotform::Result<Scene> {
+    let camera =
+        Camera::new().elevation(camera_setting(herd, "elevation")).px_per_m(camera_setting(herd, "px_per_m"));
+    let scene = Scene::builder().canvas(Canvas::new().size(size.into())).camera(camera);
+    let scene = scene.sun(Sun::new().hour(Hour::Overcast)).ground(Ground::new().material("none"));
+    figures.iter().fold(scene, |scene, chains| scene.tube(Tube::new().chains(chains))).build()
+}
+
+/// Moves 10,000 people through their handles and draws them, at 60 frames to a second of their time. Returns the
+/// median of the second half of the frames, moving included.
+fn people() -> dotform::Result<f64> {
+    let mut scene = Scene::from_toml(include_str!("../workloads/people.toml"))?;
+    let ids: Vec<Id> = scene.ids().collect();
+    let (mut at, mut phase, mut steps) = (Vec::new(), Vec::new(), Vec::new());
+    for &id in &ids {
+        let own = scene.object(id)?;
+        let ((sin, cos), cycles) = (own.heading.to_radians().sin_cos(), (60.0 * own.cycle).recip());
+        at.push([own.at[0], own.at[1]]);
+        phase.push(own.phase);
+        steps.push([cos * own.stride * cycles, sin * own.stride * cycles, cycles]);
+    }
+    let (mut renderer, mut rgba) = (Renderer::new(&options(Backend::Cpu))?, vec![0; 4 * 1920 * 1080]);
+    let mut times = Vec::new();
+    for _ in 0..FRAMES {
+        let start = Instant::now();
+        for ((at, phase), step) in at.iter_mut().zip(&mut phase).zip(&steps) {
+            (*at, *phase) = ([at[0] + step[0], at[1] + step[1]], (*phase + step[2]).fract());
+        }
+        scene.update(&ids, Change::new().at(&at).phase(&phase))?;
+        renderer.render_into(&scene, &Request::default(), Pixels::Rgba(&mut rgba))?;
+        times.push(start.elapsed().as_secs_f64() * 1e3);
+    }
+    let half = times.len() / 2;
+    Ok(*times[half..].select_nth_unstable_by(half / 2, f64::total_cmp).1)
 }
 
 /// The same tubes in pixels, by the camera's documented formula.
 fn project(herd: &toml::Table, figures: &Figures, (width, height): (u32, u32)) -> Curves {
-    let setting = |key: &str| herd["camera"][key].as_integer().expect("a whole number") as f64;
+    let setting = |key: &str| camera_setting(herd, key);
     let (k, (sin, cos)) = (setting("px_per_m"), setting("elevation").to_radians().sin_cos());
     let mut curves = Curves::default();
     for chain in figures.iter().flatten() {
@@ -75,7 +109,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let embree = Embree::open(threads).map_err(|cause| format!("install Debian's libembree-dev: {cause}"))?;
     let (herd, settings) = (Scene::from_toml(HERD)?, HERD.parse::<toml::Table>()?);
     let (figures, size) = (herd.figure_chains(), herd.size());
-    let (raw, curves) = (raw_scene(&settings, &figures)?, project(&settings, &figures, size));
+    let (raw, curves) = (raw_scene(&settings, &figures, size)?, project(&settings, &figures, size));
     let wanted = touched(&curves, size);
     let mut figures_only = settings.clone();
     let scatters = figures_only["scatter"].as_array_mut().expect("the herd is scattered");
@@ -100,42 +134,46 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     }
 
-    let (mut rounds, mut adapter) = (Vec::new(), String::new());
+    let (mut crowd, mut timing) = (herd.clone(), Timing::default());
+    crowd.set(Crowd::new().headings(16).phases(12).builds(4))?;
+    timing.frames = Some(FRAMES);
+    let (mut rows, mut kept) = (Vec::<(String, Vec<f64>)>::new(), 0);
     for _ in 0..ROUNDS {
         let start = Instant::now();
         std::hint::black_box(embree.coverage(&curves, &wanted, size.0 as usize));
         let peer = start.elapsed().as_secs_f64() * 1e3;
-        let time = |scene, backend| dotform::bench(scene, &options(backend), RUNS_A_ROUND);
-        let (cpu, gpu, whole) =
-            (time(&raw, Backend::Cpu)?, time(&raw, Backend::Gpu)?, time(&herd, Backend::Cpu)?);
-        adapter = format!(
-            "{} ({})",
-            gpu.adapter.unwrap_or_default(),
-            if gpu.hardware { "hardware" } else { "software" }
-        );
-        rounds.push([
-            peer,
-            cpu.raster_ms,
-            gpu.raster_ms,
-            time(&figures_only, Backend::Cpu)?.frame_ms,
-            whole.frame_ms,
-        ]);
+        let cold = |scene, backend| dotform::bench(scene, &options(backend), RUNS_A_ROUND);
+        let gpu = cold(&raw, Backend::Gpu)?;
+        let kind = if gpu.hardware { "hardware" } else { "software" };
+        let shaders = format!("shaders on {} ({kind})", gpu.adapter.unwrap_or_default());
+        let live = dotform::bench_frames(&crowd, &options(Backend::Cpu), &timing)?;
+        kept = live.cache_bytes;
+        let round: Vec<(String, f64)> = vec![
+            ("Embree, tree and rays".into(), peer),
+            ("raster_ms, raw tubes, CPU".into(), cold(&raw, Backend::Cpu)?.raster_ms),
+            (format!("raster_ms, raw tubes, {shaders}"), gpu.raster_ms),
+            (
+                "frame_ms, the figures posed, shadowed and painted, CPU".into(),
+                cold(&figures_only, Backend::Cpu)?.frame_ms,
+            ),
+            (
+                "frame_ms, the same with the herd's stones and logs, CPU".into(),
+                cold(&herd, Backend::Cpu)?.frame_ms,
+            ),
+            ("live_ms, the herd as a crowd, CPU".into(), live.live_ms),
+            ("a frame of 10,000 people moved through their handles, CPU".into(), people()?),
+        ];
+        rows.resize(round.len(), Default::default());
+        for (row, (name, time)) in rows.iter_mut().zip(round) {
+            row.0 = name;
+            row.1.push(time);
+        }
     }
-    let medians = [0, 1, 2, 3, 4].map(|n| {
-        rounds.sort_by(|a, b| a[n].total_cmp(&b[n]));
-        rounds[ROUNDS / 2][n]
-    });
-    let shaders = format!("raster_ms, raw tubes, shaders on {adapter}");
-    let names = [
-        "Embree, tree and rays",
-        "raster_ms, raw tubes, CPU",
-        &shaders,
-        "frame_ms, the figures posed, shadowed and painted, CPU",
-        "frame_ms, the same with the herd's stones and logs, CPU",
-    ];
+    rows.iter_mut().for_each(|row| row.1.sort_by(f64::total_cmp));
     println!("\n      ms  times faster");
-    for (name, time) in names.iter().zip(medians) {
-        println!("{time:8.1}  {:12.1}  {name}", medians[0] / time);
+    for (name, times) in &rows {
+        println!("{:8.1}  {:12.1}  {name}", times[ROUNDS / 2], rows[0].1[ROUNDS / 2] / times[ROUNDS / 2]);
     }
+    println!("\nThe crowd's renderer holds {:.1} MiB.", kept as f64 / f64::from(1 << 20));
     Ok(())
 }

@@ -7,7 +7,7 @@ use crate::paint::{BLOCK, Dots, EdgeRule, Layer, flag};
 use crate::palette::Ink;
 use crate::raster::{CLAIM, Frame};
 use crate::scene::Scene;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, dispatch, f32x8, mask16x8, mask32x8, prelude::*, u16x8, u32x8};
 use glam::{IVec2, ivec2};
 use rayon::prelude::*;
 use std::sync::Arc;
@@ -18,6 +18,16 @@ pub(super) const SLICE: i32 = 32;
 pub(super) const RUN: usize = 64;
 /// No rule looks farther than this from a pixel.
 const MARGIN: i32 = 2;
+
+/// Each byte's eight bits, as the lowest bits of eight bytes.
+static BYTES: [u64; 256] = {
+    let (mut bytes, mut n) = ([0; 256], 1);
+    while n < 256 {
+        bytes[n] = bytes[n >> 1] << 8 | n as u64 & 1;
+        n += 1;
+    }
+    bytes
+};
 
 /// An object at its place in the picture.
 #[derive(Clone, Copy, Debug)]
@@ -84,7 +94,7 @@ fn block<T>(values: &mut [T], first: usize) -> &mut [T; BLOCK] {
 impl Rows<'_> {
     /// The nearer dot wins, or on a tie the one of lower id, so the order of the layers does not matter.
     #[inline(always)]
-    fn add(&mut self, (number, layer): &Placed, instances: &[Instance]) {
+    fn add<S: Simd>(&mut self, simd: S, (number, layer): &Placed, instances: &[Instance]) {
         let Instance { frame, rule, .. } = &instances[*number as usize];
         let area = self.area.shift(-frame.pixel);
         let starts = Rect::new(area.min, area.max - ivec2(BLOCK as i32, 0));
@@ -107,21 +117,22 @@ impl Rows<'_> {
             rows_of(&layer.dots, area, layer, |own| own.at).iter().filter(|own| starts.contains(own.at))
         {
             let n = area.offset(dots.at);
-            let mut wins: [u8; BLOCK] =
-                std::array::from_fn(|x| if dots.inks[x].is_some() { covered } else { 0 });
-            let flags = u64::from_ne_bytes(*block(self.flags, n));
-            if flags & u64::from_ne_bytes(wins) != 0 {
-                self.test_depths(n, dots, *number, instances, &mut wins);
+            let inks = u16x8::load_array(simd, bytemuck::cast(dots.inks));
+            let (flags, mut wins) = (u64::from_le_bytes(*block(self.flags, n)), inks.simd_ne(0).to_bitmask());
+            if flags & (BYTES[wins as usize] * u64::from(flag::COVERED)) != 0 {
+                wins = self.test_depths(n, dots, *number, instances, wins);
             }
-            *block(self.flags, n) = (flags | u64::from_ne_bytes(wins)).to_ne_bytes();
-            let (inks, z, owners) = (block(self.inks, n), block(self.z, n), block(self.owners, n));
-            *inks = std::array::from_fn(|x| if wins[x] != 0 { dots.inks[x] } else { inks[x] });
-            *z = std::array::from_fn(|x| if wins[x] != 0 { dots.z[x] } else { z[x] });
-            *owners = std::array::from_fn(|x| if wins[x] != 0 { owner } else { owners[x] });
+            *block(self.flags, n) = (flags | (BYTES[wins as usize] * u64::from(covered))).to_le_bytes();
+            let (narrow, wide) = (mask16x8::from_bitmask(simd, wins), mask32x8::from_bitmask(simd, wins));
+            let (old, z, owners): (&mut [u16; BLOCK], _, _) =
+                (bytemuck::cast_mut(block(self.inks, n)), block(self.z, n), block(self.owners, n));
+            *old = narrow.select(inks, u16x8::load_array(simd, *old)).into();
+            *z = wide.select(f32x8::load_array(simd, dots.z), f32x8::load_array(simd, *z)).into();
+            *owners = wide.select(u32x8::splat(simd, owner), u32x8::load_array(simd, *owners)).into();
         }
     }
 
-    /// Clears in `wins` each dot that lies behind what is there.
+    /// Those bits of `wins` whose dots lie in front of what is there.
     #[inline(always)]
     fn test_depths(
         &self,
@@ -129,16 +140,18 @@ impl Rows<'_> {
         dots: &Dots,
         number: u32,
         instances: &[Instance],
-        wins: &mut [u8; BLOCK],
-    ) {
+        mut wins: u64,
+    ) -> u64 {
         let rank = |number: u32, z: f32| (instances[number as usize].frame.depth_at(z), number);
         for (x, n) in (0..BLOCK).zip(first..) {
-            if wins[x] & self.flags[n] & flag::COVERED != 0
+            if wins >> x & 1 != 0
+                && self.flags[n] & flag::COVERED != 0
                 && rank(number, dots.z[x]) >= rank(self.owners[n] >> 1, self.z[n])
             {
-                wins[x] = 0;
+                wins &= !(1 << x);
             }
         }
+        wins
     }
 }
 
@@ -202,8 +215,8 @@ impl Band {
     pub(super) fn add(&mut self, layers: &[&Placed], instances: &[Instance]) {
         let Self { area, flags, samples, inks, z, owners, .. } = self;
         let mut rows = Rows { area: *area, flags, samples, inks, z, owners };
-        dispatch!(Level::new(), _simd => for placed in layers {
-            rows.add(placed, instances);
+        dispatch!(Level::new(), simd => for placed in layers {
+            rows.add(simd, placed, instances);
         });
     }
 
@@ -221,8 +234,8 @@ impl Band {
         arrays.into_par_iter().enumerate().for_each(|(number, (flags, samples, inks, z, owners, layers))| {
             let mut rows =
                 Rows { area: area.rows(number as i32 * SLICE, SLICE), flags, samples, inks, z, owners };
-            dispatch!(Level::new(), _simd => for placed in &layers {
-                rows.add(placed, instances);
+            dispatch!(Level::new(), simd => for placed in &layers {
+                rows.add(simd, placed, instances);
             });
         });
     }
@@ -232,7 +245,7 @@ impl Band {
     }
 
     /// The object at a pixel, as it was painted.
-    #[inline]
+    #[inline(always)]
     pub(super) fn fragment(&self, at: IVec2, instances: &[Instance]) -> Option<Fragment> {
         let n = self.area.offset(at);
         (self.flags[n] & flag::COVERED != 0).then(|| {

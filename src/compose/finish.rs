@@ -4,30 +4,23 @@
 use super::Target;
 use super::background::Background;
 use super::band::RUN;
-use super::rules::{Composed, ground_step};
+use super::rules::{Composed, ground_steps, has};
 use super::scenery::{Cell, Water};
 use crate::grid::Rect;
 use crate::paint::flag::{COVERED, STONY};
 use crate::palette::{Ink, Scale};
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, dispatch, mask16x32, prelude::*, u8x16, u8x64, u16x32, u32x16};
 use glam::IVec2;
 
 #[inline(always)]
-fn run<T>(values: &[T], first: usize) -> &[T; RUN] {
-    values[first..].first_chunk().expect("a row is padded")
+fn run<S: Simd>(simd: S, bytes: &[u8], first: usize) -> u8x64<S> {
+    u8x64::from_slice(simd, &bytes[first..][..RUN])
 }
 
-/// The places in a run that are not 0.
-#[inline(always)]
-fn set_in(run: &[u8; RUN]) -> impl Iterator<Item = usize> {
-    // Multiplying gathers the lowest bit of each of eight bytes in the top one.
-    let eight = |bytes: &[u8; 8]| u64::from_le_bytes(*bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    let mut bits = run.as_chunks().0.iter().rev().fold(0, |bits, bytes| bits << 8 | eight(bytes));
-    std::iter::from_fn(move || {
-        let place = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        place
-    })
+/// The ground's inks: one material, and for each of the painters' steps its own.
+struct Ramp<S: Simd> {
+    steps: u8x64<S>,
+    material: u16,
 }
 
 /// One row, padded to a whole number of runs.
@@ -46,6 +39,7 @@ impl Composed<'_> {
         let padded = width.next_multiple_of(RUN);
         let mut row = Row { steps: vec![0; padded], inks: vec![Ink::NONE; padded], unsettled: Vec::new() };
         let ramp = scene.materials.inks(scene.ground.material, Scale::GROUND);
+        let fitted = std::array::from_fn(|step| ramp.get(step).map_or(0, |ink| ink.step()));
         let water = scene.has_water().then(|| Water::new(self, rect, &background.scenery));
         let (mut cells, ramps) = (Vec::new(), Cell::ramps(scene));
         let mut shows = false;
@@ -65,8 +59,11 @@ impl Composed<'_> {
                 row.steps.iter_mut().zip(&cells).for_each(|(step, cell)| *step = cell.step);
             }
             row.unsettled.clear();
-            dispatch!(Level::new(), _simd => for x in (0..width).step_by(RUN) {
-                self.settle_run(n + x, x, &ramp, &mut row);
+            dispatch!(Level::new(), simd => {
+                let ramp = Ramp { steps: u8x64::block_splat(u8x16::load_array(simd, fitted)), material: ramp[0].with_step(0).index() as u16 };
+                for x in (0..width).step_by(RUN) {
+                    self.settle_run(simd, n + x, x, &ramp, &mut row);
+                }
             });
             let ground = |x: usize, step: u8| {
                 cells.get(x).map_or(ramp[usize::from(step)], |cell| cell.ink(step, &ramps, scene))
@@ -106,49 +103,47 @@ impl Composed<'_> {
     /// Works out the run that starts at place `n` of the band and column `x` of the row, as if the ground were all
     /// of `ramp` and no two things met.
     #[inline(always)]
-    fn settle_run(&self, n: usize, x: usize, ramp: &[Ink; 9], row: &mut Row) {
+    fn settle_run<S: Simd>(&self, simd: S, n: usize, x: usize, ramp: &Ramp<S>, row: &mut Row) {
         let (band, scene, stride) = (self.band, self.prepared.scene, self.band.area.size().x as usize);
-        let sides = [n - stride, n - 1, n + 1, n + stride];
-        let (own, [above, left, right, below]) =
-            (run(&band.flags, n), sides.map(|side| run(&band.flags, side)));
-        let any = |flags: &[u8; RUN]| flags.iter().fold(0, |any, flags| any | flags);
-        let (mut steps, near) = (*run(&row.steps, x), any(left) | any(right));
-        if near != 0 && scene.ground.solid {
-            steps = std::array::from_fn(|x| {
-                ground_step(own[x], [above[x], left[x], right[x], below[x]], steps[x])
-            });
-            row.steps[x..][..RUN].copy_from_slice(&steps);
+        let (own, left, right) =
+            (run(simd, &band.flags, n), run(simd, &band.flags, n - 1), run(simd, &band.flags, n + 1));
+        let (above, below) = (run(simd, &band.flags, n - stride), run(simd, &band.flags, n + stride));
+        let mut steps = run(simd, &row.steps, x);
+        if scene.ground.solid {
+            steps = ground_steps(own, [above, left, right, below], steps);
+            steps.store_slice(&mut row.steps[x..][..RUN]);
         }
-        let mut fitted = [0; RUN];
-        for (step, ink) in (0..).zip(ramp) {
-            fitted = std::array::from_fn(|x| if steps[x] == step { ink.step() } else { fitted[x] });
+        let (covered, ground) =
+            (has(own, COVERED).to_bitmask(), ramp.steps.swizzle_dyn_within_blocks(steps).widen());
+        let inks: &mut [u16] = bytemuck::cast_slice_mut(&mut row.inks[x..][..RUN]);
+        for (half, ground) in [(0, ground.0), (RUN / 2, ground.1)] {
+            let painted = u16x32::from_slice(simd, bytemuck::cast_slice(&band.inks[n + half..][..RUN / 2]));
+            let shown =
+                mask16x32::from_bitmask(simd, covered >> half).select(painted, ground | ramp.material);
+            shown.store_slice(&mut inks[half..][..RUN / 2]);
         }
-        let (mut inks, mut unsettled): ([Ink; RUN], _) =
-            (std::array::from_fn(|x| ramp[0].with_step(fitted[x])), [0; RUN]);
-        if near & COVERED != 0 {
-            let (painted, owners) = (run(&band.inks, n), run(&band.owners, n));
-            inks = std::array::from_fn(|x| if own[x] & COVERED != 0 { painted[x] } else { inks[x] });
-            let mut meets: [u8; RUN] = std::array::from_fn(|x| (owners[x] as u8 & 1) * COVERED);
-            for side in sides {
-                let (flags, others) = (run(&band.flags, side), run(&band.owners, side));
-                meets = std::array::from_fn(|x| meets[x] | if others[x] != owners[x] { flags[x] } else { 0 });
-            }
-            unsettled = std::array::from_fn(|x| u8::from(own[x] & meets[x] & COVERED != 0));
-        }
+
         // A pocket has a stone within two pixels on every side.
-        let (second_left, second_right) = (run(&band.flags, n - 2), run(&band.flags, n + 2));
-        for x in 0..RUN {
-            let between = (left[x] | second_left[x]) & (right[x] | second_right[x]) & STONY != 0;
-            unsettled[x] |= u8::from(between & (own[x] & COVERED == 0));
+        let between = (left | run(simd, &band.flags, n - 2)) & (right | run(simd, &band.flags, n + 2));
+        let mut unsettled = has(between, STONY).to_bitmask() & !covered;
+        let mut sides = [(n - stride, 0), (n - 1, 0), (n + 1, 0), (n + stride, 0)];
+        for (side, flags) in sides.iter_mut().zip([above, left, right, below]) {
+            side.1 = has(flags, COVERED).to_bitmask();
+            unsettled |= if scene.outline.is_some() { side.1 ^ covered } else { 0 };
         }
-        if scene.outline.is_some() {
-            for x in 0..RUN {
-                let sides = [above[x], left[x], right[x], below[x], own[x]];
-                let (any, all) = sides.iter().fold((0, COVERED), |(any, all), side| (any | side, all & side));
-                unsettled[x] |= u8::from((any ^ all) & COVERED != 0);
+        for first in (0..RUN).step_by(16).filter(|first| (covered >> first) as u16 != 0) {
+            let owners = u32x16::from_slice(simd, &band.owners[n + first..][..16]);
+            // A dot may meet another at a corner.
+            let mut meets = (owners & 1).simd_ne(0).to_bitmask() << first;
+            for (side, covered) in sides {
+                let others = u32x16::from_slice(simd, &band.owners[side + first..][..16]);
+                meets |= others.simd_ne(owners).to_bitmask() << first & covered;
             }
+            unsettled |= meets & covered;
         }
-        row.inks[x..][..RUN].copy_from_slice(&inks);
-        row.unsettled.extend(set_in(&unsettled).map(|place| x + place));
+        while unsettled != 0 {
+            row.unsettled.push(x + unsettled.trailing_zeros() as usize);
+            unsettled &= unsettled - 1;
+        }
     }
 }

@@ -4,6 +4,7 @@ use super::band::{Band, Fragment, Instance};
 use crate::grid::{CORNERS, SIDES};
 use crate::model::PreparedScene;
 use crate::paint::{EdgeRule, Mark, flag};
+use fearless_simd::{mask8x64, prelude::*, u8x64};
 use glam::IVec2;
 
 /// Two objects that meet with less than this between their lightnesses would merge.
@@ -22,24 +23,32 @@ pub struct Composed<'a> {
     pub prepared: &'a PreparedScene<'a>,
 }
 
-/// What the ground's step becomes, given the flags of its pixel and of those beside it. It has no branches, so that
-/// many pixels go at once.
+/// Where any of some flags is set.
 #[inline(always)]
-pub fn ground_step(own: u8, sides: [u8; 4], step: u8) -> u8 {
-    let has = |mark: Mark| own & flag::of(mark) != 0;
-    let dark = sides.iter().fold(0, |count: u8, side| count.wrapping_add(u8::from(side & DARK != 0)));
-    let shadow = sides.iter().fold(false, |any, side| any | (side & DARK != 0) & (side & flag::COVERED == 0));
+pub fn has<S: Simd>(flags: u8x64<S>, any: u8) -> mask8x64<S> {
+    (flags & any).simd_ne(0)
+}
+
+/// What the ground's steps become, given the flags of their pixels and of those beside them.
+#[inline(always)]
+pub fn ground_steps<S: Simd>(own: u8x64<S>, sides: [u8x64<S>; 4], steps: u8x64<S>) -> u8x64<S> {
+    let zero = u8x64::splat(own.simd, 0);
+    let (mut dark, mut shadow) = (zero, mask8x64::splat(own.simd, false));
+    for side in sides {
+        dark += (side & DARK).min(1);
+        shadow |= has(side, DARK) & !has(side, flag::COVERED);
+    }
     // A shadow needs two dark sides, and light with three beside a shadow joins it.
-    let cast = (dark >= 2) & (own & flag::CAST != 0) | (dark >= 3) & shadow;
-    let lit = if has(Mark::Faint) { step.saturating_sub(1) } else { step };
-    let step = if cast | has(Mark::Shadow) { step.saturating_sub(2).min(4) } else { lit };
-    let step = if has(Mark::Deep) { 2 } else { step };
-    let step = if has(Mark::SoftContact) { 1 } else { step };
-    if has(Mark::Contact) { 0 } else { step }
+    let cast = dark.simd_ge(2) & has(own, flag::CAST) | dark.simd_ge(3) & shadow;
+    let lit = has(own, flag::of(Mark::Faint)).select(steps.saturating_sub(1), steps);
+    let steps = (cast | has(own, flag::of(Mark::Shadow))).select(steps.saturating_sub(2).min(4), lit);
+    let steps = has(own, flag::of(Mark::Deep)).select(zero + 2, steps);
+    let steps = has(own, flag::of(Mark::SoftContact)).select(zero + 1, steps);
+    has(own, flag::of(Mark::Contact)).select(zero, steps)
 }
 
 impl Composed<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn fragment(&self, at: IVec2) -> Option<Fragment> {
         self.band.fragment(at, self.instances)
     }
@@ -56,9 +65,14 @@ impl Composed<'_> {
     /// The object at a pixel, set off from any nearer one that it would merge with.
     pub(super) fn set_off(&self, at: IVec2) -> Option<Fragment> {
         let (own, materials) = (self.fragment(at)?, &self.prepared.scene.materials);
-        let nearer =
-            |step: IVec2| self.fragment(at + step).filter(|other| other.id != own.id && own.is_behind(other));
-        let beside = SIDES.map(nearer);
+        let nearer = |step: IVec2| {
+            let is_other = self.band.owners[self.band.area.offset(at + step)] >> 1 != own.id;
+            is_other.then(|| self.fragment(at + step))?.filter(|other| own.is_behind(other))
+        };
+        let beside = [nearer(SIDES[0]), nearer(SIDES[1]), nearer(SIDES[2]), nearer(SIDES[3])];
+        if own.rule != EdgeRule::Dot && beside.iter().all(Option::is_none) {
+            return Some(own);
+        }
         let (sides, corners) =
             (|| beside.iter().flatten().copied(), || CORNERS.into_iter().filter_map(nearer));
         let alike =

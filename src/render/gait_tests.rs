@@ -190,3 +190,34 @@ fn a_walkers_torso_and_head_do_not_shimmer() {
     }
     assert!(worst < 2.0, "{worst:.2}% of a torso and head shimmer");
 }
+
+/// A foot is drawn up to half a step of phase from its place in the cycle, along a heading that is up to half a step
+/// from its course, round an anchor that is up to half a pixel off. It may land at one extreme and lift at the other.
+#[test]
+fn in_a_crowd_a_foot_slides_by_no_more_than_rounding_forces() {
+    for size in [14.0, 36.0] {
+        let mut worst = [0.0_f64; 2];
+        for ((name, gait), heading) in
+            gaits().iter().flat_map(|own| [0.0, 11.0, 304.0].map(|heading| (own, heading)))
+        {
+            let scene = Scene::from_toml(&format!(
+                "camera = {{ elevation = 35, px_per_m = 20 }}\nanimation = {{ fps = 60, frames = 150 }}\ncrowd = {{}}\n\
+                 figure = {{ species = '{name}', pose = '{gait}', heading = {heading}, size_px = {size} }}"
+            )).unwrap();
+            let species = species_of(&scene);
+            let pose = species.poses.iter().find(|pose| pose.name == *gait).unwrap();
+            let stride = pose.advance() * size / species.size;
+            let off = ((heading / 22.5_f64).round() * 22.5 - heading).to_radians().abs();
+            let forced =
+                stride / 12.0 + off * stride * (pose.gait.as_ref().unwrap().stance + 1.0 / 12.0) + 1.0;
+            let (slide, held) = slide(&scene);
+            assert!(held > 20 && slide <= forced, "{name} {gait} at {heading}: {slide} px, of {forced}");
+            let walks = usize::from(gait == "walk");
+            worst[walks] = worst[walks].max(slide);
+        }
+        println!(
+            "in a crowd at {size} px, a foot slides by {:.1} px in a walk and {:.1} px in another gait",
+            worst[1], worst[0]
+        );
+    }
+}

@@ -4,8 +4,10 @@ mod support;
 
 mod animation;
 mod batches;
+mod building;
 mod clusters;
 mod commands;
+mod crowds;
 mod docs;
 mod figures;
 mod films;
@@ -15,6 +17,7 @@ mod glyphs;
 mod ground;
 mod landscape;
 mod limits;
+mod live;
 mod logs;
 mod palettes;
 mod pictures;

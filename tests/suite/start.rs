@@ -152,7 +152,7 @@ impl Audit {
                 base["extends"] = "bear".into();
             }
             if path == ".region" {
-                base["points"] = json!([[0, 0], [1, 0], [0, 1]]);
+                (base["points"], base["material"]) = (json!([[0, 0], [1, 0], [0, 1]]), "sand".into());
             }
             if path.ends_with(".keys") {
                 base["time"] = 0.into();
@@ -171,7 +171,16 @@ impl Audit {
                     let draw = |file| {
                         Drawn::new(&self.load(file).unwrap(), dotform::Backend::Cpu, Default::default())
                     };
-                    assert!(draw(with(key, default.clone())) == draw(file(base.clone())), "{path}.{key}");
+                    // Some keys go only with another.
+                    let mut table = base.clone();
+                    match &**key {
+                        "shadow" => table["style"] = "stick".into(),
+                        "horizon" | "vantage" => table["projection"] = "landscape".into(),
+                        _ => {}
+                    }
+                    let left_out = draw(file(table.clone()));
+                    table[key] = default.clone();
+                    assert!(draw(file(table)) == left_out, "{path}.{key}");
                 }
                 self.walk(own, &format!("{path}.{key}"), &|value| with(key, value));
             }
