@@ -19,6 +19,9 @@
 //! # Ok::<(), dotform::Error>(())
 //! ```
 //!
+//! A scene can be [built in code](spec), [changed](Scene::update) between frames, and drawn [into your own
+//! memory](Renderer::render_into). A renderer keeps what it has drawn, so a frame costs what has changed.
+//!
 //! # A simulation's own tubes
 //!
 //! A scene is cheap to clone, so read the setting once and add each frame's tubes to a copy. Give the camera a
@@ -93,6 +96,11 @@ mod export;
 
 mod guide;
 mod jobs;
+
+/// Runs the examples on the manual's page about the library.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;
 
 pub use error::{Error, ErrorKind, Result};
 pub use export::{SheetFiles, SheetShadow, SpriteSheet};

@@ -25,6 +25,9 @@ if [ "$(cargo run --locked --quiet -- devices --json)" = "[]" ]; then
   install mesa-vulkan-drivers libvulkan1
 fi
 cargo clippy --locked --all-targets -- -D warnings
+for features in "" gpu preview cli; do
+  cargo clippy --locked --no-default-features --features "$features" -- -D warnings
+done
 cargo test --locked
 
 # The sheets are played in real engines, and the pages are tried, in headless Chromium.

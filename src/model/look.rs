@@ -38,7 +38,11 @@ impl PreparedScene<'_> {
             .reals(&[self.camera.elevation])
             .reals(&sun.to_array())
             .reals(&self.light.sun.as_dvec3().to_array());
-        digest.whole(self.light.overcast).whole(self.painter as u64).finish()
+        digest
+            .whole(self.scene.crowd.is_some())
+            .whole(self.light.overcast)
+            .whole(self.painter as u64)
+            .finish()
     }
 
     pub fn look(&self, index: usize, frame: &Frame, digest: &mut Digest) -> Key {

@@ -89,7 +89,12 @@ mod tests {
         alone(|| {
             let scene = Scene::from_toml("[[tube]]").unwrap();
             let mut renderers = [false, true].map(|required| {
-                let options = Options { backend: Backend::Gpu, fall_back: required, ..Options::default() };
+                let options = Options {
+                    backend: Backend::Gpu,
+                    fall_back: required,
+                    cache_bytes: Some(0),
+                    ..Options::default()
+                };
                 let mut renderer = Renderer::new(&options).unwrap();
                 // A software adapter would be refused at the start.
                 renderer.options.require_hardware = required;

@@ -32,6 +32,7 @@ impl Capture {
         let table = node.table(&BVH)?;
         let bvh = Bvh::parse(&*table.need("file")?.open()?)?;
         let frame = |key: &str, least: usize| {
+            table.given_whole(key)?;
             table.read(key, |node| Ok(node.whole(least as i128, bvh.frames as i128 - 1)? as usize))
         };
         let first = frame("first", 0)?.unwrap_or(0);

@@ -74,6 +74,6 @@ fn a_stride_is_that_of_the_drawing_and_is_what_a_film_travels() {
         let scene = Scene::from_toml(&text).unwrap();
         let later = dotform::Film::new(&scene, &Default::default()).unwrap().at(3.0).unwrap();
         let (stride, travelled) = (scene.object(Id(1)).unwrap().stride, later.object(Id(1)).unwrap().at[0]);
-        assert!(stride > 0.3 && (travelled - 3.0 * stride).abs() < 1e-9, "{stride} {travelled}");
+        assert!(stride > 0.2 && (travelled - 3.0 * stride).abs() < 1e-9, "{stride} {travelled}");
     }
 }

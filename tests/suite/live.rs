@@ -139,7 +139,7 @@ fn one_renderer_draws_unlike_scenes_as_fresh_ones_do() {
     {
         folder.write(
             "fox.toml",
-            format!("extends = 'cat'\nname = 'fox'\nbuild.length = {}", 1.0 + n as f64 / 4.0),
+            format!("extends = 'cat'\nname = 'fox'\nbuild.length = {}", 1.0 - n as f64 / 40.0),
         );
         let fox = format!("figure = {{ species = {:?}, size_px = 24 }}", folder.path("fox.toml"));
         let scene = scene(&format!("{SMALL}{}\n{extra}\n{fox}\n{LIFE}", PLACES[0]));
