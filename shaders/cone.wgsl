@@ -67,7 +67,7 @@ fn cone_cover(cone: RayCone, pixel: vec2f) -> u32 {
         | (four_samples(cone, corner, SAMPLES_X1, SAMPLES_Y1) << 4u)
         | (four_samples(cone, corner, SAMPLES_X2, SAMPLES_Y2) << 8u)
         | (four_samples(cone, corner, SAMPLES_X3, SAMPLES_Y3) << 12u);
-    if KIND != CONES {
+    if VARIANT != CONES {
         var untested = select(0u, cover, cone.planes != 0u);
         while untested != 0u {
             let bit = lowest_bit(untested);
@@ -82,7 +82,7 @@ fn cone_cover(cone: RayCone, pixel: vec2f) -> u32 {
 fn cone_surface(cone: RayCone, ray: vec2f) -> Surface {
     let entry = cone_entry(cone, ray, cone.dz);
     var surface = Surface(entry.z, vec3f(ray.x - cone.length * entry.t, ray.y, entry.z - cone.dz * entry.t));
-    if KIND != CONES {
+    if VARIANT != CONES {
         for (var n = cone.first_plane; n < cone.first_plane + cone.planes; n++) {
             let plane = planes[n];
             let z = plane_z(plane, ray);

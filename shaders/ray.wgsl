@@ -6,7 +6,7 @@ struct Surface { z: f32, normal: vec3f }
 // The stretch of a ray that is inside something. It is empty when `back` > `front`.
 struct Span { back: f32, front: f32 }
 
-fn pixel_of(tile: Tile, lane: u32) -> vec2f {
+fn pixel_of(tile: MaskedTile, lane: u32) -> vec2f {
     return vec2f(tile.corner + vec2i(i32(lane % TILE), i32(lane / TILE)));
 }
 

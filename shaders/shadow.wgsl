@@ -12,13 +12,15 @@ fn in_shadow(body: u32, in_view: vec3f) -> bool {
     let own = vec3f(dot3(sun.from_view[0].xyz, point), dot3(sun.from_view[1].xyz, point), dot3(sun.from_view[2].xyz, point));
     let place = floor((own.xy + between(vec3i(sun.corner, 0), origin).xy) * sun.over_side);
     if any(place < vec2f(0.0)) || any(place >= vec2f(sun.cells)) { return false; }
-    let cell = u32(place.y) * u32(sun.cells.x) + u32(place.x);
-    if lists[2u * cell + 1u] == body { return false; }
-    let first = lists[2u * cell] + params.skip;
-    let end = min(lists[2u * cell + 2u], first + params.take);
+    let head = cell_head(vec2i(place));
+    if lists[head + 2u] == body && lists[head + 3u] == ~body { return false; }
+    let count = lists[head];
+    if count > params.take { raise_status(count); }
+    let first = lists[head + 1u] + params.skip;
+    let end = lists[head + 1u] + min(count, params.skip + params.take);
     var shaded = false;
     for (var n = first; n < end && !shaded; n++) {
-        if KIND == STONES {
+        if VARIANT == STONES {
             let stone = stones[lists[n]];
             if stone.tag != body {
                 let p = own + between(origins[stone.tag].xyz, origin);
@@ -35,13 +37,10 @@ fn in_shadow(body: u32, in_view: vec3f) -> bool {
     return shaded;
 }
 
-@compute @workgroup_size(LANES)
-fn shadow(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let index = group_index(group);
-    if index >= params.count { return; }
-    let tile = tiles[index];
+fn shadow_pixel(index: u32, lane: u32) {
     let cover = hits[index].cover[lane];
     if cover < SHADED && countOneBits(cover) >= CLAIM {
+        let tile = tiles[index];
         let point = pixel_of(tile, lane) + sample_offset(lowest_bit(cover));
         if in_shadow(tile.body, vec3f(point, hits[index].z[lane])) {
             hits[index].cover[lane] = cover | SHADED;
@@ -49,10 +48,20 @@ fn shadow(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     }
 }
 
-@compute @workgroup_size(LANES)
-fn probe(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let index = group_index(group) * LANES + lane;
+// An invocation takes a pixel of the tiles from `first` on. Of a cell's list it takes `take` entries after `skip`, and
+// the status is the longest list that needs more than one such round.
+@compute @workgroup_size(GROUP)
+fn shadow(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) local: u32) {
+    let pixel = invocation(group, local);
+    if pixel < LANES * counts[0].w { shadow_pixel(params.first + pixel / LANES, pixel % LANES); }
+    stamp(pixel, LANES * counts[0].w);
+}
+
+@compute @workgroup_size(GROUP)
+fn probe(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) local: u32) {
+    let index = invocation(group, local);
     if index < params.count && probed[index] == 0u {
         probed[index] = u32(in_shadow(probes[index].body, probes[index].point));
     }
+    stamp(index, params.count);
 }

@@ -33,8 +33,8 @@ fn lump(shape: vec4f, d: vec3f) -> vec4f {
 struct Look { gauge: f32, slope: vec3f }
 
 fn look(stone: RayStone, ray: vec2f, z: f32) -> Look {
-    let g = stone.lopsided.x;
-    let h = stone.lopsided.y;
+    let g = stone.dome.lopsided.x;
+    let h = stone.dome.lopsided.y;
     let warped = stone.axes[0].xyz * ray.x + stone.axes[1].xyz * ray.y + stone.axes[2].xyz * z;
     let square_x = 1.0 + 4.0 * g * warped.x;
     let root_x = sqrt(max(square_x, FOLD));
@@ -48,17 +48,17 @@ fn look(stone: RayStone, ray: vec2f, z: f32) -> Look {
     let length = sqrt(max(dot3(p, p), 1e-12));
     let d = p * (1.0 / length);
 
-    let lumps = vec4f(0.0, 0.0, 0.0, 1.0) + lump(stone.lumps[0], d) + lump(stone.lumps[1], d)
-        + lump(stone.lumps[2], d) + lump(stone.lumps[3], d) + lump(stone.lumps[4], d);
+    let lumps = vec4f(0.0, 0.0, 0.0, 1.0) + lump(stone.dome.lumps[0], d) + lump(stone.dome.lumps[1], d)
+        + lump(stone.dome.lumps[2], d) + lump(stone.dome.lumps[3], d) + lump(stone.dome.lumps[4], d);
     let radius = lumps.w;
     let swell = lumps.xyz;
     var norm = 1.0;
     var outward = d;
-    if stone.exponent != 2.0 {
-        let n = stone.exponent - 1.0;
+    if stone.dome.exponent != 2.0 {
+        let n = stone.dome.exponent - 1.0;
         let steep = vec3f(power(abs(d.x), n), power(abs(d.y), n), power(abs(d.z), n));
         let sum = dot3(steep, abs(d));
-        norm = power(sum, 1.0 / stone.exponent);
+        norm = power(sum, 1.0 / stone.dome.exponent);
         outward = select(steep, -steep, d < vec3f(0.0)) * (norm / sum);
     }
     let over_radius = 1.0 / max(radius, MIN_RADIUS);
@@ -67,7 +67,7 @@ fn look(stone: RayStone, ray: vec2f, z: f32) -> Look {
     let tilt = select(0.0, 4.0 * norm * over_radius, radius > MIN_RADIUS);
     outward = (outward - tilt * (swell - dot3(swell, d) * d)) * over_radius;
     let unfolded = square_y > fold_y;
-    outward.y /= select(0.5 * (b + root_y), root_y, unfolded);
+    outward.y = outward.y / select(0.5 * (b + root_y), root_y, unfolded);
     let drag = select(0.0, h * y, b > 0.1) * select(FOLDED, 1.0, unfolded);
     outward.x = (outward.x - outward.y * drag) / select(FOLDED, root_x, square_x > FOLD);
     let slope = vec3f(dot3(stone.axes[0].xyz, outward), dot3(stone.axes[1].xyz, outward), dot3(stone.axes[2].xyz, outward));
@@ -101,7 +101,7 @@ fn search(stone: RayStone, ray: vec2f, span: Span) -> Depth {
     var best = Depth(span.front, FAR);
     var stride = (span.front - span.back) / f32(SEARCH_STEPS);
     var middle = 0.0;
-    for (var n = 0u; n <= SEARCH_STEPS + 2u * stone.refinements && best.gauge >= 1.0 && span.back < span.front; n++) {
+    for (var n = 0u; n <= SEARCH_STEPS + 2u * stone.dome.refinements && best.gauge >= 1.0 && span.back < span.front; n++) {
         var z = span.front - stride * f32(n);
         if n > SEARCH_STEPS {
             if (n - SEARCH_STEPS) % 2u == 1u {
@@ -139,7 +139,7 @@ fn stone_meets(stone: RayStone, ray: vec2f, behind: f32) -> bool {
     var span = stone_span(stone, ray);
     span.back = max(span.back, behind);
     if span.back >= span.front { return false; }
-    if stone.smooth_dome == 0u { return search(stone, ray, span).gauge < 1.0; }
+    if stone.dome.smooth_dome == 0u { return search(stone, ray, span).gauge < 1.0; }
     let z = held(0.0, span);
     return gauge(stone, ray, held(deepest(ray, factor(look(stone, ray, z), vec3f(ray, z))), span)) < 1.0;
 }
@@ -149,7 +149,7 @@ struct StoneCover { samples: u32, inside: f32 }
 
 fn stone_cover(stone: RayStone, pixel: vec2f) -> StoneCover {
     let corner = ray_at(stone.basis, pixel);
-    if stone.smooth_dome != 0u { return smooth_cover(stone, corner); }
+    if stone.dome.smooth_dome != 0u { return smooth_cover(stone, corner); }
     var cover = StoneCover(0u, 0.0);
     for (var bit = 1u << 15u; bit != 0u; bit >>= 1u) {
         let ray = ray_beside(stone.basis, corner, sample_offset(bit));
@@ -241,8 +241,8 @@ fn stone_surface(stone: RayStone, ray: vec2f, inside: f32) -> Surface {
     let on_cut = outer.gauge < 1.0;
     var inner = Depth(inside, gauge(stone, ray, inside));
     if on_cut { inner = outer; }
-    for (var n = 0u; n < stone.narrowings && !on_cut; n++) {
-        let z = select(0.5 * (inner.z + outer.z), crossing(ray, inner, outer), stone.smooth_dome != 0u);
+    for (var n = 0u; n < stone.dome.narrowings && !on_cut; n++) {
+        let z = select(0.5 * (inner.z + outer.z), crossing(ray, inner, outer), stone.dome.smooth_dome != 0u);
         let here = gauge(stone, ray, z);
         if here < 1.0 { inner = Depth(z, here); } else { outer = Depth(z, here); }
     }
@@ -250,11 +250,11 @@ fn stone_surface(stone: RayStone, ray: vec2f, inside: f32) -> Surface {
 
     let dome = view_normal(stone.basis, look(stone, ray, z).slope);
     let dome_gap = select(0.0, radial_pixels(stone.basis, ray, z) * (1.0 / max(inner.gauge, 1e-6) - 1.0), on_cut);
-    var normal = dome * (over_length(dome) * max(1.0 - dome_gap / stone.wear, 1e-6));
+    var normal = dome * (over_length(dome) * max(1.0 - dome_gap / stone.dome.wear, 1e-6));
     for (var n = stone.first_plane; n < stone.first_plane + stone.facets; n++) {
         let plane = planes[n];
         let gap = (plane_z(plane, ray) - z) * plane.facing;
-        normal += view_normal(stone.basis, plane_normal(plane)) * clamp(1.0 - gap / stone.wear, 0.0, 1.0);
+        normal += view_normal(stone.basis, plane_normal(plane)) * clamp(1.0 - gap / stone.dome.wear, 0.0, 1.0);
     }
     return Surface(z, normal);
 }

@@ -1,5 +1,7 @@
 //! Keys for what a renderer keeps. At 128 bits, two different things never get the same one.
 
+use std::collections::HashMap;
+use std::hash::{BuildHasherDefault, Hasher};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 pub type Key = u128;
@@ -43,3 +45,23 @@ impl Digest {
 pub fn key_of(numbers: &[u64]) -> Key {
     xxh3_128(bytemuck::cast_slice(numbers))
 }
+
+/// Keys are well mixed already.
+#[derive(Default)]
+pub struct KeyHasher(u64);
+
+impl Hasher for KeyHasher {
+    fn write(&mut self, _: &[u8]) {
+        unreachable!("only keys are hashed");
+    }
+
+    fn write_u128(&mut self, key: Key) {
+        self.0 = key as u64;
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
+
+pub type KeyMap<T> = HashMap<Key, T, BuildHasherDefault<KeyHasher>>;

@@ -82,6 +82,8 @@ mod scene;
 
 mod motion;
 
+mod device;
+
 mod raster;
 
 mod model;
@@ -102,19 +104,24 @@ mod jobs;
 #[doc = include_str!("../docs/library.md")]
 struct Manual;
 
+pub use device::{Adapter, adapters};
 pub use error::{Error, ErrorKind, Result};
 pub use export::{SheetFiles, SheetShadow, SpriteSheet};
 pub use guide::{Document, Inventory, SpeciesSummary, Starter};
 #[cfg(feature = "preview")]
 pub use jobs::Preview;
 pub use jobs::{
-    Agreement, Batch, BatchFormat, Benchmark, Comparison, JobReport, JobStatus, LiveBenchmark, Shard, Sheet,
-    Study, StudyKind, StudySheet, Sweep, Take, Tally, bench, bench_frames, compare,
+    Agreement, Batch, BatchFormat, Benchmark, Comparison, DeviceBenchmark, JobReport, JobStatus,
+    LiveBenchmark, Shard, Sheet, Study, StudyKind, StudySheet, Sweep, Take, Tally, bench, bench_frames,
+    bench_texture, compare,
 };
 pub use model::{ObjectInfo, Painter, Viewport};
-pub use raster::{Adapter, adapters};
+
 pub use render::{
     Backend, Buffer, Buffers, Film, Frame, Legend, LegendObject, Options, Picture, Pixels, Renderer, Request,
     Timing,
 };
 pub use scene::{Change, Id, Overrides, Scene, spec};
+/// The version whose devices and textures a [`Renderer`] takes.
+#[cfg(feature = "gpu")]
+pub use wgpu;

@@ -1,6 +1,6 @@
 use super::flags::{EngineFlags, SceneFlags};
 use super::{Outcome, print, print_json};
-use dotform::{Scene, Timing};
+use dotform::{DeviceBenchmark, Scene, Timing};
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
@@ -20,6 +20,9 @@ pub struct Bench {
     /// Frames to a second of the scene's time [default: the scene's, or 12]
     #[arg(long, value_name = "N", requires = "frames")]
     fps: Option<f64>,
+    /// Draws those frames into a texture with the shaders, and not into memory
+    #[arg(long, requires = "frames")]
+    texture: bool,
     /// Prints the report as JSON
     #[arg(long)]
     json: bool,
@@ -38,6 +41,28 @@ fn device(adapter: Option<String>, hardware: bool, threads: usize) -> String {
 fn print_times(times: &[(&str, f64)]) -> Outcome {
     let lines: Vec<String> = times.iter().map(|(name, time)| format!("  {name:<7}{time:>10.2} ms")).collect();
     print(lines.join("\n"))
+}
+
+fn print_device(report: Option<DeviceBenchmark>) -> Outcome {
+    let Some(DeviceBenchmark {
+        device_ms,
+        host_ms,
+        submits,
+        upload_bytes,
+        readback_bytes,
+        picture_bytes,
+        ..
+    }) = report
+    else {
+        return Ok(std::process::ExitCode::SUCCESS);
+    };
+    print_times(
+        &[("host", host_ms)].into_iter().chain(device_ms.map(|time| ("device", time))).collect::<Vec<_>>(),
+    )?;
+    let [up, back, picture] = [upload_bytes, readback_bytes, picture_bytes].map(|bytes| bytes as f64 / 1e6);
+    print(format_args!(
+        "submits: {submits}; MB uploaded: {up:.2}; read back: {back:.2}, and {picture:.2} of picture"
+    ))
 }
 
 impl Bench {
@@ -59,13 +84,15 @@ impl Bench {
             ("paint", report.paint_ms),
             ("frame", report.frame_ms),
         ])?;
+        print_device(report.device)?;
         print(format_args!("medians of {} runs", report.runs))
     }
 
     fn live(&self, scene: &Scene) -> Outcome {
         let mut timing = Timing::default();
         (timing.frames, timing.fps) = (self.frames, self.fps);
-        let report = dotform::bench_frames(scene, &self.engine.options(), &timing)?;
+        let bench = if self.texture { dotform::bench_texture } else { dotform::bench_frames };
+        let report = bench(scene, &self.engine.options(), &timing)?;
         if self.json {
             return print_json(&report);
         }
@@ -79,6 +106,7 @@ impl Bench {
             ("live", report.live_ms),
             ("worst", report.live_worst_ms),
         ])?;
+        print_device(report.device)?;
         let kept = report.cache_bytes as f64 / f64::from(1 << 20);
         print(format_args!(
             "the median and the worst of the second half of {} frames, with {kept:.1} MiB kept",

@@ -18,6 +18,21 @@ pub struct Background {
     /// The steps of one dry ground from edge to edge.
     pub steps: Grid<u8>,
     pub scenery: Grid<Cell>,
+    /// Counts its changes. In the last, a part was kept, whose cells moved by so much.
+    pub version: u64,
+    pub change: (IVec2, Rect),
+}
+
+/// The parts of `rect` that lie outside `inner`. Some may be empty.
+pub fn around(rect: Rect, inner: Rect) -> [Rect; 4] {
+    let Rect { min, max } =
+        Some(inner.intersect(rect)).filter(|own| !own.is_empty()).unwrap_or(Rect::new(rect.max, rect.max));
+    [
+        Rect::new(rect.min, rect.max.with_y(min.y)),
+        Rect::new(rect.min.with_y(max.y), rect.max),
+        Rect::new(rect.min.with_y(min.y), ivec2(min.x, max.y)),
+        Rect::new(ivec2(max.x, min.y), rect.max.with_y(max.y)),
+    ]
 }
 
 /// Of all that the painters of the background read, but for where the camera has panned to.
@@ -65,16 +80,7 @@ fn scroll<T: Copy + Default + Send>(
     }
     grid.cells.par_chunks_mut(width * SLICE as usize).enumerate().for_each(|(number, cells)| {
         let slice = rect.rows(number as i32 * SLICE, SLICE);
-        let Rect { min, max } = Some(reused.intersect(slice))
-            .filter(|own| !own.is_empty())
-            .unwrap_or(Rect::new(slice.max, slice.max));
-        let around = [
-            Rect::new(slice.min, slice.max.with_y(min.y)),
-            Rect::new(slice.min.with_y(max.y), slice.max),
-            Rect::new(slice.min.with_y(min.y), ivec2(min.x, max.y)),
-            Rect::new(ivec2(max.x, min.y), slice.max.with_y(max.y)),
-        ];
-        for part in around.into_iter().filter(|part| !part.is_empty()) {
+        for part in around(slice, reused).into_iter().filter(|part| !part.is_empty()) {
             for (y, row) in (part.min.y..).zip(paint(part).chunks(part.size().x as usize)) {
                 cells[slice.offset(part.min.with_y(y))..][..row.len()].copy_from_slice(row);
             }
@@ -109,6 +115,9 @@ impl Background {
             self.scenery = Grid::default();
         }
         self.kept = Some((key, datum));
+        if reused != rect {
+            (self.version, self.change) = (self.version + 1, (moved, reused));
+        }
     }
 
     pub fn forget(&mut self) {

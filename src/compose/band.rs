@@ -3,7 +3,7 @@
 
 use super::scenery::LONGEST_REFLECTION;
 use crate::grid::Rect;
-use crate::paint::{BLOCK, Dots, EdgeRule, Layer, flag};
+use crate::paint::{BLOCK, Dots, EdgeRule, Fringe, Layer, flag};
 use crate::palette::Ink;
 use crate::raster::{CLAIM, Frame};
 use crate::scene::Scene;
@@ -104,11 +104,11 @@ impl Rows<'_> {
             let flags = block(self.flags, area.offset(marks.at));
             *flags = (u64::from_ne_bytes(*flags) | u64::from_ne_bytes(marks.flags)).to_ne_bytes();
         }
-        for &(at, samples) in
-            rows_of(&layer.fringe, area, layer, |own| own.0).iter().filter(|own| area.contains(own.0))
+        for &Fringe { at, samples } in
+            rows_of(&layer.fringe, area, layer, |own| own.at).iter().filter(|own| area.contains(own.at))
         {
             let n = area.offset(at);
-            self.samples[n] |= samples;
+            self.samples[n] |= samples as u16;
             self.flags[n] |= if self.samples[n].count_ones() >= CLAIM { flag::CAST } else { 0 };
         }
         let owner = number << 1 | u32::from(*rule == EdgeRule::Dot);

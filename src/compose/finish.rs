@@ -69,8 +69,8 @@ impl Composed<'_> {
                 cells.get(x).map_or(ramp[usize::from(step)], |cell| cell.ink(step, &ramps, scene))
             };
             let hazed = |ink: Ink, id: u32| scene.materials.hazed(ink, self.instances[id as usize].haze);
-            for x in 0..cells.len() {
-                row.inks[x] = match flags[x] & COVERED {
+            for (x, flags) in flags[..cells.len()].iter().enumerate() {
+                row.inks[x] = match flags & COVERED {
                     0 => ground(x, row.steps[x]),
                     _ => hazed(row.inks[x], self.band.owners[n + x] >> 1),
                 };

@@ -1,18 +1,26 @@
 //! Puts the picture together: depth-tests the objects' layers, and lays them and their shadows over the ground.
 //!
+//! `band`, `rules`, `outline` and `finish` are the twins of the shaders of those names.
+//!
 //! It holds a band's layers until it has them all, and then works a slice at a time. A slice stays in the processor's
 //! cache from its first sprite to its last rule, which a whole band would not.
 
 mod background;
 mod band;
 mod finish;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod ground;
 mod outline;
 mod rules;
 mod scenery;
 
 pub use band::{Instance, Placed};
+#[cfg(all(test, feature = "gpu"))]
+pub use gpu::layout::{SHADERS, layouts};
 
+use crate::device::Commands;
+use crate::error::Result;
 use crate::grid::Rect;
 use crate::model::PreparedScene;
 use crate::palette::Ink;
@@ -34,6 +42,14 @@ pub struct Target<'a> {
     pub convert: &'a (dyn Fn(&[Ink], &mut [u8]) + Sync),
     /// For the id of the object painted at each pixel, or 0.
     pub objects: Option<&'a mut [u32]>,
+}
+
+/// Writes each ink's value from a table of them all.
+#[inline]
+pub fn convert<T: bytemuck::Pod>(table: &[T], inks: &[Ink], pixels: &mut [u8]) {
+    let last = table.len() - 1;
+    let pixels: &mut [T] = bytemuck::cast_slice_mut(pixels);
+    pixels.iter_mut().zip(inks).for_each(|(pixel, ink)| *pixel = table[ink.index().min(last)]);
 }
 
 impl Target<'_> {
@@ -59,12 +75,28 @@ pub struct Compositor {
     background: Background,
     /// Bands whose memory can be used again.
     spare: Mutex<Vec<Band>>,
+    /// On a device, layers that are not in use are kept until they take this much.
+    pub atlas_bytes: usize,
+    #[cfg(feature = "gpu")]
+    resident: gpu::Resident,
 }
 
 impl Default for Compositor {
     fn default() -> Self {
         let (rect, instances, layers, background, spare) = Default::default();
-        Self { rect, instances, layers, held: 0, max_held: MAX_HELD, whole: None, background, spare }
+        Self {
+            rect,
+            instances,
+            layers,
+            held: 0,
+            max_held: MAX_HELD,
+            whole: None,
+            background,
+            spare,
+            atlas_bytes: 0,
+            #[cfg(feature = "gpu")]
+            resident: Default::default(),
+        }
     }
 }
 
@@ -104,10 +136,26 @@ impl Compositor {
         band
     }
 
-    /// Writes its rows of the picture. Returns whether any object shows.
-    pub fn finish(&mut self, prepared: &PreparedScene, target: &mut Target) -> bool {
+    /// Writes its rows of the picture, with the shaders if it is given a device. Returns whether any object shows.
+    pub fn finish(
+        &mut self,
+        device: Option<&mut Commands>,
+        prepared: &PreparedScene,
+        target: &mut Target,
+    ) -> Result<bool> {
+        self.background.update(prepared, self.rect);
+        let shows = match device {
+            #[cfg(feature = "gpu")]
+            Some(commands) => self.finish_on(commands, prepared.scene, target)?,
+            _ => None,
+        };
+        let shows = shows.unwrap_or_else(|| self.finish_here(prepared, target));
+        self.layers.clear();
+        Ok(shows)
+    }
+
+    fn finish_here(&mut self, prepared: &PreparedScene, target: &mut Target) -> bool {
         let (scene, rect) = (prepared.scene, self.rect);
-        self.background.update(prepared, rect);
         // Water looks far above itself.
         let whole = (self.whole.is_some() || scene.has_water()).then(|| self.flush(scene));
         let (instances, lists) =
@@ -138,6 +186,12 @@ impl Compositor {
         let shown = Composed { band: &band, instances: &self.instances, prepared }.shown(at);
         self.spare().push(band);
         shown.map(|fragment| self.instances[fragment.id as usize].index as usize)
+    }
+
+    /// Before it is given another device.
+    pub fn forget_device(&mut self) {
+        #[cfg(feature = "gpu")]
+        drop(std::mem::take(&mut self.resident));
     }
 
     /// The memory of the ground that it keeps.

@@ -8,13 +8,13 @@ use fearless_simd::{mask8x64, prelude::*, u8x64};
 use glam::IVec2;
 
 /// Two objects that meet with less than this between their lightnesses would merge.
-const MIN_CONTRAST: f32 = 10.0;
+pub const MIN_CONTRAST: f32 = 10.0;
 /// The steps that a stone drops in a pocket between two others.
-const POCKET: u8 = 4;
+pub const POCKET: u8 = 4;
 /// The marks that put the ground at one of its darkest steps, whatever lies round it.
 const CONTACT: u8 = flag::of(Mark::Contact) | flag::of(Mark::SoftContact);
 /// Shadow or object, which is what a shadow's edge is judged against.
-const DARK: u8 = !(flag::of(Mark::Faint) | flag::STONY);
+pub const DARK: u8 = !(flag::of(Mark::Faint) | flag::STONY);
 
 /// A band that has all its layers.
 pub struct Composed<'a> {

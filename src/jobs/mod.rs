@@ -10,7 +10,7 @@ mod sheet;
 mod study;
 
 pub use batch::{Batch, BatchFormat, JobReport, JobStatus, Shard, Sweep, Tally};
-pub use bench::{Benchmark, LiveBenchmark, bench, bench_frames};
+pub use bench::{Benchmark, DeviceBenchmark, LiveBenchmark, bench, bench_frames, bench_texture};
 pub use compare::{Comparison, compare};
 pub use film::Take;
 #[cfg(feature = "preview")]

@@ -279,6 +279,7 @@ impl<'a> PreparedScene<'a> {
             subject,
             Subject::Stone(_) | Subject::Figure(_) | Subject::FigureGlyph(_) | Subject::Tree(_)
         );
-        (Body { id: index as u32 + 1, frame, shapes, probes, window, whole, ..Body::default() }, subject)
+        let (id, coarse_shadow) = (index as u32 + 1, matches!(subject, Subject::Figure(_)));
+        (Body { id, frame, shapes, probes, window, whole, coarse_shadow, ..Body::default() }, subject)
     }
 }

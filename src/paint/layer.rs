@@ -6,6 +6,7 @@ use crate::model::Subject;
 use crate::palette::Ink;
 use crate::raster::CLAIM;
 use crate::scene::{Kind, Object};
+use bytemuck::{Pod, Zeroable};
 use glam::{IVec2, ivec2};
 
 /// Pixels of a row to a block.
@@ -55,7 +56,8 @@ pub mod flag {
 }
 
 /// Pixels of an object from `at` rightward. Some may be empty.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
 pub struct Dots {
     pub at: IVec2,
     pub inks: [Ink; BLOCK],
@@ -63,21 +65,32 @@ pub struct Dots {
 }
 
 /// Flags for the ground from `at` rightward.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub struct Marks {
     pub at: IVec2,
     pub flags: [u8; BLOCK],
 }
 
+/// Ground with under half of its samples in shadow. Two such shadows may add up to one that shows.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Fringe {
+    pub at: IVec2,
+    pub samples: u32,
+}
+
 /// In its object's view axes. Each list is in order of row.
 #[derive(Default)]
 pub struct Layer {
-    /// Holds the start of every block.
+    /// Holds all its pixels.
     pub rect: Rect,
     pub dots: Box<[Dots]>,
     pub marks: Box<[Marks]>,
-    /// Ground with under half of its samples in shadow. Two such shadows may add up to one that shows.
-    pub fringe: Box<[(IVec2, u16)]>,
+    pub fringe: Box<[Fringe]>,
+    /// The generation of the atlas that last took it, and in the low half where that has it.
+    #[cfg(feature = "gpu")]
+    pub atlas_slot: std::sync::atomic::AtomicU64,
 }
 
 /// The blocks that hold the cells of a grid within `keep` for which `is_on` holds.
@@ -127,7 +140,7 @@ impl Layer {
             },
         );
         let rect = sprite.dots.rect.intersect(keep).union(flags.rect);
-        Self { rect, dots, marks: marks(&flags, keep, |&flags| flags), fringe: Box::default() }
+        Self { rect, dots, marks: marks(&flags, keep, |&flags| flags), ..Self::default() }
     }
 
     /// The part of a shadow that lies in `keep`, from the samples of each pixel that are in it.
@@ -139,11 +152,14 @@ impl Layer {
         {
             let faint =
                 (samples.rect.min.x..).zip(row).filter(|&(_, &samples)| samples != 0 && !is_cast(samples));
-            fringe
-                .extend(faint.map(|(x, &samples)| (ivec2(x, y), samples)).filter(|own| keep.contains(own.0)));
+            fringe.extend(
+                faint
+                    .map(|(x, &samples)| Fringe { at: ivec2(x, y), samples: samples.into() })
+                    .filter(|own| keep.contains(own.at)),
+            );
         }
         let marks = marks(samples, keep, |&samples| if is_cast(samples) { flag::CAST } else { 0 });
-        Self { rect: samples.rect.intersect(keep), dots: Box::default(), marks, fringe: fringe.into() }
+        Self { rect: samples.rect.intersect(keep), marks, fringe: fringe.into(), ..Self::default() }
     }
 
     pub fn is_empty(&self) -> bool {

@@ -20,19 +20,20 @@ mod tidy;
 mod tree;
 mod tube;
 
-pub use layer::{BLOCK, Dots, EdgeRule, Layer, flag};
+#[cfg(feature = "gpu")]
+pub use layer::Marks;
+pub use layer::{BLOCK, Dots, EdgeRule, Fringe, Layer, flag};
 pub use sprite::Mark;
 
 use crate::grid::Grid;
 use crate::model::{Figure, PreparedScene, Subject};
-use crate::raster::{Aspect, Chunk, Piece};
+use crate::raster::{Aspect, Traced};
 use crate::scene::Kind;
 
 use sprite::{PaintContext, Sprite};
 
-/// Paints one of a chunk's pieces.
-pub fn paint(prepared: &PreparedScene, subject: &Subject, chunk: &Chunk, piece: &Piece) -> Layer {
-    let context = PaintContext::new(prepared, chunk, piece);
+pub fn paint(prepared: &PreparedScene, subject: &Subject, traced: &Traced) -> Layer {
+    let (context, piece) = (PaintContext::new(prepared, traced), traced.piece);
     match piece.aspect {
         Aspect::Seen => Layer::of_sprite(&object(&context, subject), piece.keep),
         Aspect::Shadow => Layer::of_shadow(&shadow(&context, subject), piece.keep),

@@ -3,7 +3,7 @@
 use crate::grid::{Grid, Rect};
 use crate::model::{Light, PreparedScene};
 use crate::palette::{Ink, Materials};
-use crate::raster::{Body, Chunk, Hit, Piece};
+use crate::raster::{Body, Hit, Piece, Traced};
 use crate::scene::Object;
 use glam::{DAffine3, DVec3, IVec2, Vec3};
 
@@ -16,12 +16,12 @@ pub struct PaintContext<'a> {
     pub body: &'a Body,
     pub piece: &'a Piece,
     pub view_from_local: DAffine3,
-    chunk: &'a Chunk<'a>,
+    traced: &'a Traced<'a>,
 }
 
 impl<'a> PaintContext<'a> {
-    pub fn new(prepared: &'a PreparedScene, chunk: &'a Chunk, piece: &'a Piece) -> Self {
-        let body = &chunk.bodies[piece.body];
+    pub fn new(prepared: &'a PreparedScene, traced: &'a Traced) -> Self {
+        let Traced { body, piece, .. } = traced;
         Self {
             prepared,
             materials: &prepared.scene.materials,
@@ -30,28 +30,28 @@ impl<'a> PaintContext<'a> {
             body,
             piece,
             view_from_local: prepared.camera.setting.view(&body.frame),
-            chunk,
+            traced,
         }
     }
 
     /// The pixels that the object claims.
     pub fn layer<T: Copy + Default>(&self, convert: impl Fn(Hit) -> T) -> Grid<T> {
-        self.chunk.layer(self.piece, convert)
+        self.traced.layer(convert)
     }
 
     /// Visits each pixel that the object claims, in no fixed order. Some may lie just outside the window.
     #[inline]
     pub fn hits(&self, visit: impl FnMut(IVec2, Hit)) {
-        self.chunk.hits(self.piece, visit);
+        self.traced.hits(visit);
     }
 
     pub fn footprint(&self) -> Grid<u16> {
-        self.chunk.footprint(self.piece)
+        self.traced.samples()
     }
 
     /// Whether another object shades this probe.
     pub fn shaded(&self, probe: usize) -> bool {
-        self.chunk.shaded(self.piece, probe)
+        self.traced.shaded(probe)
     }
 
     pub fn view(&self, local: DVec3) -> DVec3 {

@@ -92,7 +92,12 @@ impl Materials {
     /// An ink behind some steps of haze. In the palette, all the ramps follow again for each step.
     #[inline]
     pub fn hazed(&self, ink: Ink, steps: u8) -> Ink {
-        let steps = if self.haze.is_some() { steps.min(Haze::STEPS) } else { 0 };
+        let steps = self.haze_steps(steps);
         Ink::new(MaterialId(ink.material().0 + u16::from(steps) * self.list.len() as u16), ink.step())
+    }
+
+    /// How many of so many steps of haze it has inks for.
+    pub fn haze_steps(&self, steps: u8) -> u8 {
+        if self.haze.is_some() { steps.min(Haze::STEPS) } else { 0 }
     }
 }

@@ -1,7 +1,7 @@
-//! Gathers resolved tiles into arrays the size of the canvas.
+//! Gathers traced pieces into arrays the size of the canvas.
 
-use super::layer::{Chunk, lanes};
-use super::layout::ALL_SAMPLES;
+use super::pieces::Aspect;
+use super::traced::Traced;
 use crate::grid::Rect;
 
 /// The rasterizer's result for a whole canvas, in row order.
@@ -12,8 +12,8 @@ pub struct RasterBuffers {
     pub depth: Vec<i64>,
     pub normal: Vec<[f32; 3]>,
     pub shaded: Vec<u8>,
-    /// As in `Resolved::cover`.
-    samples: Vec<u32>,
+    /// Samples on any object, and the ground's samples in shadow.
+    samples: Vec<[u16; 2]>,
 }
 
 impl RasterBuffers {
@@ -25,36 +25,40 @@ impl RasterBuffers {
             depth: vec![0; n],
             normal: vec![[0.0; 3]; n],
             shaded: vec![0; n],
-            samples: vec![0; n],
+            samples: vec![[0; 2]; n],
         }
     }
 
-    /// Takes in the part of a resolved chunk that lies in `band`. Chunks come in order of id, so the one
-    /// that is already there wins a tie.
-    pub fn merge(&mut self, chunk: &Chunk, band: Rect) {
-        for (stack, resolved) in chunk.work.stacks.iter().zip(&chunk.output.resolved) {
-            for (lane, pixel) in lanes(stack.corner).filter(|&(_, pixel)| band.contains(pixel)) {
-                let at = self.rect.offset(pixel);
-                self.samples[at] |= resolved.cover[lane];
-                let Some(tile) = (resolved.owner[lane] as usize).checked_sub(1) else { continue };
-                let hit = chunk.output.hits[tile].hit(lane);
-                let body = &chunk.bodies[chunk.work.seen.tiles[tile].body as usize];
-                let depth = body.frame.depth_at(hit.z);
-                if self.id[at] == 0 || depth < self.depth[at] {
-                    self.id[at] = body.id;
-                    self.depth[at] = depth;
-                    self.normal[at] = hit.normal.normalize_or(glam::Vec3::Z).to_array();
-                    self.shaded[at] = hit.shaded.into();
-                }
-            }
+    /// Takes in the part of a piece that lies in `band`. Pieces may come in any order, as the lower id wins a tie.
+    pub fn merge(&mut self, traced: &Traced, band: Rect) {
+        let Traced { body, piece, .. } = traced;
+        // A body that only casts a shadow is left out.
+        if !body.shapes.iter().any(|shape| shape.visible) {
+            return;
         }
+        let (canvas, samples) = (self.rect.shift(-body.frame.pixel), traced.samples());
+        let kept = piece.keep.intersect(band.shift(-body.frame.pixel));
+        for pixel in kept.pixels() {
+            self.samples[canvas.offset(pixel)][piece.aspect as usize] |= samples[pixel];
+        }
+        if piece.aspect == Aspect::Shadow {
+            return;
+        }
+        traced.hits(|pixel, hit| {
+            let Some(at) = kept.contains(pixel).then(|| canvas.offset(pixel)) else { return };
+            let depth = body.frame.depth_at(hit.z);
+            if self.id[at] == 0 || (depth, body.id) < (self.depth[at], self.id[at]) {
+                (self.id[at], self.depth[at], self.shaded[at]) = (body.id, depth, hit.shaded.into());
+                self.normal[at] = hit.normal.normalize_or(glam::Vec3::Z).to_array();
+            }
+        });
     }
 
     pub fn coverage(&self) -> Vec<u8> {
-        self.samples.iter().map(|samples| (samples & ALL_SAMPLES).count_ones() as u8).collect()
+        self.samples.iter().map(|samples| samples[0].count_ones() as u8).collect()
     }
 
     pub fn footprint(&self) -> Vec<u8> {
-        self.samples.iter().map(|samples| (samples >> 16).count_ones() as u8).collect()
+        self.samples.iter().map(|samples| samples[1].count_ones() as u8).collect()
     }
 }

@@ -1,10 +1,11 @@
 //! The records that the kernels read and write. `shaders/layout.wgsl` declares the same ones, and a test
 //! holds the two to one layout. Constants are defined here only.
 
-use super::shape::{DEPTH_UNITS, FOLD, LUMPS, MIN_RADIUS};
-use bytemuck::{Pod, Zeroable};
+use super::shape::LUMPS;
+use crate::device::records;
+use glam::DAffine3;
 
-/// A tile is 4 × 4 pixels: one workgroup of a shader, one vector of its twin.
+/// A tile is 4 × 4 pixels.
 pub const TILE: i32 = 4;
 pub const LANES: usize = 16;
 
@@ -61,23 +62,52 @@ pub const LINEAR_REACH: f32 = 0.16;
 /// A later cone must be this many pixels nearer to win. Two that share a ball would otherwise be told apart by
 /// rounding, which differs from one GPU to the next.
 pub const TIE: f32 = 1.0 / 1024.0;
-/// Workgroups to a row of a dispatch: a dimension holds only 65,535.
-pub const GROUPS_WIDE: u32 = 1024;
+/// No sample lies within 0.125 of a tile's rim. The rest of that is room for rounding.
+pub const RIM: f32 = 0.1;
+/// An outline is widened by this share of its distance from the anchor.
+pub const ROUNDING: f32 = 1e-6;
+/// Primitives are binned this much wider under the sun, for the rounding in a point's cell.
+pub const SUN_SLACK: f32 = 1.0;
+/// Set in `Solid::cuts` of a shape that only casts a shadow.
+pub const HIDDEN: u32 = 1 << 31;
 
-/// What a tile's list holds. Each kind has its own pipeline, so that simple tiles run short code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// A tile as it comes back from a device is a link to the next of its block, a head, perhaps its samples, and then
+/// each pixel that its body claims. The head's low half has a bit for each of those.
+pub mod packed {
+    /// The shifts of the tile's place in its block.
+    pub const COLUMN: u32 = 16;
+    pub const ROW: u32 = 22;
+    /// Sixteen half words of samples follow the head. Without them a pixel has all if it is claimed, or else none.
+    pub const SAMPLES: u32 = 1 << 28;
+    /// A pixel is its normal, depth and tag. Without this the last two share a word, the tag in its low bits.
+    pub const WIDE: u32 = 1 << 29;
+    pub const TAG_BITS: u32 = 11;
+    /// Set above a pixel's normal.
+    pub const SHADED: u32 = 1 << 30;
+}
+
+/// Bits of `Block::mode`.
+pub mod mode {
+    /// Hidden shapes are left out, and depths and normals are wanted.
+    pub const SEEN: u32 = 1;
+    /// All samples are wanted.
+    pub const SAMPLES: u32 = 2;
+    /// It is prepared for the sun's grid, so its primitives are tagged with their body.
+    pub const CASTER: u32 = 4;
+}
+
+/// What a pipeline's lists hold, so that simple tiles run short code. This is the shaders' `VARIANT`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Cones,
     CutCones,
     Stones,
 }
 
-impl Kind {
-    pub const ALL: [Self; 3] = [Self::Cones, Self::CutCones, Self::Stones];
-}
-
 /// The constants above, as WGSL.
+#[cfg(feature = "gpu")]
 pub fn wgsl_constants() -> String {
+    use super::shape::{DEPTH_UNITS, FOLD, MIN_RADIUS};
     let whole = [
         ("TILE", TILE as u32),
         ("LANES", LANES as u32),
@@ -86,7 +116,16 @@ pub fn wgsl_constants() -> String {
         ("SHADED", SHADED),
         ("CLAIM", CLAIM),
         ("SEARCH_STEPS", SEARCH_STEPS),
-        ("GROUPS_WIDE", GROUPS_WIDE),
+        ("HIDDEN", HIDDEN),
+        ("PACKED_COLUMN", packed::COLUMN),
+        ("PACKED_ROW", packed::ROW),
+        ("PACKED_SAMPLES", packed::SAMPLES),
+        ("PACKED_WIDE", packed::WIDE),
+        ("PACKED_TAG_BITS", packed::TAG_BITS),
+        ("PACKED_SHADED", packed::SHADED),
+        ("MODE_SEEN", mode::SEEN),
+        ("MODE_SAMPLES", mode::SAMPLES),
+        ("MODE_CASTER", mode::CASTER),
         ("CONES", Kind::Cones as u32),
         ("STONES", Kind::Stones as u32),
     ];
@@ -96,12 +135,14 @@ pub fn wgsl_constants() -> String {
         ("FOLD", FOLD as f32),
         ("FOLDED", FOLDED),
         ("TIE", TIE),
+        ("RIM", RIM),
+        ("ROUNDING", ROUNDING),
+        ("SUN_SLACK", SUN_SLACK),
         ("LINEAR_REACH", LINEAR_REACH),
         ("DEPTH_UNITS", DEPTH_UNITS as f32),
         ("MIN_RADIUS", MIN_RADIUS as f32),
     ];
-    let mut lines: Vec<_> = whole.iter().map(|(name, value)| format!("const {name} = {value}u;")).collect();
-    lines.extend(real.iter().map(|(name, value)| format!("const {name}: f32 = {value:?};")));
+    let mut lines = vec![crate::device::Shaders::constants(&whole, &real)];
     lines.push(format!("const SAMPLE_BITS = vec4<u32>{:?};", <(u32, u32, u32, u32)>::from(SAMPLE_BITS)));
     for (group, four) in SAMPLES.chunks(4).enumerate() {
         let (x, y) =
@@ -111,28 +152,95 @@ pub fn wgsl_constants() -> String {
     lines.join("\n") + "\n"
 }
 
-macro_rules! records {
-    ($($(#[$doc:meta])* struct $name:ident { $($(#[$field_doc:meta])* $field:ident: $type:ty,)* })*) => {
-        $(
-            $(#[$doc])*
-            #[repr(C)]
-            #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-            pub struct $name { $($(#[$field_doc])* pub $field: $type,)* }
-        )*
+/// The samples of a tile that lie in its body's shadow on the ground. The shaders use the first part of `Hits`.
+#[derive(Clone, Copy, Default)]
+pub struct Footprint {
+    pub cover: [u32; LANES],
+}
 
-        /// Each record's name, size, and the names and offsets of its fields.
-        #[cfg(test)]
-        pub fn records() -> Vec<(&'static str, usize, Vec<(&'static str, usize)>)> {
-            vec![$((
-                stringify!($name),
-                size_of::<$name>(),
-                vec![$((stringify!($field), std::mem::offset_of!($name, $field))),*],
-            )),*]
+impl View {
+    pub fn new(from_local: &DAffine3) -> Self {
+        let (DAffine3 { matrix3, translation }, to_local) = (from_local, from_local.matrix3.inverse());
+        Self {
+            from_local: [0, 1, 2].map(|n| matrix3.row(n).extend(translation[n]).as_vec4().to_array()),
+            to_local: [0, 1, 2].map(|n| to_local.col(n).extend(0.0).as_vec4().to_array()),
         }
-    };
+    }
 }
 
 records! {
+    /// A cone or a stone in its body's local axes. It is a cone with a circular section, or a unit stone, in the space
+    /// that `round` takes those to.
+    struct Solid {
+        /// Its first ball or its centre, and the radius of that or of its bound.
+        start: [f32; 4],
+        /// To its second ball, where it is round, and the change in radius.
+        step: [f32; 4],
+        /// Columns. Their fourth numbers are the ground's normal, where it is round.
+        round: [[f32; 4]; 3],
+        /// The rows from this record to its stone's `Dome`, and then to its cuts.
+        extra: u32,
+        cuts: u32,
+        tag: u32,
+        /// Each shape has room for its cuts and for the ground.
+        planes_before: u32,
+    }
+
+    /// What a stone has that no view changes.
+    struct Dome {
+        /// (v, w) adds w·exp(4·d·v) to the radius in direction d.
+        lumps: [[f32; 4]; LUMPS],
+        lopsided: [f32; 2],
+        exponent: f32,
+        wear: f32,
+        /// 1 if it is so near a ball in ray axes that it needs no search.
+        smooth_dome: u32,
+        /// Halvings round the deepest of a search's even steps, and narrowings toward the surface.
+        refinements: u32,
+        narrowings: u32,
+        pad: u32,
+    }
+
+    /// The rows of a map from local axes to a view's, and the columns of its inverse.
+    struct View {
+        from_local: [[f32; 4]; 3],
+        to_local: [[f32; 4]; 3],
+    }
+
+    /// Some shapes of one body, to be prepared in one view and binned into a rectangle of squares.
+    struct Block {
+        view: View,
+        /// In the view, the corner of its first square.
+        corner: [f32; 2],
+        cells: [i32; 2],
+        ground: f32,
+        mode: u32,
+        body: u32,
+        /// The row of its first `Solid`, and the invocation that takes that.
+        solids: u32,
+        first_item: u32,
+        /// Where its primitives and their planes go.
+        first: u32,
+        first_plane: u32,
+        /// In `masks`, a word for each square that says whether it has become a tile, and then for each square
+        /// `words` words with a bit for each primitive.
+        flags: u32,
+        masks: u32,
+        words: u32,
+        /// Its word in `links`.
+        link: u32,
+        pad: u32,
+    }
+
+    /// A region of a view that holds a primitive: a box, crossed with the strip where |`strip`·(x, y, 1)| is at most
+    /// `half_width`.
+    struct Outline {
+        min: [f32; 2],
+        max: [f32; 2],
+        strip: [f32; 3],
+        half_width: f32,
+    }
+
     /// Takes view axes to a primitive's *ray axes*, in which it is round and rays still run along z.
     /// A row (a, b, c, d) gives a·x + b·y + c·z + d, and c is 0 in the first two.
     struct Basis {
@@ -172,25 +280,16 @@ records! {
         basis: Basis,
         /// The ray axes as vectors in the stone's unit axes.
         axes: [[f32; 4]; 3],
-        /// (v, w) adds w·exp(4·d·v) to the radius in direction d.
-        lumps: [[f32; 4]; LUMPS],
-        lopsided: [f32; 2],
-        exponent: f32,
+        dome: Dome,
         bound: f32,
-        wear: f32,
         /// Half a pixel, in ray axes.
         half_pixel: f32,
-        /// 1 if it is so near a ball in ray axes that it needs no search.
-        smooth_dome: u32,
-        /// Halvings round the deepest of a search's even steps, and narrowings toward the surface.
-        refinements: u32,
-        narrowings: u32,
         first_plane: u32,
         planes: u32,
         /// How many of the planes are cuts. One more may follow, which is the ground.
         facets: u32,
         tag: u32,
-        pad: [u32; 3],
+        pad: [u32; 2],
     }
 
     /// In ray axes, bounds z by `z` − `x`·x − `y`·y: from above if `facing` is positive, else from below.
@@ -202,14 +301,18 @@ records! {
         facing: f32,
     }
 
-    /// Sixteen pixels of one body, and the primitives that may touch them.
-    struct Tile {
+    /// A square of a block that some primitive may touch.
+    struct MaskedTile {
         /// The first pixel, in the body's view axes.
         corner: [i32; 2],
+        /// Its bits in `masks`, and the primitive that the first stands for.
+        mask: u32,
+        words: u32,
         first: u32,
-        count: u32,
         body: u32,
-        kind: u32,
+        link: u32,
+        /// Its place in its block as a packed head has that, and its block's `mode`.
+        head: u32,
     }
 
     /// What a tile shows of its body, drawn alone.
@@ -221,33 +324,12 @@ records! {
         tag: [u32; LANES],
     }
 
-    /// The samples of a tile that lie in its body's shadow on the ground.
-    struct Footprint {
-        cover: [u32; LANES],
-    }
+
 
     /// A point in a body's view axes that asks for sunlight.
     struct Probe {
         point: [f32; 3],
         body: u32,
-    }
-
-    /// The tiles that lie on one square of the canvas. From `first`, the list has `seen` triples of a tile's
-    /// index and its body's depth and zoom, then the indices of `shadows` footprints.
-    struct Stack {
-        corner: [i32; 2],
-        first: u32,
-        seen: u32,
-        shadows: u32,
-        pad: u32,
-    }
-
-    /// A square of the canvas after the depth test.
-    struct Resolved {
-        /// One more than the index of the tile that owns the pixel, or 0.
-        owner: [u32; LANES],
-        /// Samples on any object in the low half, ground samples in shadow in the high half.
-        cover: [u32; LANES],
     }
 
     /// A grid over the scene as the sun sees it, with z toward the sun.
@@ -260,11 +342,5 @@ records! {
         pad: [u32; 3],
     }
 
-    /// One dispatch: `count` pieces of work from `first`, and of each one's list `take` entries after `skip`.
-    struct DispatchParams {
-        first: u32,
-        count: u32,
-        skip: u32,
-        take: u32,
-    }
+
 }

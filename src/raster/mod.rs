@@ -1,70 +1,90 @@
 //! The rasterizer: bodies in, coverage, depth, normals and shadows out.
 //!
 //! ```text
-//! bins ─→ trace ─→ shadow ─→ resolve        trace      each body alone, so that painters see it whole
-//!    └──→ footprint ───────────┘            footprint  each body's shadow on the ground
-//!                                           shadow     where other bodies keep the sun off
-//!                                           resolve    the z-buffer: one owner a pixel
+//! prepare ─→ bin ─→ trace ─→ shadow ─→ pack       trace      each body alone, so that painters see it whole
+//!    │        └───→ footprint ──│───────┘         footprint  each body's shadow on the ground
+//!    └─────→ sun_grid ──────────┘                 shadow     where other bodies keep the sun off
 //! ```
 //!
-//! Each stage is a file in `shaders/` and a file of the same name in `cpu/`.
+//! Each stage is a file in `shaders/` and a file of the same name in `cpu/`, but for `pack`, which only shortens what
+//! comes back from a device.
 
-mod adapter;
-mod bins;
 mod buffers;
 mod cpu;
-#[cfg_attr(not(feature = "gpu"), path = "no_gpu.rs")]
+#[cfg(feature = "gpu")]
 mod gpu;
-mod layer;
 #[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "some of it is for the shaders"))]
 mod layout;
-mod prepare;
+mod pieces;
 mod shape;
+mod solid;
 mod sun;
 #[cfg(all(test, feature = "gpu"))]
 mod tests;
+mod traced;
 
-pub use adapter::Adapter;
-pub use bins::{Aspect, Piece, Windows};
 pub use buffers::RasterBuffers;
-#[cfg(all(test, feature = "gpu"))]
-pub use gpu::fault_injection::{LOSE_NEW_DEVICES, alone};
-pub use gpu::{Gpu, adapters};
-pub use layer::{Chunk, Hit};
 pub use layout::CLAIM;
+pub use pieces::{Aspect, Piece, Windows};
 pub use shape::*;
 pub use sun::SunAxes;
+pub use traced::{Hit, Traced};
+#[cfg(all(test, feature = "gpu"))]
+pub use {gpu::SHADERS, layout::layouts};
 
+use crate::device::Commands;
 use crate::error::Result;
-use crate::grid::Rect;
-use bins::Work;
-use layout::{Footprint, Hits, Resolved};
-use std::sync::{Arc, OnceLock};
-use sun::Sunlight;
+use cpu::{Scratch, Sunlight};
+use fearless_simd::Level;
+use rayon::prelude::*;
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+use web_time::Instant;
 
-/// What a back end makes of some `Work`.
-#[derive(Default)]
-pub struct Output {
-    hits: Vec<Hits>,
-    footprints: Vec<Footprint>,
-    /// Not 0 for each probe in shade.
-    probes: Vec<u32>,
-    resolved: Vec<Resolved>,
-}
+/// The most pieces to a task.
+const SHARE: usize = 8;
 
 /// How much is sent to a back end at once. No value here changes a result.
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
     pub pixels: usize,
     pub primitives: usize,
-    /// This also bounds the loop in `resolve`.
     pub pieces: usize,
 }
 
 impl Default for Budget {
-    /// Keeps every buffer well within the 128 MiB that any adapter can bind.
+    /// Keeps every buffer within the 128 MiB that any adapter can bind.
     fn default() -> Self {
-        Self { pixels: 4 << 20, primitives: 1 << 18, pieces: 30_000 }
+        Self { pixels: 6 << 20, primitives: 1 << 17, pieces: 30_000 }
+    }
+}
+
+/// What is to be drawn. The shapes of one body must be all cones or one stone.
+#[derive(Clone, Copy)]
+pub struct Work<'a> {
+    pub setting: &'a Setting,
+    pub bodies: &'a [Body],
+    pub pieces: &'a [Piece],
+    /// Whether every sample is wanted, where the painters need only know which pixels are claimed.
+    #[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "the CPU has them all anyway"))]
+    pub all_samples: bool,
+}
+
+impl<'a> Work<'a> {
+    /// Its pieces, in order, in chunks that each fit a budget unless one piece alone is over it.
+    fn chunks(self, budget: Budget) -> impl Iterator<Item = Work<'a>> {
+        let mut rest = self.pieces;
+        std::iter::from_fn(move || {
+            let (mut pixels, mut primitives) = (0, 0);
+            let fits = rest.iter().take(budget.pieces).take_while(|piece| {
+                pixels += piece.pixels();
+                primitives += self.bodies[piece.body].shapes.len();
+                pixels <= budget.pixels && primitives <= budget.primitives
+            });
+            let pieces;
+            (pieces, rest) = rest.split_at_checked(fits.count().max(1))?;
+            Some(Self { pieces, ..self })
+        })
     }
 }
 
@@ -74,82 +94,82 @@ fn held<T>(list: &Vec<T>) -> usize {
 
 /// For each probe of some bodies, in order, whether another of them shades it. It is found on the CPU.
 pub fn shaded_probes(setting: &Setting, bodies: &[Body]) -> Vec<bool> {
-    let probes = bodies.iter().enumerate().flat_map(|(index, body)| bins::probes(setting, body, index));
-    let (work, mut output) = (Work { probes: probes.collect(), ..Work::default() }, Output::default());
-    cpu::run(&work, &Sunlight::new(setting, bodies, usize::MAX), &mut output);
-    output.probes.iter().map(|&shaded| shaded != 0).collect()
+    let light = Sunlight::new(setting, bodies);
+    let of = |index: usize| {
+        let mut shaded = Vec::new();
+        cpu::probe(Level::new(), setting, bodies, index, &light, &mut shaded);
+        shaded.into_iter().map(|shaded| shaded != 0)
+    };
+    (0..bodies.len()).into_par_iter().with_min_len(256).flat_map_iter(of).collect()
 }
 
 pub struct Rasterizer {
-    gpu: Option<gpu::Session>,
     pub budget: Budget,
-    work: Work,
-    output: Output,
+    level: Level,
+    spare: Mutex<Vec<Scratch>>,
+    #[cfg(feature = "gpu")]
+    session: gpu::Session,
+}
+
+impl Default for Rasterizer {
+    fn default() -> Self {
+        Self {
+            budget: Budget::default(),
+            level: Level::new(),
+            spare: Mutex::default(),
+            #[cfg(feature = "gpu")]
+            session: gpu::Session::default(),
+        }
+    }
 }
 
 impl Rasterizer {
-    /// Runs the shaders on `gpu`, or else their twins.
-    pub fn new(gpu: Option<Arc<Gpu>>) -> Self {
-        Self {
-            gpu: gpu.map(gpu::Session::new),
-            budget: Budget::default(),
-            work: Work::default(),
-            output: Output::default(),
-        }
-    }
-
     /// The memory that it works in on the host.
     pub fn scratch_bytes(&self) -> usize {
-        let Output { hits, footprints, probes, resolved } = &self.output;
-        self.work.bytes() + held(hits) + held(footprints) + held(probes) + held(resolved)
+        self.spare.lock().unwrap_or_else(PoisonError::into_inner).iter().map(Scratch::bytes).sum()
     }
 
-    /// Draws some pieces of `bodies`, which are in order of body, and hands them over a chunk at a time. The shapes
-    /// of one body must be all cones or one stone. The z-buffer is made only for the region that `resolve` gives.
-    pub fn draw(
+    /// Draws with the shaders if it is given a device, which must always be the same, or else with their twins. Each
+    /// piece goes to `paint`, on all cores, and the results go to `take` in order, some at a time. Returns the share
+    /// of its time that went on those two.
+    pub fn draw<T: Send>(
         &mut self,
-        setting: &Setting,
-        bodies: &[Body],
-        pieces: &mut [Piece],
-        resolve: Option<Rect>,
-        mut take: impl FnMut(&Chunk),
-    ) -> Result<()> {
-        let (mut rest, sunlight) = (pieces, OnceLock::new());
-        while !rest.is_empty() {
-            let (mut pixels, mut primitives) = (0, 0);
-            let fits = rest.iter().take(self.budget.pieces).take_while(|piece| {
-                pixels += piece.window.grow(layout::TILE / 2).area();
-                primitives += bodies[piece.body].shapes.len();
-                pixels <= self.budget.pixels && primitives <= self.budget.primitives
-            });
-            let count = fits.count().max(1);
-            let (pieces, later) = rest.split_at_mut(count);
-            rest = later;
-            // Each of the two has stretches on one thread, which the other fills.
-            let bin = || {
-                self.work.fill(setting, bodies, pieces);
-                if let Some(region) = resolve {
-                    self.work.stack(bodies, pieces, region);
-                }
-            };
-            let ((), sunlight) = rayon::join(bin, || {
-                sunlight.get_or_init(|| Sunlight::new(setting, bodies, self.budget.primitives))
-            });
-            match &mut self.gpu {
-                Some(session) => session.run(&self.work, sunlight, &mut self.output)?,
-                None => cpu::run(&self.work, sunlight, &mut self.output),
-            }
-            for piece in pieces
-                .iter()
-                .filter(|piece| piece.aspect == Aspect::Seen && bodies[piece.body].shaded == Some(true))
-            {
-                self.output.probes[piece.probes.clone()].fill(1);
-                let covers =
-                    self.output.hits[piece.tiles.clone()].iter_mut().flat_map(|hits| &mut hits.cover);
-                covers.for_each(|cover| *cover |= layout::SHADED);
-            }
-            take(&Chunk { bodies, pieces, work: &self.work, output: &self.output });
+        device: Option<&mut Commands>,
+        work: Work,
+        paint: impl Fn(&Traced) -> T + Sync,
+        mut take: impl FnMut(Vec<T>),
+    ) -> Result<Duration> {
+        match device {
+            _ if work.pieces.is_empty() => return Ok(Duration::ZERO),
+            #[cfg(feature = "gpu")]
+            Some(commands) => return self.session.draw(commands, work, self.budget, paint, take),
+            _ => {}
         }
-        Ok(())
+        let (light, mut painting) = (Sunlight::new(work.setting, work.bodies), Duration::ZERO);
+        let spare = || self.spare.lock().unwrap_or_else(PoisonError::into_inner);
+        let share = |pieces: &[Piece]| {
+            let (mut scratch, mut times) = (spare().pop().unwrap_or_default(), [Duration::ZERO; 2]);
+            let one = |piece| {
+                let start = Instant::now();
+                let traced = scratch.trace(self.level, work.setting, work.bodies, piece, &light);
+                let (tracing, painted) = (start.elapsed(), paint(&traced));
+                times = [times[0] + start.elapsed() - tracing, times[1] + tracing];
+                painted
+            };
+            let painted: Vec<T> = pieces.iter().map(one).collect();
+            spare().push(scratch);
+            (painted, times)
+        };
+        for chunk in work.chunks(self.budget) {
+            let (start, size) =
+                (Instant::now(), (chunk.pieces.len() / (8 * rayon::current_num_threads())).clamp(1, SHARE));
+            let (painted, times): (Vec<_>, Vec<_>) =
+                chunk.pieces.par_chunks(size).with_max_len(1).map(share).unzip();
+            let [paints, traces] = [0, 1].map(|n| times.iter().map(|own| own[n].as_secs_f64()).sum::<f64>());
+            let tracing = start.elapsed().mul_f64(traces / (paints + traces).max(1e-9));
+            take(painted.into_iter().flatten().collect());
+            painting += start.elapsed().saturating_sub(tracing);
+        }
+        Ok(painting)
     }
 }

@@ -4,6 +4,7 @@
 //! pixels from its anchor. Its *view* axes are the screen's (x right, y down, z toward the viewer),
 //! measured from the corner of the anchor's pixel.
 
+use crate::digest::Key;
 use crate::grid::Rect;
 use glam::{DAffine3, DMat3, DVec2, DVec3, IVec2, Vec2, dvec3};
 
@@ -105,6 +106,9 @@ pub fn in_depth_units(pixels: f32) -> i64 {
 #[derive(Clone, Debug, Default)]
 pub struct Body {
     pub id: u32,
+    /// Bodies with the same key have the same shapes.
+    #[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "it is for the shaders"))]
+    pub key: Option<Key>,
     pub frame: Frame,
     pub shapes: Vec<Shape>,
     /// Local points at which the painter wants to know whether the sun shines.
@@ -113,6 +117,9 @@ pub struct Body {
     pub window: Rect,
     /// Whether its painter needs all of it at once.
     pub whole: bool,
+    /// Whether the painter of its shadow asks only which pixels that claims.
+    #[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "it is for the shaders"))]
+    pub coarse_shadow: bool,
     /// Whether it is left out of the shadows on other bodies. It still has its shadow on the ground.
     pub shades_none: bool,
     /// Whether all of it is in others' shadow or none, if that is settled without a ray from each pixel.
@@ -243,6 +250,12 @@ impl Ruler {
     pub fn new(view: &DAffine3) -> Self {
         let axes = [0, 1].map(|n| view.matrix3.row(n)).map(|axis| (axis, axis.length()));
         Self { axes, origin: view.translation.truncate() }
+    }
+
+    #[inline]
+    pub fn touches(&self, shape: &Shape, rect: Rect) -> bool {
+        let (min, max) = self.extent(shape);
+        Rect::covering(min, max).touches(rect)
     }
 
     #[inline]

@@ -1,8 +1,11 @@
 //! Chooses between the shaders and their CPU twin.
 
+use super::Renderer;
+use super::auto::Measured;
+use crate::device::{Gpu, adapters};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Painter, PreparedScene};
-use crate::raster::{Gpu, adapters};
+
 use std::fmt;
 use std::sync::Arc;
 
@@ -14,7 +17,8 @@ const WORTH_A_GPU: f64 = 6e6;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Backend {
-    /// A hardware GPU if there is one and the job repays starting it, else the CPU.
+    /// A hardware GPU if there is one and the work repays it, else the CPU. That is judged from what pictures have cost,
+    /// so it may change from one to the next.
     #[default]
     Auto,
     /// The shaders, on any adapter, a software one included.
@@ -38,7 +42,8 @@ pub struct Options {
     pub fall_back: bool,
     /// Overrides the hand-off by size.
     pub painter: Painter,
-    /// About how many pictures will be drawn, from which `auto` tells whether a GPU repays starting it. Left out, one.
+    /// About how many pictures will be drawn, from which `auto` tells whether a GPU repays starting it. Left out, it
+    /// expects as many again as there have been.
     pub pictures: Option<u64>,
     /// The most memory that drawings and the ground may take between pictures. Left out, 64 MiB. With 0, nothing is
     /// kept, which suits a single picture.
@@ -108,26 +113,53 @@ pub(super) fn settled(options: &Options) -> Result<Option<Choice>> {
     }
 }
 
-pub(super) fn for_job(options: &Options, prepared: &PreparedScene) -> Choice {
-    let cpu = Choice::cpu;
-    if prepared.traced_area() * (options.pictures.unwrap_or(1) as f64)
-        < WORTH_A_GPU * rayon::current_num_threads() as f64
-    {
-        return cpu("it finishes this job before a GPU could start");
-    }
-    match hardware() {
-        Ok(Some(gpu)) => Choice::gpu(gpu),
-        Ok(None) => cpu("no hardware GPU was found"),
-        Err(cause) => cpu(&cause.to_string()),
+/// The hardware GPU that `auto` would take, or the CPU and why there is none.
+fn hardware() -> Choice {
+    match Gpu::find(None) {
+        Ok(adapter) if adapter.hardware => {
+            Gpu::open(None).map_or_else(|cause| Choice::cpu(&cause.to_string()), Choice::gpu)
+        }
+        // There is one, but it cannot be told from another job's.
+        Err(cause) if cause.kind() == ErrorKind::Input => Choice::cpu(&cause.to_string()),
+        _ => Choice::cpu("no hardware GPU was found"),
     }
 }
 
-/// The hardware GPU that `auto` would take. It fails if there is one, but it cannot be opened or told from another
-/// job's.
-pub(crate) fn hardware() -> Result<Option<Arc<Gpu>>> {
-    match Gpu::find(None) {
-        Ok(adapter) if adapter.hardware => Gpu::open(None).map(Some),
-        Err(cause) if cause.kind() == ErrorKind::Input => Err(cause),
-        _ => Ok(None),
+impl Renderer {
+    fn hardware(&mut self) -> Choice {
+        let choice = hardware();
+        self.auto.no_gpu = choice.gpu.is_none();
+        choice
+    }
+
+    /// Under `auto`, takes the back end for a picture.
+    pub(super) fn choose_for(&mut self, prepared: &PreparedScene) {
+        let choice = match (&self.engine, std::mem::take(&mut self.auto.changes)) {
+            (Some(engine), true) if engine.commands.is_some() => {
+                Choice::cpu("it is quicker than the GPU at this work")
+            }
+            (Some(_), true) => self.hardware(),
+            (Some(_), false) => return,
+            // With nothing measured yet, only a picture that would repay a GPU by itself gets one.
+            (None, _) if prepared.traced_area() < WORTH_A_GPU * rayon::current_num_threads() as f64 => {
+                Choice::cpu("it finishes this job before a GPU could start")
+            }
+            (None, _) => self.hardware(),
+        };
+        match &mut self.engine {
+            Some(engine) if engine.commands.is_none() && choice.gpu.is_none() => engine.choice = choice,
+            _ => _ = self.use_engine(choice),
+        }
+    }
+
+    pub(super) fn note_cost(&mut self, picture: Measured) {
+        if self.options.is_open() && self.fallback.is_none() {
+            self.auto.changes = self.auto.should_change(
+                picture,
+                self.gpu().is_some(),
+                Gpu::any_is_open(),
+                self.options.pictures,
+            );
+        }
     }
 }

@@ -1,32 +1,10 @@
 //! What a renderer keeps of the objects that it has drawn, within a budget. What was used longest ago goes first.
 
 use super::sprites::Extent;
-use crate::digest::Key;
+use crate::digest::{Key, KeyMap};
 use crate::paint::Layer;
-use std::collections::HashMap;
-use std::hash::{BuildHasherDefault, Hasher};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
-
-/// Keys are well mixed already.
-#[derive(Default)]
-pub struct KeyHasher(u64);
-
-impl Hasher for KeyHasher {
-    fn write(&mut self, _: &[u8]) {
-        unreachable!("only keys are hashed");
-    }
-
-    fn write_u128(&mut self, key: Key) {
-        self.0 = key as u64;
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
-    }
-}
-
-pub type KeyMap<T> = HashMap<Key, T, BuildHasherDefault<KeyHasher>>;
 
 pub enum Kept {
     Extent(Box<Extent>),

@@ -4,7 +4,7 @@ use super::{Backend, Extras, Film, Options, Renderer, Timing};
 use crate::grid::{Grid, Rect};
 use crate::model::{Painter, PreparedScene, Subject};
 use crate::palette::Ink;
-use crate::raster::{Aspect, Chunk};
+use crate::raster::{Aspect, Traced};
 use crate::scene::{Kind, Scene};
 use crate::species::{BUILT_IN, Part, Species};
 use glam::{DVec2, IVec2};
@@ -147,14 +147,13 @@ fn shimmer(name: &str, heading: i32, renderer: &mut Renderer) -> f64 {
         let (body, subject) = prepared.body(0);
         let Subject::Figure(figure) = &subject else { panic!("the first object is a figure") };
         let mut parts = Grid::<Option<Part>>::default();
-        let mut take = |chunk: &Chunk, _| {
-            for piece in chunk.pieces.iter().filter(|piece| piece.aspect == Aspect::Seen) {
-                parts =
-                    chunk.layer(piece, |hit| Some(species.tubes[figure.spans[hit.shape as usize].tube].part));
+        let mut take = |traced: &Traced, _| {
+            if traced.piece.aspect == Aspect::Seen {
+                parts = traced.layer(|hit| Some(species.tubes[figure.spans[hit.shape as usize].tube].part));
             }
         };
         let (picture, _) =
-            renderer.frame(&prepared, Extras { resolved: Some(&mut take), objects: None }).unwrap();
+            renderer.frame(&prepared, Extras { pieces: Some(&mut take), objects: None }).unwrap();
         let shown =
             picture.inks.iter().map(|&ink| picture.palette.place(ink).map_or(Ink::NONE, |_| ink)).collect();
         (Grid { rect: canvas.shift(-body.frame.pixel), cells: shown }, parts)

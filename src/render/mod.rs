@@ -1,5 +1,6 @@
 //! Runs the stages from scene to picture, a band of rows at a time. Only the picture is ever whole.
 
+mod auto;
 mod backend;
 mod buffers;
 mod bvh;
@@ -12,8 +13,11 @@ mod recover;
 mod request;
 mod shading;
 mod sprites;
+#[cfg(all(test, feature = "gpu"))]
+mod tests;
+#[cfg(feature = "gpu")]
+mod texture;
 
-pub(crate) use backend::hardware;
 pub use backend::{Backend, Options};
 pub use buffers::{Buffer, Buffers, Legend, LegendObject};
 pub use film::{Film, Timing};
@@ -21,17 +25,20 @@ pub use picture::Picture;
 pub use request::{Frame, Pixels, Request};
 
 use crate::compose::{Compositor, Target};
+use crate::device::{Adapter, Commands, DeviceCost, Gpu};
 use crate::error::Result;
 use crate::grid::Rect;
 use crate::model::{BAND_PIXELS, PreparedScene};
 use crate::palette::Ink;
-use crate::raster::{Adapter, Chunk, RasterBuffers, Rasterizer};
+use crate::raster::{RasterBuffers, Rasterizer, Traced};
 use crate::scene::Scene;
+use auto::{Auto, Measured};
 use backend::Choice;
 use cache::Cache;
 use glam::IVec2;
 use sprites::Sprites;
 use std::borrow::Cow;
+use std::sync::Arc;
 use std::time::Duration;
 use web_time::Instant;
 
@@ -43,7 +50,10 @@ const MAX_REMARKS: usize = 16;
 pub struct Renderer {
     options: Options,
     /// Under `auto` it is made at the first picture, when the size of the job is known.
-    engine: Option<(Choice, Rasterizer)>,
+    engine: Option<Engine>,
+    auto: Auto,
+    /// Whether a benchmark is watching.
+    measured: bool,
     compositor: Compositor,
     cache: Cache,
     /// The index of the adapter that the cache's drawings were traced on.
@@ -58,13 +68,22 @@ pub struct Renderer {
     why_empty: Option<String>,
 }
 
+/// A back end in use.
+struct Engine {
+    choice: Choice,
+    rasterizer: Rasterizer,
+    commands: Option<Commands>,
+}
+
 /// What one picture took.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Cost {
     pub build: Duration,
     pub raster: Duration,
     pub paint: Duration,
+    pub compose: Duration,
     pub primitives: usize,
+    pub traced_pixels: usize,
 }
 
 /// Shares out the time that passes.
@@ -83,13 +102,13 @@ impl Stopwatch {
     }
 }
 
-type TakeChunk<'a> = dyn FnMut(&Chunk, Rect) + 'a;
+type TakePiece<'a> = dyn FnMut(&Traced, Rect) + Send + 'a;
 
 /// What is wanted of a frame besides its picture.
 #[derive(Default)]
 pub(crate) struct Extras<'a> {
-    /// Given each chunk with its z-buffer resolved, and the band that it was drawn for.
-    pub resolved: Option<&'a mut TakeChunk<'a>>,
+    /// Given each piece with all its samples, in no fixed order, and the band that it was drawn for.
+    pub pieces: Option<&'a mut TakePiece<'a>>,
     /// The object painted at each pixel.
     pub objects: Option<&'a mut [u32]>,
 }
@@ -97,9 +116,17 @@ pub(crate) struct Extras<'a> {
 impl Renderer {
     /// Fails if the options ask for a GPU and there is none to be had.
     pub fn new(options: &Options) -> Result<Self> {
-        let mut renderer = Self {
+        let mut renderer = Self::unstarted(options);
+        backend::settled(options)?.map(|choice| renderer.use_engine(choice));
+        Ok(renderer)
+    }
+
+    fn unstarted(options: &Options) -> Self {
+        Self {
             options: options.clone(),
             engine: None,
+            auto: Auto::default(),
+            measured: false,
             drawn_on: None,
             compositor: Compositor::default(),
             cache: Cache::default(),
@@ -109,19 +136,33 @@ impl Renderer {
             remarks: Vec::new(),
             shown: false,
             why_empty: None,
-        };
-        backend::settled(options)?.map(|choice| renderer.use_engine(choice));
-        Ok(renderer)
+        }
+    }
+
+    /// The same, with its passes timed.
+    pub(crate) fn measuring(mut self) -> Self {
+        self.measured = true;
+        self.engine.take().map(|engine| self.use_engine(engine.choice));
+        self
+    }
+
+    /// What its device has been asked for since the last call.
+    pub(crate) fn take_device_cost(&mut self) -> Option<DeviceCost> {
+        Some(std::mem::take(&mut self.engine.as_mut()?.commands.as_mut()?.cost))
+    }
+
+    pub(crate) fn gpu(&self) -> Option<&Arc<Gpu>> {
+        self.engine.as_ref()?.choice.gpu.as_ref()
     }
 
     /// The adapter that runs the shaders: `None` on the CPU, and under `auto` before the first picture.
     pub fn adapter(&self) -> Option<&Adapter> {
-        self.engine.as_ref()?.0.gpu.as_ref().map(|gpu| &gpu.adapter)
+        self.gpu().map(|gpu| &gpu.adapter)
     }
 
     /// One line for the user that names the back end in use, and why if it was left to choose.
     pub fn backend_remark(&self) -> Option<String> {
-        self.engine.as_ref().map(|(choice, _)| choice.to_string())
+        self.engine.as_ref().map(|engine| engine.choice.to_string())
     }
 
     /// What the user should know of the pictures since the last call: that a GPU failed, or why all are empty.
@@ -163,7 +204,7 @@ impl Renderer {
 
     /// About how much memory it holds between pictures: drawings, the ground, and what it works in.
     pub fn cache_bytes(&self) -> usize {
-        let rasterizer = self.engine.as_ref().map_or(0, |(_, rasterizer)| rasterizer.scratch_bytes());
+        let rasterizer = self.engine.as_ref().map_or(0, |engine| engine.rasterizer.scratch_bytes());
         self.cache.bytes() + self.compositor.ground_bytes() + self.compositor.scratch_bytes() + rasterizer
     }
 
@@ -179,6 +220,7 @@ impl Renderer {
         if ground > budget {
             self.compositor.forget_ground();
         }
+        self.compositor.atlas_bytes = budget.saturating_add(budget / 4);
         self.cache.set_budget(budget.checked_sub(ground).unwrap_or(budget));
     }
 
@@ -207,9 +249,9 @@ impl Renderer {
         let traced = wanted.iter().any(|buffer| buffer.is_traced());
         let mut raster = RasterBuffers::new(if traced { canvas } else { Rect::default() });
         let (mut objects, mut merge) =
-            (vec![0; canvas.area()], |chunk: &Chunk, band: Rect| raster.merge(chunk, band));
-        let resolved = traced.then_some(&mut merge as &mut TakeChunk);
-        let (picture, _) = self.frame(prepared, Extras { resolved, objects: Some(&mut objects) })?;
+            (vec![0; canvas.area()], |piece: &Traced, band: Rect| raster.merge(piece, band));
+        let pieces = traced.then_some(&mut merge as &mut TakePiece);
+        let (picture, _) = self.frame(prepared, Extras { pieces, objects: Some(&mut objects) })?;
         let buffers = Buffers::new(prepared, wanted, raster, objects, &picture);
         Ok((picture, buffers))
     }
@@ -223,7 +265,7 @@ impl Renderer {
             convert: &convert,
             objects: extras.objects,
         };
-        let cost = self.draw(prepared, target, extras.resolved)?;
+        let cost = self.draw(prepared, target, extras.pieces)?;
         let anchor = prepared.camera.origin().try_into().ok();
         Ok((Picture { size, inks, palette: prepared.scene.palette.clone(), anchor }, cost))
     }
@@ -232,18 +274,44 @@ impl Renderer {
         &mut self,
         prepared: &PreparedScene,
         mut target: Target,
-        mut resolved: Option<&mut TakeChunk>,
+        pieces: Option<&mut TakePiece>,
     ) -> Result<Cost> {
+        let mut bands = target.split(self.band_rows(prepared.scene), prepared.scene.size.y as usize);
+        self.draw_bands(prepared, pieces, |compositor, commands, number| {
+            compositor.finish(commands, prepared, &mut bands[number])
+        })
+    }
+
+    fn band_rows(&self, scene: &Scene) -> usize {
+        (self.band_pixels / scene.size.x as usize).max(1)
+    }
+
+    /// `finish` is given the compositor once it has each band's layers, and the band's number. It says whether any object shows.
+    fn draw_bands(
+        &mut self,
+        prepared: &PreparedScene,
+        mut pieces: Option<&mut TakePiece>,
+        mut finish: impl FnMut(&mut Compositor, Option<&mut Commands>, usize) -> Result<bool>,
+    ) -> Result<Cost> {
+        self.choose_for(prepared);
         let (canvas, mut cost, mut clock) =
             (Rect::new(IVec2::ZERO, prepared.scene.size), Cost::default(), Stopwatch::default());
-        let rows = (self.band_pixels / canvas.max.x as usize).max(1);
+        let (rows, compiling) = (self.band_rows(prepared.scene), self.compiling());
         self.cache.next_picture();
-        for (top, mut target) in (0..).step_by(rows).zip(target.split(rows, canvas.max.y as usize)) {
-            let rect = canvas.rows(top, rows as i32);
-            self.gather(prepared, rect, resolved.as_deref_mut(), &mut cost, &mut clock)?;
-            self.shown |= self.compositor.finish(prepared, &mut target);
-            clock.lap(&mut cost.paint);
+        for (number, top) in (0..canvas.max.y).step_by(rows).enumerate() {
+            self.gather(
+                prepared,
+                canvas.rows(top, rows as i32),
+                pieces.as_deref_mut(),
+                &mut cost,
+                &mut clock,
+            )?;
+            let commands = self.engine.as_mut().and_then(|engine| engine.commands.as_mut());
+            self.shown |= finish(&mut self.compositor, commands, number)?;
+            clock.lap(&mut cost.compose);
         }
+        let seconds = (cost.raster + cost.compose).saturating_sub(self.compiling() - compiling).as_secs_f64();
+        self.note_cost(Measured { traced_pixels: cost.traced_pixels, canvas_pixels: canvas.area(), seconds });
         self.keep_within_budget();
         if !self.shown {
             self.why_empty.get_or_insert_with(|| prepared.why_empty());
@@ -256,21 +324,30 @@ impl Renderer {
         &mut self,
         prepared: &PreparedScene,
         rect: Rect,
-        resolved: Option<&mut TakeChunk>,
+        pieces: Option<&mut TakePiece>,
         cost: &mut Cost,
         clock: &mut Stopwatch,
     ) -> Result<()> {
         if self.engine.is_none() {
-            self.use_engine(backend::for_job(&self.options, prepared));
+            self.choose_for(prepared);
         }
         self.keep_within_budget();
-        let Self { engine: Some((_, rasterizer)), cache, compositor, .. } = self else {
+        let Self { engine: Some(Engine { rasterizer, commands, .. }), cache, compositor, .. } = self else {
             unreachable!("it was just chosen")
         };
         let region = compositor.start(prepared.scene, rect);
-        let mut take = resolved.map(|take| move |chunk: &Chunk| take(chunk, rect));
-        let sprites = Sprites { prepared, region, cache, compositor, rasterizer, cost, clock };
-        sprites.gather(take.as_mut().map(|take| take as &mut dyn FnMut(&Chunk)))
+        let mut take = pieces.map(|take| move |piece: &Traced| take(piece, rect));
+        let sprites = Sprites {
+            prepared,
+            region,
+            cache,
+            compositor,
+            rasterizer,
+            device: commands.as_mut(),
+            cost,
+            clock,
+        };
+        sprites.gather(take.as_mut().map(|take| take as &mut (dyn FnMut(&Traced) + Send)))
     }
 
     /// Draws on another back end from here on. The back ends may differ by a pixel, so each has its own drawings.
@@ -279,39 +356,20 @@ impl Renderer {
         if std::mem::replace(&mut self.drawn_on, adapter) != adapter {
             self.cache = Cache::default();
         }
-        let rasterizer = Rasterizer::new(choice.gpu.clone());
-        &mut self.engine.insert((choice, rasterizer)).1
+        self.compositor.forget_device();
+        let commands = choice.gpu.clone().map(|gpu| Commands::new(gpu, self.measured));
+        &mut self.engine.insert(Engine { choice, rasterizer: Rasterizer::default(), commands }).rasterizer
     }
 
-    /// Under `auto`, lets the next picture choose the back end again.
-    pub(crate) fn choose_again(&mut self) {
-        if self.options.is_open() {
-            (self.engine, self.fallback) = (None, None);
-        }
+    /// The time that it has spent on compiling pipelines.
+    fn compiling(&self) -> Duration {
+        self.engine
+            .as_ref()
+            .and_then(|engine| engine.commands.as_ref())
+            .map_or(Duration::ZERO, |own| own.cost.compiling)
     }
 
     pub(crate) fn painter(&self) -> crate::Painter {
         self.options.painter
-    }
-}
-
-#[cfg(all(test, feature = "gpu"))]
-mod tests {
-    use super::*;
-    use crate::raster::Budget;
-
-    #[test]
-    fn tiny_bands_and_chunks_change_no_byte() {
-        let (camp, valley) =
-            (include_str!("../../scenes/camp.toml"), include_str!("../../scenes/valley.toml"));
-        for (text, backend) in [(camp, Backend::Cpu), (camp, Backend::Gpu), (valley, Backend::Cpu)] {
-            let scene = Scene::from_toml(text).unwrap();
-            let mut renderer = Renderer::new(&Options { backend, ..Options::default() }).unwrap();
-            let whole = renderer.render_with_buffers(&scene).unwrap();
-            renderer.compositor.max_held = 5000;
-            renderer.band_pixels = 13 * scene.size.x as usize;
-            renderer.engine.as_mut().unwrap().1.budget = Budget { pixels: 3000, primitives: 200, pieces: 9 };
-            assert!(renderer.render_with_buffers(&scene).unwrap() == whole, "{backend:?}");
-        }
     }
 }

@@ -2,8 +2,8 @@
 
 use super::Renderer;
 use super::backend::Choice;
+use crate::device::Gpu;
 use crate::error::{Error, ErrorKind, Result};
-use crate::raster::{Gpu, Rasterizer};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 /// After this many pictures in a row have fallen back, the GPU is left alone.
@@ -30,6 +30,10 @@ impl Renderer {
             }
             Some(Fallback { adapter, .. }) => (adapter, None),
             None => match (self.guarded(&mut draw), self.adapter()) {
+                (outcome, Some(_)) if failed(&outcome) && self.gpu().is_some_and(|gpu| gpu.is_callers) => {
+                    self.drop_device_memory();
+                    return outcome;
+                }
                 (outcome, Some(adapter)) if failed(&outcome) => (adapter.index, outcome.err()),
                 (outcome, _) => return outcome,
             },
@@ -57,17 +61,18 @@ impl Renderer {
     /// wgpu can panic over a device that is lost.
     fn guarded<T>(&mut self, draw: &mut impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
         catch_unwind(AssertUnwindSafe(|| draw(self))).unwrap_or_else(|panic| {
-            let fault: Option<Error> =
-                self.engine.as_ref().and_then(|(choice, _)| choice.gpu.as_ref()?.check().err());
+            let fault: Option<Error> = self.gpu().and_then(|gpu| gpu.check().err());
             Err(fault.unwrap_or_else(|| resume_unwind(panic)))
         })
     }
 
+    fn drop_device_memory(&mut self) {
+        self.engine.take().map(|engine| self.use_engine(engine.choice));
+    }
+
     fn reopen(&mut self, adapter: usize, cautious: bool) -> Result<()> {
         // The old buffers go first, as they may be what fills the card.
-        if let Some((choice, rasterizer)) = &mut self.engine {
-            *rasterizer = Rasterizer::new(choice.gpu.clone());
-        }
+        self.drop_device_memory();
         let gpu = Gpu::open(Some(&adapter.to_string()))?;
         let rasterizer = self.use_engine(Choice::gpu(gpu));
         if cautious {
@@ -81,7 +86,8 @@ impl Renderer {
 
 #[cfg(all(test, feature = "gpu"))]
 mod tests {
-    use crate::raster::{Gpu, LOSE_NEW_DEVICES, alone};
+    use crate::device::Gpu;
+    use crate::device::fault_injection::{LOSE_NEW_DEVICES, alone};
     use crate::{Backend, ErrorKind, Options, Renderer, Scene};
 
     #[test]

@@ -1,7 +1,7 @@
 //! Drawing for a program that runs live: at any time, into its own memory, with only what it asks for.
 
 use super::{Buffer, Buffers, Renderer};
-use crate::compose::Target;
+use crate::compose::{Target, convert};
 use crate::error::{Error, Result};
 use crate::grid::Rect;
 use crate::model::{PreparedScene, Viewport};
@@ -54,14 +54,6 @@ pub struct Frame {
     pub palette: Vec<[u8; 4]>,
     /// The arrays, if any were asked for. The others are empty.
     pub buffers: Option<Buffers>,
-}
-
-/// Writes each ink's value from a table of them all.
-#[inline]
-fn convert<T: bytemuck::Pod>(table: &[T], inks: &[Ink], pixels: &mut [u8]) {
-    let last = table.len() - 1;
-    let pixels: &mut [T] = bytemuck::cast_slice_mut(pixels);
-    pixels.iter_mut().zip(inks).for_each(|(pixel, ink)| *pixel = table[ink.index().min(last)]);
 }
 
 impl Renderer {

@@ -3,18 +3,19 @@
 //! A layer's key takes in everything that its pixels depend on, so what was kept never shows in the picture.
 
 use super::bvh::Bounds;
-use super::cache::{Cache, Kept, KeyMap};
+use super::cache::{Cache, Kept};
 use super::shading::{Casters, Shading};
 use super::{Cost, Stopwatch};
 use crate::compose::{Compositor, Instance, Placed};
-use crate::digest::{Digest, Key, key_of};
+use crate::device::Commands;
+use crate::digest::{Digest, Key, KeyMap, key_of};
 use crate::error::Result;
 use crate::grid::Rect;
 use crate::model::{PreparedScene, Subject};
-use crate::paint::{self, EdgeRule, Layer};
-use crate::raster::{Aspect, Body, Chunk, Piece, Rasterizer, SunAxes, Windows};
+use crate::paint::{self, EdgeRule};
+use crate::raster::{Aspect, Body, Piece, Rasterizer, SunAxes, Traced, Windows, Work};
 use rayon::prelude::*;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// Objects to a task, where each is little work.
 const SHARE: usize = 256;
@@ -82,17 +83,18 @@ pub struct Sprites<'a> {
     pub cache: &'a mut Cache,
     pub compositor: &'a mut Compositor,
     pub rasterizer: &'a mut Rasterizer,
+    pub device: Option<&'a mut Commands>,
     pub cost: &'a mut Cost,
     pub clock: &'a mut Stopwatch,
 }
 
 impl Sprites<'_> {
-    /// Gives the compositor its instances and layers. If `resolved` is given, every object is traced, and it is given
-    /// each chunk with its z-buffer.
-    pub fn gather(mut self, mut resolved: Option<&mut dyn FnMut(&Chunk)>) -> Result<()> {
+    /// Gives the compositor its instances and layers. If `take` is given, every object is traced, and it is given
+    /// each piece.
+    pub fn gather(mut self, take: Option<&mut (dyn FnMut(&Traced) + Send)>) -> Result<()> {
         let (prepared, keyed) =
             (self.prepared, self.cache.keeps_anything() || self.prepared.scene.crowd.is_some());
-        let (members, mut models) = self.members(keyed && resolved.is_none());
+        let (members, mut models) = self.members(keyed && take.is_none());
         self.clock.lap(&mut self.cost.build);
 
         let instances = &self.compositor.instances[..];
@@ -116,19 +118,26 @@ impl Sprites<'_> {
         pieces.iter_mut().for_each(|piece| piece.body = models.partition_point(|model| model.0 < piece.body));
         let lit = |(n, body, subject): Model| {
             let shaded = if let Shading::Whole(shaded) = shadings[n] { Some(shaded) } else { None };
-            (Body { shaded, shades_none: casts.get(n) != Some(&true), ..body }, subject)
+            let key = members[n].look.filter(|_| self.cache.keeps_anything());
+            (Body { key, shaded, shades_none: casts.get(n) != Some(&true), ..body }, subject)
         };
         let (bodies, subjects): (Vec<Body>, Vec<Subject>) = models.into_iter().map(lit).unzip();
         self.compositor.add(prepared.scene, found.into_iter().flatten(), 0);
         self.clock.lap(&mut self.cost.build);
 
-        let Self { region, cache, compositor, rasterizer, cost, clock, .. } = self;
-        let (mut first, mut waiting, resolve) = (0, &waiting[..], resolved.is_some().then_some(region));
-        rasterizer.draw(&prepared.camera.setting, &bodies, &mut pieces, resolve, |chunk| {
-            resolved.iter_mut().for_each(|take| take(chunk));
-            clock.lap(&mut cost.raster);
-            let paint = |piece: &Piece| Arc::new(paint::paint(prepared, &subjects[piece.body], chunk, piece));
-            let layers: Vec<Arc<Layer>> = chunk.pieces.par_iter().map(paint).collect();
+        let Self { cache, compositor, rasterizer, device, cost, clock, .. } = self;
+        let (mut first, mut waiting, take) = (0, &waiting[..], take.map(Mutex::new));
+        let work = Work {
+            setting: &prepared.camera.setting,
+            bodies: &bodies,
+            pieces: &pieces,
+            all_samples: take.is_some(),
+        };
+        let paint = |traced: &Traced| {
+            take.iter().for_each(|take| take.lock().unwrap_or_else(PoisonError::into_inner)(traced));
+            Arc::new(paint::paint(prepared, &subjects[traced.piece.body], traced))
+        };
+        let painting = rasterizer.draw(device, work, paint, |layers| {
             let served;
             (served, waiting) = waiting.split_at(waiting.partition_point(|own| own.0 < first + layers.len()));
             let placed = served.iter().map(|&(piece, member)| (member, layers[piece - first].clone()));
@@ -137,9 +146,14 @@ impl Sprites<'_> {
                 key.iter().for_each(|&key| cache.insert(key, Kept::Layer(layer.clone())));
                 first += 1;
             }
-            clock.lap(&mut cost.paint);
         })?;
+        let traced = pieces.iter().filter(|piece| !bodies[piece.body].shapes.is_empty());
+        cost.traced_pixels += traced.map(|piece| piece.window.area()).sum::<usize>();
         clock.lap(&mut cost.raster);
+        (cost.raster, cost.paint) = (cost.raster.saturating_sub(painting), cost.paint + painting);
+        // Freeing so many small lists takes one thread as long as a stage.
+        bodies.into_par_iter().zip(subjects).with_min_len(SHARE).for_each(drop);
+        clock.lap(&mut cost.build);
         Ok(())
     }
 

@@ -55,6 +55,13 @@ impl Cell {
         scene.grounds().map(|ground| scene.materials.inks(ground.material, Scale::GROUND)).collect()
     }
 
+    /// As `finish.wgsl` reads it.
+    #[cfg(feature = "gpu")]
+    pub fn texel(&self, scene: &Scene) -> u32 {
+        let haze = scene.materials.haze_steps(self.haze);
+        u32::from(self.step | haze << 4) | u32::from(self.surface) << 8 | (self.fixed.index() as u32) << 16
+    }
+
     /// Its ink once shadows have made `step` of its own.
     #[inline]
     pub fn ink(&self, step: u8, ramps: &[[Ink; 9]], scene: &Scene) -> Ink {

@@ -8,8 +8,8 @@ use super::job::{JobRunner, is_species};
 use super::plan::{Job, Plan};
 use super::report::{JobReport, JobStatus, Tally};
 use super::{Batch, BatchFormat};
-use crate::error::{Error, ErrorKind, Result};
-use crate::render::{Backend, Options, Renderer, hardware};
+use crate::error::{Error, Result};
+use crate::render::{Options, Renderer};
 use crate::scene::Scene;
 use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -18,9 +18,6 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 use web_time::Instant;
 
-/// From this many pictures on, `auto` takes a hardware GPU whatever their size. It goes by the whole batch, so
-/// that every shard and every rerun chooses alike.
-const WORTH_A_GPU: usize = 32;
 /// Workers beyond the cores, which keep those busy while others wait for the device.
 const WAITING_WORKERS: usize = 2;
 /// About how much memory the pictures in hand may take together. One that needs more is drawn alone.
@@ -64,19 +61,6 @@ impl Drop for Reservation<'_> {
     }
 }
 
-/// The batch's options with the back end chosen, once for all its workers.
-fn settle(batch: &Batch, jobs: usize) -> Result<Options> {
-    let mut options = batch.options.clone();
-    if options.is_open() && (jobs >= WORTH_A_GPU || batch.format.is_film()) {
-        let usable = match hardware() {
-            Err(cause) if cause.kind() == ErrorKind::Input => return Err(cause),
-            found => found.is_ok_and(|gpu| gpu.is_some()),
-        };
-        (options.backend, options.fall_back) = (if usable { Backend::Gpu } else { Backend::Cpu }, true);
-    }
-    Renderer::new(&options).map(|_| options)
-}
-
 struct WorkerPool<'a> {
     runner: JobRunner<'a>,
     options: Options,
@@ -87,7 +71,7 @@ struct WorkerPool<'a> {
 }
 
 pub fn run<'a>(batch: &'a Batch, plan: &Plan, stop: &'a AtomicBool, listener: Listener<'a>) -> Result<Tally> {
-    let mut options = settle(batch, plan.len())?;
+    let (mut options, on_gpu) = (batch.options.clone(), Renderer::new(&batch.options)?.adapter().is_some());
     for folder in [&batch.output].into_iter().chain(&batch.buffers) {
         std::fs::create_dir_all(folder).map_err(|cause| Error::output(folder, cause))?;
     }
@@ -95,9 +79,11 @@ pub fn run<'a>(batch: &'a Batch, plan: &Plan, stop: &'a AtomicBool, listener: Li
     let own = batch.shard.among(0..plan.len());
     let jobs = if by_frame { plan.len() } else { own.clone().count() };
     let cores = rayon::current_num_threads();
-    let on_gpu = Renderer::new(&options)?.adapter().is_some();
+
     let workers = batch.workers.map_or(cores + if on_gpu { WAITING_WORKERS } else { 0 }, usize::from);
     let workers = workers.min(if by_frame { usize::MAX } else { jobs }).min(8 * cores);
+    // A film has an unknown number of pictures.
+    options.pictures = (!batch.format.is_film()).then_some((jobs / workers.max(1)) as u64);
     options.cache_bytes =
         Some((options.budget() / workers.max(1)).max(options.budget().min(MIN_CACHE_BYTES)));
     let pool = rayon::ThreadPoolBuilder::new().num_threads(workers.max(cores)).build();
@@ -164,8 +150,7 @@ impl WorkerPool<'_> {
             (Instant::now(), JobReport::new(job, frame, &self.runner.places(job, frame).output));
         let outcome = catch_unwind(AssertUnwindSafe(|| work(renderer, &mut report)));
         report.notes.extend(renderer.take_remarks());
-        // Under `auto` each job of a small batch chooses its own back end, whichever worker takes it.
-        renderer.choose_again();
+
         if outcome.is_err()
             && let Ok(fresh) = Renderer::new(&self.options)
         {

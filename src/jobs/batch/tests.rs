@@ -1,8 +1,9 @@
 //! Batches on a device that is really destroyed, and properties of shards and sweeps.
 
 use super::*;
+use crate::device::Gpu;
+use crate::device::fault_injection::{LOSE_NEW_DEVICES, alone};
 use crate::random::Seed;
-use crate::raster::{Gpu, LOSE_NEW_DEVICES, alone};
 use crate::render::Backend;
 use std::sync::atomic::Ordering;
 

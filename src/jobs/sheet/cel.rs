@@ -6,7 +6,7 @@ use crate::export::{CLEAR, Cel, Point, SheetShadow};
 use crate::grid::{Grid, Rect, around, pixel_at};
 use crate::model::{Camera, Figure, PreparedScene, Subject};
 use crate::palette::Ink;
-use crate::raster::{CLAIM, Chunk, RasterBuffers};
+use crate::raster::{CLAIM, RasterBuffers, Traced};
 use crate::render::{Extras, Renderer};
 use crate::scene::{self, Kind, Object, Scene};
 use crate::species::{MarkKind, Part, Skeleton, Species};
@@ -74,9 +74,9 @@ fn one(
         (window.size(), window.size().as_dvec2() / 2.0 + window.min.as_dvec2());
 
     let mut raster = RasterBuffers::new(Rect::new(IVec2::ZERO, scene.size));
-    let mut merge = |chunk: &Chunk, band: Rect| raster.merge(chunk, band);
+    let mut merge = |piece: &Traced, band: Rect| raster.merge(piece, band);
     let prepared = PreparedScene::new(scene, renderer.painter())?;
-    let (picture, _) = renderer.frame(&prepared, Extras { resolved: Some(&mut merge), objects: None })?;
+    let (picture, _) = renderer.frame(&prepared, Extras { pieces: Some(&mut merge), objects: None })?;
     let inks = Grid { rect: window, cells: picture.inks };
     let figure = cropped(&inks.map(|&ink| if ink.material() == CLEAR { Ink::NONE } else { ink }));
     let seen = inks.map(|&ink| {

@@ -54,7 +54,7 @@ impl Shot<'_> {
         let middle = window.min.as_dvec2().midpoint(window.max.as_dvec2()) + DVec2::X * f64::from(along);
         scene.camera.target = Some(PreparedScene::new(&scene, self.painter)?.camera.world_step(middle));
         let mut objects = vec![0; window.area()];
-        let extras = Extras { resolved: None, objects: Some(&mut objects) };
+        let extras = Extras { pieces: None, objects: Some(&mut objects) };
         Ok((renderer.frame(&PreparedScene::new(&scene, self.painter)?, extras)?.0, objects))
     }
 

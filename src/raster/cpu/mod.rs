@@ -1,57 +1,110 @@
-//! The shaders' twins. A vector's sixteen lanes are a workgroup's sixteen invocations, in whatever
-//! instructions the processor has. Nothing is fused, so every processor gives the same bits.
+//! The shaders' twins. A vector's sixteen lanes are a tile's sixteen pixels, in whatever instructions the processor
+//! has. Nothing is fused, so every processor gives the same bits.
+//!
+//! Where the shaders run each stage over many pieces, one thread here takes a piece through all the stages and then
+//! paints it, so that its tiles never leave that core's cache.
 
+mod bin;
 mod cone;
 mod footprint;
+mod prepare;
 mod ray;
-mod resolve;
 mod shadow;
 mod stone;
+mod sun_grid;
 mod trace;
 
-use super::Output;
-use super::bins::Work;
-use super::sun::Sunlight;
+pub use bin::Tile;
+pub use sun_grid::Sunlight;
+
+use super::held;
+use super::layout::{Footprint, Hits};
+use super::pieces::{Aspect, Piece};
+use super::shape::{Body, Setting};
+use super::traced::{Tiles, Traced};
+use bin::Bins;
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
-/// Tiles to a task.
-const BATCH: usize = 128;
+/// A piece with more tiles than this is shared out among the cores, so many to a task.
+const BATCH: usize = 512;
 
-/// Sizes `$output` to match `$input`, and runs `$kernel` on each pair, on all cores.
+/// Runs `$kernel` on each pair of `$input` and `$output`, which is made long enough.
 macro_rules! kernel {
     ($level:expr, $input:expr, $output:expr, |$simd:ident, $each:ident, $result:ident| $kernel:expr) => {{
-        $output.resize($input.len(), Default::default());
-        $input.par_chunks(BATCH).zip($output.par_chunks_mut(BATCH)).for_each(|(input, output)| {
+        $output.resize($output.len().max($input.len()), Default::default());
+        let batch = |(input, output): (&[_], &mut [_])| {
             dispatch!($level, $simd => for ($each, $result) in input.iter().zip(output) {
                 $kernel;
             })
-        })
+        };
+        match $input.len() <= BATCH {
+            true => batch((&$input[..], &mut $output[..])),
+            false => $input.par_chunks(BATCH).zip($output.par_chunks_mut(BATCH)).for_each(batch),
+        }
     }};
 }
 
-pub fn run(work: &Work, sunlight: &Sunlight, output: &mut Output) {
-    run_at(Level::new(), work, sunlight, output);
+/// Memory that serves one piece after another.
+#[derive(Default)]
+pub struct Scratch {
+    bins: Bins,
+    hits: Vec<Hits>,
+    footprints: Vec<Footprint>,
+    probes: Vec<u32>,
 }
 
-pub fn run_at(level: Level, work: &Work, sunlight: &Sunlight, output: &mut Output) {
-    let Output { hits, footprints, probes, resolved } = output;
-    kernel!(level, work.seen.tiles, hits, |simd, tile, hits| trace::trace(simd, &work.seen, tile, hits));
-    kernel!(level, work.shadows.tiles, footprints, |simd, tile, footprint| {
-        footprint::footprint(simd, &work.shadows, tile, footprint)
-    });
-    probes.clear();
-    probes.resize(work.probes.len(), 0);
-    for grid in &sunlight.grids {
-        let origins = &sunlight.origins;
-        kernel!(level, work.seen.tiles, hits, |simd, tile, hits| shadow::shadow(
-            simd, grid, origins, tile, hits
-        ));
-        kernel!(level, work.probes, probes, |simd, probe, shaded| shadow::probe(
-            simd, grid, origins, probe, shaded
-        ));
+/// Replaces `shaded` with a word for each probe of the body at this index, which is not 0 if another shades it.
+pub fn probe(
+    level: Level,
+    setting: &Setting,
+    bodies: &[Body],
+    index: usize,
+    light: &Sunlight,
+    shaded: &mut Vec<u32>,
+) {
+    shaded.clear();
+    shaded.resize(bodies[index].probes.len(), 0);
+    for grid in light.grids.iter().filter(|_| bodies[index].shaded.is_none()) {
+        dispatch!(level, simd => for (probe, shaded) in bodies[index].probes(setting, index).zip(&mut *shaded) {
+            shadow::probe(simd, grid, &light.origins, &probe, shaded);
+        });
     }
-    kernel!(level, work.stacks, resolved, |simd, stack, resolved| {
-        resolve::resolve(simd, &work.stack_lists, hits, footprints, stack, resolved)
-    });
+}
+
+impl Scratch {
+    pub fn trace<'a>(
+        &'a mut self,
+        level: Level,
+        setting: &Setting,
+        bodies: &'a [Body],
+        piece: &'a Piece,
+        light: &Sunlight,
+    ) -> Traced<'a> {
+        let (Self { bins, hits, footprints, probes }, body) = (self, &bodies[piece.body]);
+        bins.fill(setting, body, piece);
+        let (bins, tiles) = (&*bins, &bins.tiles);
+        if piece.aspect == Aspect::Shadow {
+            kernel!(level, tiles, footprints, |simd, tile, own| footprint::footprint(simd, bins, tile, own));
+            return Traced { body, piece, probes: &[], tiles: Tiles::Shadow(tiles, footprints) };
+        }
+        kernel!(level, tiles, hits, |simd, tile, own| trace::trace(simd, bins, tile, own));
+        for grid in light.grids.iter().filter(|_| body.shaded.is_none()) {
+            let index = piece.body as u32;
+            kernel!(level, tiles, hits, |simd, tile, own| shadow::shadow(
+                simd,
+                grid,
+                &light.origins,
+                index,
+                tile,
+                own
+            ));
+        }
+        probe(level, setting, bodies, piece.body, light, probes);
+        Traced { body, piece, probes, tiles: Tiles::Seen(tiles, hits) }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bins.bytes() + held(&self.hits) + held(&self.footprints)
+    }
 }

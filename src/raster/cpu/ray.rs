@@ -3,7 +3,8 @@
 //! Vector code is inlined into its caller to take on the caller's instruction set, so these kernels use
 //! plain functions and loops where closures and iterators would be usual.
 
-use crate::raster::layout::{Basis, LANES, Plane, SAMPLE_BITS, TILE, Tile};
+use super::bin::Tile;
+use crate::raster::layout::{Basis, LANES, Plane, SAMPLE_BITS, TILE};
 use fearless_simd::{f32x16, mask32x16, prelude::*, u32x16};
 
 pub type Real<S> = f32x16<S>;

@@ -1,11 +1,13 @@
 //! Finds the points whose ray to the sun meets another body.
 
+use super::bin::Tile;
 use super::cone::cone_meets;
 use super::ray::*;
 use super::stone::stone_meets;
-use crate::raster::layout::{CLAIM, Hits, Kind, Probe, SHADED, Tile};
+use super::sun_grid::SunGrid;
+use crate::raster::layout::{CLAIM, Hits, Probe, SHADED};
 use crate::raster::shape::DEPTH_UNITS;
-use crate::raster::sun::SunGrid;
+
 use fearless_simd::prelude::*;
 
 /// The step from one origin to another, in pixels. Whole numbers make it exact anywhere in the world.
@@ -30,9 +32,7 @@ fn in_shadow<S: Simd>(
     asking: Mask<S>,
 ) -> Mask<S> {
     let (sun, origin, primitives) = (&grid.view, &origins[body as usize], &grid.primitives);
-    if origin[3] == 0 {
-        return Mask::splat(point[0].simd, false);
-    }
+
     let zoom = f32::from_bits(origin[3] as u32);
     let point = [point[0] * zoom, point[1] * zoom, point[2] * zoom];
     let own =
@@ -51,7 +51,7 @@ fn in_shadow<S: Simd>(
             continue;
         }
         for &index in &grid.lists[grid.lists[2 * cell] as usize..grid.lists[2 * cell + 2] as usize] {
-            let met = if grid.kind == Kind::Stones {
+            let met = if primitives.cones.is_empty() {
                 let stone = &primitives.stones[index as usize];
                 if stone.tag == body {
                     continue;
@@ -82,11 +82,18 @@ fn in_shadow<S: Simd>(
 }
 
 #[inline(always)]
-pub fn shadow<S: Simd>(simd: S, grid: &SunGrid, origins: &[[i32; 4]], tile: &Tile, hits: &mut Hits) {
+pub fn shadow<S: Simd>(
+    simd: S,
+    grid: &SunGrid,
+    origins: &[[i32; 4]],
+    body: u32,
+    tile: &Tile,
+    hits: &mut Hits,
+) {
     let cover = Bits::load_array(simd, hits.cover);
     let asking = cover.simd_lt(SHADED) & cover.count_ones().simd_ge(CLAIM);
     let [x, y] = sample_in(pixel_of(simd, tile), lowest_bit(cover));
-    let shaded = in_shadow(grid, origins, tile.body, [x, y, Real::load_array(simd, hits.z)], asking);
+    let shaded = in_shadow(grid, origins, body, [x, y, Real::load_array(simd, hits.z)], asking);
     hits.cover = shaded.select(cover | SHADED, cover).into();
 }
 

@@ -41,7 +41,7 @@ struct Look<S: Simd> {
 
 #[inline(always)]
 fn look<S: Simd>(stone: &RayStone, ray: Pair<S>, z: Real<S>) -> Look<S> {
-    let (zero, one, [g, h]) = (real(z.simd, 0.0), real(z.simd, 1.0), stone.lopsided);
+    let (zero, one, [g, h]) = (real(z.simd, 0.0), real(z.simd, 1.0), stone.dome.lopsided);
     let warped = combine(stone.axes.each_ref(), [ray[0], ray[1], z]);
     let square_x = 1.0 + 4.0 * g * warped[0];
     let root_x = square_x.max(FOLD as f32).sqrt();
@@ -55,7 +55,7 @@ fn look<S: Simd>(stone: &RayStone, ray: Pair<S>, z: Real<S>) -> Look<S> {
     let d = scaled(p, 1.0 / length);
 
     let (mut radius, mut swell) = (one, [zero; 3]);
-    for lump in &stone.lumps {
+    for lump in &stone.dome.lumps {
         let root = exp_series(dot3(lump, d));
         let half = root * root;
         let height = lump[3] * (half * half);
@@ -63,14 +63,14 @@ fn look<S: Simd>(stone: &RayStone, ray: Pair<S>, z: Real<S>) -> Look<S> {
         swell = [swell[0] + height * lump[0], swell[1] + height * lump[1], swell[2] + height * lump[2]];
     }
     let (mut norm, mut outward) = (one, d);
-    if stone.exponent != 2.0 {
+    if stone.dome.exponent != 2.0 {
         let mut sum = zero;
         for part in &mut outward {
-            let steep = power(part.abs(), stone.exponent - 1.0);
+            let steep = power(part.abs(), stone.dome.exponent - 1.0);
             sum += steep * part.abs();
             *part = part.simd_lt(0.0).select(-steep, steep);
         }
-        norm = power(sum, 1.0 / stone.exponent);
+        norm = power(sum, 1.0 / stone.dome.exponent);
         outward = scaled(outward, norm / sum);
     }
     let over_radius = 1.0 / radius.max(MIN_RADIUS as f32);
@@ -141,7 +141,7 @@ fn search<S: Simd>(stone: &RayStone, ray: Pair<S>, span: Span<S>) -> Depth<S> {
     let mut best = Depth { z: span.front, gauge: real(span.front.simd, FAR) };
     let mut stride = (span.front - span.back) / SEARCH_STEPS as f32;
     let mut middle = best.z;
-    for n in 0..=SEARCH_STEPS + 2 * stone.refinements {
+    for n in 0..=SEARCH_STEPS + 2 * stone.dome.refinements {
         let searching = best.gauge.simd_ge(1.0) & span.back.simd_lt(span.front);
         if searching.all_false() {
             break;
@@ -188,7 +188,7 @@ pub fn stone_meets<S: Simd>(stone: &RayStone, planes: &[Plane], ray: Pair<S>, be
     if open.all_false() {
         return open;
     }
-    let least = match stone.smooth_dome {
+    let least = match stone.dome.smooth_dome {
         0 => search(stone, ray, span).gauge,
         _ => {
             let z = held(real(behind.simd, 0.0), span);
@@ -202,7 +202,7 @@ pub fn stone_meets<S: Simd>(stone: &RayStone, planes: &[Plane], ray: Pair<S>, be
 #[inline(always)]
 pub fn stone_cover<S: Simd>(stone: &RayStone, planes: &[Plane], pixel: Pair<S>) -> (Bits<S>, Real<S>) {
     let (simd, corner) = (pixel[0].simd, ray_at(&stone.basis, pixel));
-    if stone.smooth_dome != 0 {
+    if stone.dome.smooth_dome != 0 {
         return smooth_cover(stone, planes_from(planes, stone.first_plane, stone.planes), corner);
     }
     let (mut cover, mut inside) = (bits(simd, 0), real(simd, 0.0));
@@ -317,8 +317,9 @@ pub fn stone_surface<S: Simd>(
     let on_cut = outer.gauge.simd_lt(1.0);
     let mut inner = Depth::at(stone, ray, inside);
     inner.take(outer, on_cut);
-    for _ in 0..if (wanted & !on_cut).any_true() { stone.narrowings } else { 0 } {
-        let z = if stone.smooth_dome != 0 { crossing(ray, inner, outer) } else { 0.5 * (inner.z + outer.z) };
+    for _ in 0..if (wanted & !on_cut).any_true() { stone.dome.narrowings } else { 0 } {
+        let z =
+            if stone.dome.smooth_dome != 0 { crossing(ray, inner, outer) } else { 0.5 * (inner.z + outer.z) };
         let here = Depth::at(stone, ray, z);
         let within = here.gauge.simd_lt(1.0);
         inner.take(here, within & !on_cut);
@@ -329,14 +330,16 @@ pub fn stone_surface<S: Simd>(
     let dome = view_normal(&stone.basis, look(stone, ray, z).slope);
     let dome_gap =
         on_cut.select(radial_pixels(&stone.basis, ray, z) * (1.0 / inner.gauge.max(1e-6) - 1.0), zero);
-    let mut normal = scaled(dome, over_length(dome) * (1.0 - dome_gap / stone.wear).max(1e-6));
+    let mut normal = scaled(dome, over_length(dome) * (1.0 - dome_gap / stone.dome.wear).max(1e-6));
     for plane in planes_from(planes, stone.first_plane, stone.facets) {
         let gap = (plane_z(plane, ray) - z) * plane.facing;
-        if gap.simd_ge(stone.wear).all_true() {
+        if gap.simd_ge(stone.dome.wear).all_true() {
             continue;
         }
-        let flat =
-            scaled(view_normal(&stone.basis, plane_normal(simd, plane)), saturate(1.0 - gap / stone.wear));
+        let flat = scaled(
+            view_normal(&stone.basis, plane_normal(simd, plane)),
+            saturate(1.0 - gap / stone.dome.wear),
+        );
         normal = [normal[0] + flat[0], normal[1] + flat[1], normal[2] + flat[2]];
     }
     Surface { z, normal }

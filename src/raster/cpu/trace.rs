@@ -1,10 +1,10 @@
 //! Draws a tile of one body: its covered samples, and depth, normal and shape at the one nearest the centre.
 
+use super::bin::{Bins, Tile};
 use super::cone::{cone_cover, cone_covers_first, cone_surface};
 use super::ray::*;
 use super::stone::{stone_cover, stone_surface};
-use crate::raster::bins::Bins;
-use crate::raster::layout::{ALL_SAMPLES, CLAIM, FAR, Hits, Kind, NORMAL_UNIT, TIE, Tile};
+use crate::raster::layout::{ALL_SAMPLES, CLAIM, FAR, Hits, NORMAL_UNIT, TIE};
 use fearless_simd::prelude::*;
 
 #[inline(always)]
@@ -21,8 +21,7 @@ pub fn trace<S: Simd>(simd: S, bins: &Bins, tile: &Tile, hits: &mut Hits) {
     let (pixel, planes) = (pixel_of(simd, tile), &bins.primitives.planes);
     let (mut cover, mut z, mut tag) = (bits(simd, 0), real(simd, -FAR), bits(simd, 0));
     let mut normal = [real(simd, 0.0); 3];
-    if tile.kind == Kind::Stones as u32 {
-        let stone = &bins.primitives.stones[bins.list(tile)[0] as usize];
+    if let Some(stone) = bins.primitives.stones.first() {
         let inside;
         (cover, inside) = stone_cover(stone, planes, pixel);
         // Nothing reads the surface of a pixel that is not claimed.

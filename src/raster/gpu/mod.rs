@@ -1,187 +1,345 @@
-//! Runs the shaders through wgpu.
+//! Runs the shaders. The host only says which shapes go with which pieces: they are prepared and binned on the device.
 
-mod adapter;
-mod device;
-#[cfg(test)]
-pub mod fault_injection;
-mod memory;
-mod visible_devices;
+mod batch;
+mod resident;
+mod sun;
 
-pub use adapter::adapters;
-pub use device::Gpu;
-#[cfg(test)]
-pub use device::source;
-
-use super::Output;
-use super::bins::{Bins, Work};
-use super::layout::{DispatchParams, Footprint, GROUPS_WIDE, Hits, Kind, LANES, Resolved};
-use super::prepare::Primitives;
-use super::sun::Sunlight;
+use super::layout::{
+    Block, Hits, Kind, LANES, MaskedTile, Outline, Plane, RayCone, RayStone, wgsl_constants,
+};
+use super::shape::{Body, Form};
+use super::traced::{Tiles, Traced};
+use super::{Budget, Work};
+use crate::device::{Commands, Groups, Growing, Kernel, Params, Pending, Shaders, Slice};
 use crate::error::Result;
-use bytemuck::cast_slice_mut;
-use memory::{Memory, Slot};
-use std::sync::Arc;
+use batch::{COUNTS, Plan};
+use rayon::prelude::*;
+use resident::{Resident, Source};
+use std::time::Duration;
+use sun::Sun;
+use web_time::Instant;
 
-/// How many entries of a list one dispatch takes. lavapipe silently stops a shader after 65,535 rounds of
-/// all its loops together, and a desktop resets a GPU whose dispatch runs long.
-fn entries_per_dispatch(kind: Kind) -> u32 {
-    match kind {
-        Kind::Cones => 8192,
-        // Sixteen samples, each with a loop over the cuts.
-        Kind::CutCones => 256,
-        // A search and a loop over the facets.
-        Kind::Stones => 128,
+pub static SHADERS: Shaders = Shaders {
+    name: "rasterizer",
+    source: || {
+        wgsl_constants()
+            + concat!(
+                include_str!("../../../shaders/layout.wgsl"),
+                include_str!("../../../shaders/ray.wgsl"),
+                include_str!("../../../shaders/cone.wgsl"),
+                include_str!("../../../shaders/stone.wgsl"),
+                include_str!("../../../shaders/prepare.wgsl"),
+                include_str!("../../../shaders/bin.wgsl"),
+                include_str!("../../../shaders/sun_grid.wgsl"),
+                include_str!("../../../shaders/trace.wgsl"),
+                include_str!("../../../shaders/footprint.wgsl"),
+                include_str!("../../../shaders/shadow.wgsl"),
+                include_str!("../../../shaders/pack.wgsl"),
+            )
+    },
+};
+
+/// Work is cut into this many chunks if each then has at least so many pixels, so that the device can trace one while
+/// the host paints the one before.
+const CHUNKS: usize = 3;
+const MIN_CHUNK: usize = 1 << 20;
+/// How many words come back is known only afterwards. So this many more are asked for than came last time, with the
+/// share below on top, and any shortfall takes a second submit.
+const SPARE_WORDS: usize = 1 << 13;
+const SPARE_SHARE: f64 = 0.04;
+/// For each square, a guess with nothing to go by, and the most that there can be.
+const USUAL_WORDS: f64 = 10.0;
+const MAX_WORDS: usize = 2 + LANES / 2 + 3 * LANES;
+
+/// The bindings of `layout.wgsl`.
+#[derive(Clone, Copy)]
+enum Binding {
+    Sun = 2,
+    Counts,
+    Solids,
+    Blocks,
+    Items,
+    Cones,
+    Stones,
+    Planes,
+    Masks,
+    Tiles,
+    Origins,
+    Probes,
+    NewCones,
+    NewStones,
+    NewPlanes,
+    NewMasks,
+    NewTiles,
+    NewCounts,
+    Outlines,
+    Hits,
+    HitRows,
+    Probed,
+    Links,
+    PackedTiles,
+    Lists,
+    NewLists,
+}
+
+/// What a body's shapes are, which decides the pipeline and how much work they can be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Class {
+    Cones,
+    CutCones,
+    Stones,
+    RoughStones,
+}
+
+impl Class {
+    fn of(body: &Body) -> Self {
+        match body.shapes.first().map(|shape| &shape.form) {
+            Some(Form::Stone(stone)) if stone.is_smooth() => Self::Stones,
+            Some(Form::Stone(_)) => Self::RoughStones,
+            _ if body.frame.ground.is_some() || body.shapes.iter().any(|shape| !shape.cuts.is_empty()) => {
+                Self::CutCones
+            }
+            _ => Self::Cones,
+        }
+    }
+
+    fn kernel(self, entry: &'static str) -> Kernel {
+        let kind = match self {
+            Self::Cones => Kind::Cones,
+            Self::CutCones => Kind::CutCones,
+            Self::Stones | Self::RoughStones => Kind::Stones,
+        };
+        Kernel(&SHADERS, entry, kind as u32)
+    }
+
+    /// The most shapes to a dispatch, which keeps them and their planes within what can be bound.
+    fn max_shapes(self, budget: Budget) -> usize {
+        if self >= Self::Stones { budget.primitives.div_ceil(4) } else { budget.primitives }
     }
 }
 
-/// A shader's entry point, and the bindings that it uses.
-struct Kernel(&'static str, &'static [Slot]);
+/// One dispatch.
+struct Pass {
+    kernel: Kernel,
+    groups: Groups,
+    params: Params,
+    work: usize,
+}
 
-use Slot::{Cones, Lists, Order, Origins, Planes, Stones, Sun, Tiles};
-const TRACE: Kernel =
-    Kernel("trace", &[Slot::Params, Cones, Stones, Planes, Lists, Tiles, Order, Slot::Hits]);
-const FOOTPRINT: Kernel =
-    Kernel("footprint", &[Slot::Params, Cones, Stones, Planes, Lists, Tiles, Order, Slot::Footprints]);
-const SHADOW: Kernel =
-    Kernel("shadow", &[Slot::Params, Sun, Cones, Stones, Planes, Lists, Origins, Tiles, Slot::Hits]);
-const PROBE: Kernel =
-    Kernel("probe", &[Slot::Params, Sun, Cones, Stones, Planes, Lists, Origins, Slot::Probes, Slot::Probed]);
-const RESOLVE: Kernel =
-    Kernel("resolve", &[Slot::Params, Lists, Slot::Stacks, Slot::Hits, Slot::Footprints, Slot::Resolved]);
+impl Pass {
+    /// With an invocation for each of `count` things, and little work in each.
+    fn over(kernel: Kernel, count: usize) -> Self {
+        Self {
+            kernel,
+            groups: Groups::For(count),
+            params: Params { count: count as u32, ..Params::default() },
+            work: count,
+        }
+    }
 
-/// One rasterizer's buffers on a shared device.
+    fn run(self, commands: &mut Commands, bindings: &[(Binding, &Slice)]) -> Result<()> {
+        let bindings: Vec<_> =
+            bindings.iter().map(|(binding, slice)| (*binding as u32, slice.resource())).collect();
+        commands.dispatch(self.kernel, self.groups, self.params, self.work as u64, &bindings)
+    }
+}
+
+/// Memory for prepared primitives.
+#[derive(Default)]
+struct Primitives {
+    cones: Growing,
+    stones: Growing,
+    planes: Growing,
+    outlines: Growing,
+}
+
+/// Some blocks' primitives on the device, and what they were made from.
+struct Prepared {
+    cones: Slice,
+    stones: Slice,
+    planes: Slice,
+    outlines: Slice,
+    blocks: Slice,
+    items: Slice,
+    count: usize,
+}
+
+impl Primitives {
+    /// Prepares each source's shapes as the block beside it says. Only its view, squares and slots need be filled in.
+    fn prepare(
+        &mut self,
+        commands: &mut Commands,
+        resident: &mut Resident,
+        class: Class,
+        (sources, mut blocks): (Vec<Source>, Vec<Block>),
+    ) -> Result<Prepared> {
+        let (solids, places) = resident.place(commands, &sources)?;
+        let (mut items, mut planes, mut slots) = (Vec::<u32>::new(), 0, 0);
+        for (number, (block, place)) in (0..).zip(blocks.iter_mut().zip(places)) {
+            (block.solids, block.first_item, block.first_plane) = (place.row, items.len() as u32, planes);
+            items.resize(items.len() + place.shapes as usize, number);
+            (planes, slots) = (planes + place.planes, slots.max((block.first + place.shapes) as usize));
+        }
+        let (gpu, stony) = (&commands.gpu, class >= Class::Stones);
+        let own = Prepared {
+            cones: self.cones.of::<RayCone>(gpu, if stony { 1 } else { slots })?,
+            stones: self.stones.of::<RayStone>(gpu, if stony { slots } else { 1 })?,
+            planes: self.planes.of::<Plane>(gpu, planes as usize)?,
+            outlines: self.outlines.of::<Outline>(gpu, items.len())?,
+            blocks: commands.upload(&blocks)?,
+            items: commands.upload(&items)?,
+            count: items.len(),
+        };
+        let bindings = [
+            (Binding::Solids, &solids),
+            (Binding::Blocks, &own.blocks),
+            (Binding::Items, &own.items),
+            (Binding::NewCones, &own.cones),
+            (Binding::NewStones, &own.stones),
+            (Binding::NewPlanes, &own.planes),
+            (Binding::Outlines, &own.outlines),
+        ];
+        Pass::over(class.max(Class::CutCones).kernel("prepare"), own.count)
+            .run(commands, &bindings)
+            .map(|()| own)
+    }
+}
+
+/// What a chunk leaves on the device until it has been read. Two chunks can be under way.
+#[derive(Default)]
+struct Output {
+    links: Growing,
+    probed: Growing,
+    packed: Growing,
+}
+
+/// A chunk that has been submitted.
+struct Flight<'a> {
+    number: usize,
+    plan: Plan<'a>,
+    pending: Pending,
+    packed: Slice,
+    /// The longest list in the sun's grids that it took enough rounds for.
+    longest: u32,
+}
+
+/// One rasterizer's memory on a device.
+#[derive(Default)]
 pub struct Session {
-    gpu: Arc<Gpu>,
-    memory: Memory,
+    resident: Resident,
+    primitives: Primitives,
+    sun: Sun,
+    masks: Growing,
+    tiles: Growing,
+    hits: Growing,
+    counts: Growing,
+    outputs: [Output; 2],
+    /// For each of the first chunks, the words that came back for each square last time.
+    densities: [Option<f64>; CHUNKS + 1],
 }
 
 impl Session {
-    pub fn new(gpu: Arc<Gpu>) -> Self {
-        Self { gpu, memory: Memory::default() }
-    }
-
-    pub fn run(&mut self, work: &Work, sunlight: &Sunlight, output: &mut Output) -> Result<()> {
-        let Output { hits, footprints, probes, resolved } = output;
-        hits.resize(work.seen.tiles.len(), Hits::default());
-        footprints.resize(work.shadows.tiles.len(), Footprint::default());
-        resolved.resize(work.stacks.len(), Resolved::default());
-        probes.clear();
-        probes.resize(work.probes.len(), 0);
-        self.memory.reserve::<Hits>(&self.gpu, Slot::Hits, hits.len())?;
-        self.memory.reserve::<Footprint>(&self.gpu, Slot::Footprints, footprints.len())?;
-        self.memory.reserve::<Resolved>(&self.gpu, Slot::Resolved, resolved.len())?;
-        self.write(Slot::Probed, probes)?;
-
-        // The seen tiles go second, so that they are still there for `shade`.
-        self.draw(&FOOTPRINT, &work.shadows)?;
-        self.draw(&TRACE, &work.seen)?;
-        self.shadow(work, sunlight)?;
-        self.write(Slot::Stacks, &work.stacks)?;
-        self.write(Lists, &work.stack_lists)?;
-        let count = work.stacks.len() as u32;
-        self.dispatch(&RESOLVE, Kind::Cones, count, DispatchParams { count, ..DispatchParams::default() })?;
-
-        let mut targets = [
-            (Slot::Hits, cast_slice_mut(hits)),
-            (Slot::Footprints, cast_slice_mut(footprints)),
-            (Slot::Probed, cast_slice_mut(probes)),
-            (Slot::Resolved, cast_slice_mut(resolved)),
-        ];
-        self.memory.read(&self.gpu, &mut targets)
-    }
-
-    fn write<T: bytemuck::Pod>(&mut self, slot: Slot, records: &[T]) -> Result<()> {
-        self.memory.write(&self.gpu, slot, records)
-    }
-
-    fn write_primitives(&mut self, primitives: &Primitives, lists: &[u32]) -> Result<()> {
-        self.write(Cones, &primitives.cones)?;
-        self.write(Stones, &primitives.stones)?;
-        self.write(Planes, &primitives.planes)?;
-        self.write(Lists, lists)
-    }
-
-    /// Runs a stage on every tile: a dispatch for each kind, and more for the tiles with long lists.
-    fn draw(&mut self, kernel: &Kernel, bins: &Bins) -> Result<()> {
-        let (mut order, mut dispatches) = (Vec::with_capacity(bins.tiles.len()), Vec::new());
-        for kind in Kind::ALL {
-            let tile = |index: &u32| &bins.tiles[*index as usize];
-            let mut left: Vec<u32> =
-                (0..bins.tiles.len() as u32).filter(|n| tile(n).kind == kind as u32).collect();
-            let (mut skip, take) = (0, entries_per_dispatch(kind));
-            while !left.is_empty() {
-                dispatches.push((
-                    kind,
-                    DispatchParams { first: order.len() as u32, count: left.len() as u32, skip, take },
-                ));
-                order.extend(&left);
-                skip += take;
-                left.retain(|n| tile(n).count > skip);
-            }
-        }
-        self.write_primitives(&bins.primitives, &bins.lists)?;
-        self.write(Tiles, &bins.tiles)?;
-        self.write::<u32>(Order, &order)?;
-        dispatches
-            .into_iter()
-            .try_for_each(|(kind, params)| self.dispatch(kernel, kind, params.count, params))
-    }
-
-    fn shadow(&mut self, work: &Work, sunlight: &Sunlight) -> Result<()> {
-        self.write(Origins, &sunlight.origins)?;
-        self.write(Slot::Probes, &work.probes)?;
-        let (tiles, probes) = (work.seen.tiles.len() as u32, work.probes.len() as u32);
-        for grid in &sunlight.grids {
-            self.write_primitives(&grid.primitives, &grid.lists)?;
-            self.write(Sun, &[grid.view])?;
-            // One point is one sample, so a cut cone costs here what a plain one does in a tile.
-            let take =
-                entries_per_dispatch(if grid.kind == Kind::Stones { Kind::Stones } else { Kind::Cones });
-            for skip in (0..grid.longest).step_by(take as usize) {
-                self.dispatch(
-                    &SHADOW,
-                    grid.kind,
-                    tiles,
-                    DispatchParams { first: 0, count: tiles, skip, take },
-                )?;
-                let groups = probes.div_ceil(LANES as u32);
-                self.dispatch(
-                    &PROBE,
-                    grid.kind,
-                    groups,
-                    DispatchParams { first: 0, count: probes, skip, take },
-                )?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Each dispatch is a submission of its own, which keeps them short.
-    fn dispatch(
+    pub fn draw<T: Send>(
         &mut self,
-        Kernel(entry, slots): &Kernel,
-        kind: Kind,
-        groups: u32,
-        params: DispatchParams,
-    ) -> Result<()> {
-        if groups == 0 {
-            return Ok(());
+        commands: &mut Commands,
+        work: Work,
+        budget: Budget,
+        paint: impl Fn(&Traced) -> T + Sync,
+        mut take: impl FnMut(Vec<T>),
+    ) -> Result<Duration> {
+        self.resident.start(work.bodies);
+        self.sun.start(commands, work, budget)?;
+        let pixels: usize = work.pieces.iter().map(|piece| piece.pixels()).sum();
+        let share = (pixels / (pixels / MIN_CHUNK).clamp(1, CHUNKS) + MIN_CHUNK / 8).min(budget.pixels);
+        let mut chunks = work.chunks(Budget { pixels: share, ..budget }).enumerate();
+        let mut submit_next = |session: &mut Self, commands: &mut Commands| {
+            chunks
+                .next()
+                .map(|(number, chunk)| session.submit(commands, number, Plan::new(chunk, budget)))
+                .transpose()
+        };
+        let (mut next, mut painting) = (submit_next(self, commands)?, Duration::ZERO);
+        while let Some(mut flight) = next {
+            next = submit_next(self, commands)?;
+            let mut finish = |plan: &Plan, links: &[u32], probed: &[u32], words: &[u32]| {
+                let (start, Work { bodies, pieces, .. }) = (Instant::now(), plan.work);
+                let one = |(piece, [first, end]): (_, [[usize; 2]; 2])| {
+                    let tiles =
+                        Tiles::Packed(&plan.corners[first[0]..end[0]], &links[first[0]..end[0]], words);
+                    paint(&Traced {
+                        piece,
+                        body: &bodies[piece.body],
+                        probes: &probed[first[1]..end[1]],
+                        tiles,
+                    })
+                };
+                let ranges = plan.starts.par_windows(2).map(|pair| [pair[0], pair[1]]);
+                take(pieces.par_iter().zip(ranges).with_max_len(super::SHARE).map(one).collect());
+                painting += start.elapsed();
+            };
+            while let Some((number, plan)) = self.receive(commands, flight, &mut finish)? {
+                flight = self.submit(commands, number, plan)?;
+            }
         }
-        self.write(Slot::Params, &[params])?;
-        let (device, pipeline) = (&self.gpu.device, self.gpu.pipeline(entry, kind));
-        self.gpu.check()?;
-        let bindings = device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: Some(entry),
-            layout: &pipeline.get_bind_group_layout(0),
-            entries: &self.memory.bindings(slots),
-        });
-        let mut encoder = device.create_command_encoder(&Default::default());
-        let mut pass = encoder.begin_compute_pass(&Default::default());
-        pass.set_pipeline(&pipeline);
-        pass.set_bind_group(0, &bindings, &[]);
-        pass.dispatch_workgroups(groups.min(GROUPS_WIDE), groups.div_ceil(GROUPS_WIDE), 1);
-        drop(pass);
-        self.gpu.queue.submit([encoder.finish()]);
-        self.gpu.check()
+        Ok(painting)
+    }
+
+    fn submit<'a>(&mut self, commands: &mut Commands, number: usize, plan: Plan<'a>) -> Result<Flight<'a>> {
+        let (gpu, output) = (commands.gpu.clone(), &mut self.outputs[number % 2]);
+        let links = output.links.of::<u32>(&gpu, 1 + plan.corners.len())?;
+        let probed = output.probed.of::<u32>(&gpu, plan.probes.len())?;
+        let packed = output.packed.of::<[u32; MAX_WORDS]>(&gpu, plan.squares)?;
+        let (tiles, hits) =
+            (self.tiles.of::<MaskedTile>(&gpu, plan.squares)?, self.hits.of::<Hits>(&gpu, plan.squares)?);
+        let usage = wgpu::BufferUsages::STORAGE
+            | wgpu::BufferUsages::UNIFORM
+            | wgpu::BufferUsages::INDIRECT
+            | wgpu::BufferUsages::COPY_DST;
+        let counts =
+            self.counts.with_usage(&gpu, (size_of_val(&COUNTS) * plan.batches.len()) as u64, usage)?;
+        commands.write(&counts, &vec![COUNTS; plan.batches.len()]);
+        commands.clear(&links);
+        commands.clear(&probed);
+
+        let memory = batch::Memory { tiles, hits, counts };
+        for batch in &plan.batches {
+            let masks = self.masks.of::<u32>(&gpu, batch.mask_words)?;
+            batch.trace(commands, &plan, &memory, &masks, &mut self.primitives, &mut self.resident)?;
+        }
+        let longest = self.sun.shade(commands, &plan, &memory, &probed, &mut self.resident)?;
+        for batch in &plan.batches {
+            batch.pack(commands, &memory, &links, &packed)?;
+        }
+        let density = self.densities[number.min(CHUNKS)].unwrap_or(USUAL_WORDS);
+        let words = (density * (1.0 + SPARE_SHARE) * plan.squares as f64) as usize + SPARE_WORDS;
+        let pending =
+            commands.submit(&[&links, &probed, &packed.part(0, packed.bytes.min(4 * words as u64))])?;
+        Ok(Flight { number, plan, pending, packed, longest })
+    }
+
+    /// Hands a chunk's links, probes and tiles to `finish`, or gives it back if it has to be submitted again.
+    fn receive<'a>(
+        &mut self,
+        commands: &mut Commands,
+        Flight { number, plan, pending, packed, longest }: Flight<'a>,
+        finish: &mut impl FnMut(&Plan, &[u32], &[u32], &[u32]),
+    ) -> Result<Option<(usize, Plan<'a>)>> {
+        commands.read(pending, |commands, all, met| {
+            self.sun.met(met);
+            if met > longest {
+                return Ok(Some((number, plan)));
+            }
+            let (used, (links, rest)) = (all[0] as usize, all[1..].split_at(plan.corners.len()));
+            let (probed, words) = rest.split_at(plan.probes.len());
+            self.densities[number.min(CHUNKS)] = Some(used as f64 / plan.squares.max(1) as f64);
+            if used <= words.len() {
+                finish(&plan, links, probed, words);
+                return Ok(None);
+            }
+            let more =
+                commands.submit(&[&packed.part(4 * words.len() as u64, 4 * (used - words.len()) as u64)])?;
+            finish(&plan, links, probed, &commands.read(more, |_, more, _| Ok([words, more].concat()))?);
+            Ok(None)
+        })
     }
 }

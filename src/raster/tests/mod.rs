@@ -3,9 +3,10 @@
 mod oracle;
 
 use super::*;
+use crate::device::Gpu;
+use crate::grid::Rect;
 use crate::random::Seed;
 use glam::{DAffine3, DQuat, DVec2, DVec3, IVec2, dvec2, dvec3, ivec2};
-use rayon::prelude::*;
 
 struct Case {
     elevation: f64,
@@ -48,25 +49,26 @@ impl Case {
         self.bodies.push(Body { id: self.bodies.len() as u32 + 1, frame, shapes, window, ..Body::default() });
     }
 
-    fn draw(&self, rasterizer: &mut Rasterizer) -> RasterBuffers {
-        let mut buffers = RasterBuffers::new(self.canvas);
+    fn draw(&self, (rasterizer, device): &mut BackEnd) -> RasterBuffers {
+        let buffers = Mutex::new(RasterBuffers::new(self.canvas));
         let (setting, mut pieces) = (self.setting(), Vec::new());
         for (index, body) in self.bodies.iter().enumerate() {
             Windows::of(&setting, body)
                 .pieces(index, self.canvas.shift(-body.frame.pixel), |piece| pieces.push(piece));
         }
+        let work = Work { setting: &setting, bodies: &self.bodies, pieces: &pieces, all_samples: true };
         rasterizer
-            .draw(&setting, &self.bodies, &mut pieces, Some(self.canvas), |chunk| {
-                buffers.merge(chunk, self.canvas)
-            })
+            .draw(device.as_mut(), work, |piece| buffers.lock().unwrap().merge(piece, self.canvas), drop)
             .unwrap();
-        buffers
+        buffers.into_inner().unwrap()
     }
 }
 
-fn back_ends() -> [(&'static str, Rasterizer); 2] {
+type BackEnd = (Rasterizer, Option<Commands>);
+
+fn back_ends() -> [(&'static str, BackEnd); 2] {
     let gpu = Gpu::open(None).expect("the tests need an adapter; tests/run.sh installs one");
-    [("cpu", Rasterizer::new(None)), ("gpu", Rasterizer::new(Some(gpu)))]
+    [("cpu", Default::default()), ("gpu", (Rasterizer::default(), Some(Commands::new(gpu, false))))]
 }
 
 /// Compares each back end with the oracle. A sample that lies on an edge may fall to either side, so
@@ -268,7 +270,7 @@ fn the_lower_id_wins_a_tie() {
     }
     for (name, mut rasterizer) in back_ends() {
         for pieces in [1, 10] {
-            rasterizer.budget.pieces = pieces;
+            rasterizer.0.budget.pieces = pieces;
             assert_eq!(case.draw(&mut rasterizer).id.iter().max(), Some(&1), "{name}");
         }
     }
@@ -284,9 +286,9 @@ fn mixed() -> Vec<Case> {
 fn tiny_chunks_change_nothing() {
     for (name, mut rasterizer) in back_ends() {
         for case in mixed() {
-            rasterizer.budget = Budget::default();
+            rasterizer.0.budget = Budget::default();
             let whole = case.draw(&mut rasterizer);
-            rasterizer.budget = Budget { pixels: 1, primitives: 1, pieces: 1 };
+            rasterizer.0.budget = Budget { pixels: 1, primitives: 1, pieces: 1 };
             let parts = case.draw(&mut rasterizer);
             assert!(whole.coverage() == parts.coverage() && whole.footprint() == parts.footprint(), "{name}");
             assert!(
@@ -301,32 +303,22 @@ fn tiny_chunks_change_nothing() {
 #[test]
 fn every_instruction_set_gives_the_same_bits() {
     for case in mixed() {
-        let mut rasterizer = Rasterizer::new(None);
-        case.draw(&mut rasterizer);
-        let mut plain = Output::default();
-        let sunlight = Sunlight::new(&case.setting(), &case.bodies, usize::MAX);
-        cpu::run_at(fearless_simd::Level::baseline(), &rasterizer.work, &sunlight, &mut plain);
-        let claimed = |output: &Output| -> Vec<_> {
-            let lanes = output
-                .hits
-                .iter()
-                .flat_map(|hits| (0..16).map(move |lane| (hits.cover[lane], hits.hit(lane))));
-            lanes.map(|(cover, hit)| (cover, (cover != 0).then_some((hit.z, hit.normal)))).collect()
-        };
-        assert!(claimed(&plain) == claimed(&rasterizer.output));
-        assert!(plain.resolved == rasterizer.output.resolved);
+        let [best, plain] = [Level::new(), Level::baseline()].map(|level| {
+            let own = case.draw(&mut (Rasterizer { level, ..Rasterizer::default() }, None));
+            (own.coverage(), own.footprint(), own.id, own.depth, own.normal, own.shaded)
+        });
+        assert!(best == plain);
     }
 }
 
 #[test]
-fn shader_records_are_laid_out_as_in_rust() {
-    let module = naga::front::wgsl::parse_str(&gpu::source()).unwrap();
-    for (name, size, mut fields) in layout::records() {
-        let found = module.types.iter().find(|(_, found)| found.name.as_deref() == Some(name)).expect(name).1;
-        let naga::TypeInner::Struct { members, span } = &found.inner else { panic!("{name} is no struct") };
-        fields.retain(|field| field.0 != "pad");
-        let members: Vec<_> =
-            members.iter().map(|member| (member.name.as_deref().unwrap(), member.offset as usize)).collect();
-        assert_eq!((*span as usize, members), (size, fields), "{name}");
-    }
+fn a_body_whose_tile_lists_would_pass_128_mib_is_drawn_alike_on_both_back_ends() {
+    let canvas = Rect::new(IVec2::ZERO, ivec2(4, 4));
+    let mut case = Case { elevation: 90.0, sun: None, canvas, bodies: vec![] };
+    let ball =
+        |z: f64| Shape::cone(Cone::round(Ball::new(DVec3::Z * z, 62.0), Ball::new(DVec3::Z * z, 62.0)));
+    // Each is in some 900 tiles, and an entry of a list would take four bytes.
+    case.add(DVec3::ZERO, false, (0..40_000).map(|n| ball(f64::from(n == 39_990))).collect());
+    let [cpu, gpu] = back_ends().map(|(_, mut back_end)| case.draw(&mut back_end).depth);
+    assert!(cpu == gpu && cpu.iter().all(|&depth| (depth as f64 / DEPTH_UNITS + 63.0).abs() < 0.1));
 }

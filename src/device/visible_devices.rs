@@ -3,9 +3,28 @@
 
 pub const NVIDIA: u32 = 0x10de;
 const AMD: u32 = 0x1002;
-/// Each vendor's variables. A later one counts among the cards that an earlier one leaves.
-const VARIABLES: [(u32, &[&str]); 2] =
-    [(NVIDIA, &["CUDA_VISIBLE_DEVICES"]), (AMD, &["ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES"])];
+
+/// The variables that are set for a vendor's cards. A later one counts among the cards that an earlier one leaves.
+fn stated(vendor: u32, variable: impl Fn(&str) -> Option<String>) -> Vec<(&'static str, String)> {
+    let [cuda, rocr, hip] = ["CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES"]
+        .map(|name| Some((name, variable(name)?)));
+    match vendor {
+        NVIDIA => cuda.into_iter().collect(),
+        AMD => {
+            // HIP takes CUDA's variable in place of its own. Slurm gives that the same list as ROCm's, and means it once.
+            let cuda = cuda.filter(|cuda| rocr.as_ref().is_none_or(|rocr| rocr.1 != cuda.1));
+            rocr.into_iter().chain(hip.or(cuda)).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// A PCI address as Linux writes it, from its domain, bus, device and function. A driver that knows none gives zeros.
+#[cfg(any(test, target_os = "linux"))]
+pub fn address(parts: [u32; 4]) -> Option<String> {
+    let [domain, bus, device, function] = parts;
+    (parts != [0; 4]).then(|| format!("{domain:04x}:{bus:02x}:{device:02x}.{function}"))
+}
 
 /// A hardware adapter. One card can show twice, under two drivers.
 pub struct Card {
@@ -64,11 +83,12 @@ pub fn claims(cards: &[Card], variable: impl Fn(&str) -> Option<String>) -> Vec<
         || variable("CUDA_DEVICE_ORDER").is_some_and(|order| order == "PCI_BUS_ID");
     let claim = |card: &Card| {
         let mut left: Vec<&Card> = cards.iter().filter(|other| other.vendor == card.vendor).collect();
-        left.sort_by_key(|card| &card.pci);
+        // A domain may have five digits.
+        left.sort_by_key(|card| card.pci.as_ref().map(|pci| (pci.len(), pci)));
         left.dedup_by(|a, b| same(a, b));
-        let names = VARIABLES.iter().filter(|own| own.0 == card.vendor).flat_map(|own| own.1);
+
         let mut claim = Claim::Free;
-        for (name, list) in names.filter_map(|name| Some((name, variable(name)?))) {
+        for (name, list) in stated(card.vendor, &variable) {
             let stated = format!("{name}={list}");
             match listed(&list, &left, by_bus || card.vendor != NVIDIA) {
                 Some(named) if named.iter().any(|own| same(own, card)) => {
@@ -143,5 +163,28 @@ mod tests {
         let cards = [card(AMD, 1, "03"), card(AMD, 1, "43"), card(AMD, 1, "83"), card(AMD, 1, "03")];
         assert_eq!(letters(&cards, "ROCR_VISIBLE_DEVICES=0"), "OxxO");
         assert_eq!(letters(&cards, "ROCR_VISIBLE_DEVICES=1,2 HIP_VISIBLE_DEVICES=1"), "xxOx");
+    }
+
+    #[test]
+    fn amds_cards_obey_cudas_variable_unless_hips_is_set() {
+        let cards = [card(AMD, 1, "03"), card(AMD, 1, "43"), card(AMD, 1, "83")];
+        for (variables, expected) in [
+            ("CUDA_VISIBLE_DEVICES=1", "xOx"),
+            ("CUDA_VISIBLE_DEVICES=1 HIP_VISIBLE_DEVICES=2", "xxO"),
+            ("CUDA_VISIBLE_DEVICES=1 ROCR_VISIBLE_DEVICES=1,2", "xxO"),
+            ("CUDA_VISIBLE_DEVICES=2 ROCR_VISIBLE_DEVICES=2", "xxO"),
+        ] {
+            assert_eq!(letters(&cards, variables), expected, "{variables}");
+        }
+    }
+
+    #[test]
+    fn cards_that_differ_only_in_their_pci_domains_are_counted_by_those() {
+        let cards = [0x10000, 2, 0xb1e0, 1]
+            .map(|domain| Card { pci: address([domain, 0, 0, 0]), ..card(NVIDIA, 1, "00") });
+        assert_eq!((cards[1].pci.as_deref(), address([0; 4])), (Some("0002:00:00.0"), None));
+        for (index, expected) in ["xxxO", "xOxx", "xxOx", "Oxxx"].into_iter().enumerate() {
+            assert_eq!(letters(&cards, &format!("CUDA_VISIBLE_DEVICES={index}")), expected);
+        }
     }
 }

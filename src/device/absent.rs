@@ -1,7 +1,6 @@
-//! What stands for the shaders in a build without the feature `gpu`. It has no adapters, so no device is ever opened.
+//! What stands for a device in a build without the feature `gpu`. There are no adapters, so none is ever opened.
 
-use super::adapter::Adapter;
-use super::{Output, Sunlight, Work};
+use super::{Adapter, DeviceCost};
 use crate::error::{Error, Result};
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -13,6 +12,7 @@ pub fn adapters() -> Vec<Adapter> {
 
 pub struct Gpu {
     pub adapter: Adapter,
+    pub is_callers: bool,
     never: Infallible,
 }
 
@@ -21,7 +21,7 @@ fn absent<T>() -> Result<T> {
 }
 
 impl Gpu {
-    pub fn find(_: Option<&str>) -> Result<&'static Adapter> {
+    pub fn find(_: Option<&str>) -> Result<Adapter> {
         absent()
     }
 
@@ -29,19 +29,21 @@ impl Gpu {
         absent()
     }
 
+    pub fn any_is_open() -> bool {
+        false
+    }
+
     pub fn check(&self) -> Result<()> {
         match self.never {}
     }
 }
 
-pub struct Session(Arc<Gpu>);
+pub struct Commands {
+    pub cost: DeviceCost,
+}
 
-impl Session {
-    pub fn new(gpu: Arc<Gpu>) -> Self {
-        Self(gpu)
-    }
-
-    pub fn run(&mut self, _: &Work, _: &Sunlight, _: &mut Output) -> Result<()> {
-        match self.0.never {}
+impl Commands {
+    pub fn new(gpu: Arc<Gpu>, _: bool) -> Self {
+        match gpu.never {}
     }
 }

@@ -1,0 +1,95 @@
+//! Cuts bodies into pieces, each of which is traced and painted by itself.
+
+use super::layout::{Probe, TILE};
+use super::shape::{Body, Setting, bounds};
+use crate::grid::Rect;
+use glam::DAffine3;
+
+/// The side of the pieces of a body whose painter needs all of it, and of any other body.
+const WHOLE_PIECE: i32 = 1024;
+const LOCAL_PIECE: i32 = 128;
+/// Pieces overlap by this much, so that a painter's rules see across the seam.
+const OVERLAP: i32 = 12;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Aspect {
+    Seen,
+    Shadow,
+}
+
+/// A rectangle of one body, or of its shadow. Rectangles are in the body's view axes and laid out from the
+/// body alone, so neither the canvas nor a band has any say in what a painter sees.
+#[derive(Clone, Debug)]
+pub struct Piece {
+    pub body: usize,
+    pub aspect: Aspect,
+    pub window: Rect,
+    /// The part of the window that no other piece answers for.
+    pub keep: Rect,
+    /// Whether the window holds the whole body.
+    pub whole: bool,
+}
+
+impl Piece {
+    /// No fewer than its tiles have.
+    pub(super) fn pixels(&self) -> usize {
+        self.window.grow(TILE / 2).area()
+    }
+}
+
+impl Aspect {
+    pub(super) fn view(self, setting: &Setting, body: &Body) -> Option<DAffine3> {
+        match self {
+            Self::Seen => Some(setting.view(&body.frame)),
+            Self::Shadow => setting.ground_view(&body.frame),
+        }
+    }
+}
+
+impl Body {
+    /// As the kernels take them, if it is the body at this index.
+    pub(super) fn probes(&self, setting: &Setting, index: usize) -> impl Iterator<Item = Probe> {
+        let view = setting.view(&self.frame);
+        let probe = move |&point| Probe {
+            point: view.transform_point3(point).as_vec3().to_array(),
+            body: index as u32,
+        };
+        self.probes.iter().map(probe)
+    }
+}
+
+/// All that decides how a body is cut into pieces, in its view axes.
+#[derive(Clone, Copy, Debug)]
+pub struct Windows {
+    seen: Rect,
+    shadow: Rect,
+    whole: bool,
+}
+
+impl Windows {
+    pub fn of(setting: &Setting, body: &Body) -> Self {
+        let shadow = setting.ground_view(&body.frame).map(|view| bounds(&body.shapes, &view));
+        Self { seen: body.window, shadow: shadow.unwrap_or_default(), whole: body.whole }
+    }
+
+    /// Visits the pieces that touch a region, as those of the body at this index.
+    #[inline]
+    pub fn pieces(&self, body: usize, region: Rect, mut visit: impl FnMut(Piece)) {
+        let side = if self.whole { WHOLE_PIECE } else { LOCAL_PIECE };
+        for (aspect, all) in [(Aspect::Seen, self.seen), (Aspect::Shadow, self.shadow)] {
+            let mut piece = |keep: Rect| {
+                let window = keep.grow(OVERLAP).intersect(all);
+                visit(Piece { body, aspect, window, keep, whole: window == all });
+            };
+            if !all.touches(region) {
+                continue;
+            } else if all.size().max_element() <= side {
+                piece(all);
+                continue;
+            }
+            for cell in all.intersect(region).shift(-all.min).cells(side).pixels() {
+                piece(Rect::new(cell * side, (cell + 1) * side).shift(all.min).intersect(all));
+            }
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Reads a back end's tiles as pixels.
+
+use super::cpu::Tile;
+use super::layout::{ALL_SAMPLES, CLAIM, Footprint, Hits, LANES, NORMAL_UNIT, SHADED, TILE, packed};
+use super::pieces::Piece;
+use super::shape::{Body, DEPTH_UNITS, in_depth_units};
+use crate::grid::Grid;
+use glam::{IVec2, Vec3, ivec2};
+
+/// A pixel that a body claims.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Hit {
+    /// The index of the winning shape in its body.
+    pub shape: u32,
+    /// Toward the viewer from the anchor, in pixels. Like the normal it is quantised, so that a GPU's
+    /// rounding seldom reaches a painter's thresholds.
+    pub z: f32,
+    /// x right, y up, z toward the viewer.
+    pub normal: Vec3,
+    pub shaded: bool,
+}
+
+impl Hit {
+    #[inline(always)]
+    fn new(shape: u32, depth_units: i32, normal: u32, shaded: bool) -> Self {
+        let axis = |shift: u32| ((normal >> shift & 1023) as f32 - NORMAL_UNIT) * (1.0 / NORMAL_UNIT);
+        let z = depth_units as f32 * (1.0 / DEPTH_UNITS as f32);
+        Self { shape, z, normal: Vec3::new(axis(0), -axis(10), axis(20)), shaded }
+    }
+}
+
+pub(super) enum Tiles<'a> {
+    Seen(&'a [Tile], &'a [Hits]),
+    Shadow(&'a [Tile], &'a [Footprint]),
+    /// As `pack.wgsl` leaves them: for each block its corner and the link to its first record, and all the records.
+    #[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "it is for the shaders"))]
+    Packed(&'a [IVec2], &'a [u32], &'a [u32]),
+}
+
+/// One piece, drawn.
+pub struct Traced<'a> {
+    pub body: &'a Body,
+    pub piece: &'a Piece,
+    /// Not 0 for each probe that a ray found to be in shade.
+    pub(super) probes: &'a [u32],
+    pub(super) tiles: Tiles<'a>,
+}
+
+/// Visits each lane whose bit is set, and its pixel in the tile with this corner.
+#[inline(always)]
+fn lanes(corner: IVec2, mut bits: u32, mut visit: impl FnMut(usize, IVec2)) {
+    while bits != 0 {
+        let lane = bits.trailing_zeros() as usize % LANES;
+        bits &= bits - 1;
+        visit(lane, corner + ivec2(lane as i32 % TILE, lane as i32 / TILE));
+    }
+}
+
+/// Each packed tile's corner, its head, and the words after that.
+fn records<'a>(
+    corners: &'a [IVec2],
+    links: &'a [u32],
+    words: &'a [u32],
+) -> impl Iterator<Item = (IVec2, u32, &'a [u32])> {
+    corners.iter().zip(links).flat_map(move |(&corner, &link)| {
+        let at = |link: u32| (link as usize).checked_sub(1).map(|start| &words[start..]);
+        std::iter::successors(at(link), move |record| at(record[0])).map(move |record| {
+            let square =
+                ivec2((record[1] >> packed::COLUMN & 63) as i32, (record[1] >> packed::ROW & 63) as i32);
+            (corner + square * TILE, record[1], &record[2..])
+        })
+    })
+}
+
+impl Traced<'_> {
+    /// A seen piece: its body alone, with `convert` applied to each pixel that it claims.
+    pub fn layer<T: Copy + Default>(&self, convert: impl Fn(Hit) -> T) -> Grid<T> {
+        let mut grid = Grid::new(self.piece.window);
+        self.hits(|pixel, hit| grid.set(pixel, convert(hit)));
+        grid
+    }
+
+    /// Visits each pixel that a seen piece's body claims, in no fixed order. Some may lie just outside the window.
+    #[inline]
+    pub fn hits(&self, mut visit: impl FnMut(IVec2, Hit)) {
+        let all_shaded = self.body.shaded == Some(true);
+        match self.tiles {
+            Tiles::Seen(tiles, hits) => {
+                for (tile, own) in tiles.iter().zip(hits) {
+                    let claims = |lane: usize| {
+                        u32::from((own.cover[lane] & ALL_SAMPLES).count_ones() >= CLAIM) << lane
+                    };
+                    lanes(tile.corner.into(), (0..LANES).map(claims).sum(), |lane, pixel| {
+                        let (z, shaded) = (in_depth_units(own.z[lane]) as i32, own.cover[lane] & SHADED != 0);
+                        visit(pixel, Hit::new(own.tag[lane], z, own.normal[lane], shaded | all_shaded));
+                    });
+                }
+            }
+            Tiles::Packed(corners, links, words) => {
+                for (corner, head, words) in records(corners, links, words) {
+                    let mut next = if head & packed::SAMPLES != 0 { LANES / 2 } else { 0 };
+                    lanes(corner, head & 0xffff, |_, pixel| {
+                        let (normal, second, wide) = (words[next], words[next + 1], head & packed::WIDE != 0);
+                        let (shape, z) = match wide {
+                            true => (words[next + 2], second as i32),
+                            false => {
+                                (second & ((1 << packed::TAG_BITS) - 1), second as i32 >> packed::TAG_BITS)
+                            }
+                        };
+                        next += 2 + usize::from(wide);
+                        visit(pixel, Hit::new(shape, z, normal, (normal & packed::SHADED != 0) | all_shaded));
+                    });
+                }
+            }
+            Tiles::Shadow(..) => {}
+        }
+    }
+
+    /// The samples of each pixel that lie on the body, or in its shadow. Where only claims were asked for, a pixel
+    /// may have all or none in place of its own.
+    pub fn samples(&self) -> Grid<u16> {
+        let mut grid = Grid::new(self.piece.window);
+        let mut put = |corner: IVec2, samples: [u16; LANES]| {
+            for (y, row) in (corner.y..grid.rect.max.y).zip(samples.as_chunks::<{ TILE as usize }>().0) {
+                let first = grid.rect.offset(corner.with_y(y));
+                match (grid.rect.max.x - corner.x) as usize {
+                    room @ ..4 => grid.cells[first..][..room].copy_from_slice(&row[..room]),
+                    _ => grid.cells[first..][..row.len()].copy_from_slice(row),
+                }
+            }
+        };
+        let narrow = |cover: &[u32; LANES]| cover.map(|samples| samples as u16);
+        match self.tiles {
+            Tiles::Seen(tiles, all) => {
+                tiles.iter().zip(all).for_each(|(tile, own)| put(tile.corner.into(), narrow(&own.cover)))
+            }
+            Tiles::Shadow(tiles, all) => {
+                tiles.iter().zip(all).for_each(|(tile, own)| put(tile.corner.into(), narrow(&own.cover)))
+            }
+            Tiles::Packed(corners, links, words) => {
+                for (corner, head, words) in records(corners, links, words) {
+                    let whole = || std::array::from_fn(|lane| (head >> lane & 1) as u16 * u16::MAX);
+                    let samples =
+                        words.first_chunk::<{ LANES / 2 }>().filter(|_| head & packed::SAMPLES != 0);
+                    put(corner, samples.map_or_else(whole, |&words| bytemuck::cast(words)));
+                }
+            }
+        }
+        grid
+    }
+
+    /// Whether one of the body's probes lies in another body's shadow.
+    pub fn shaded(&self, probe: usize) -> bool {
+        self.body.shaded.unwrap_or_else(|| self.probes[probe] != 0)
+    }
+}

@@ -1,0 +1,122 @@
+//! Tests that reach inside a renderer: how its work is cut up, and a device that misbehaves.
+
+use super::backend::Choice;
+use super::*;
+use crate::device::fault_injection::{ABANDON, alone};
+use crate::raster::Budget;
+
+const CAMP: &str = include_str!("../../scenes/camp.toml");
+
+fn renderer(backend: Backend) -> Renderer {
+    Renderer::new(&Options { backend, ..Options::default() }).unwrap()
+}
+
+#[test]
+fn tiny_bands_and_chunks_change_no_byte() {
+    let valley = include_str!("../../scenes/valley.toml");
+    for (text, backend, held) in [
+        (CAMP, Backend::Cpu, 5000),
+        (CAMP, Backend::Gpu, 5000),
+        (CAMP, Backend::Gpu, 1 << 26),
+        (valley, Backend::Cpu, 5000),
+    ] {
+        let (scene, mut renderer) = (Scene::from_toml(text).unwrap(), renderer(backend));
+        let whole = renderer.render_with_buffers(&scene).unwrap();
+        renderer.compositor.max_held = held;
+        renderer.band_pixels = 13 * scene.size.x as usize;
+        renderer.engine.as_mut().unwrap().rasterizer.budget =
+            Budget { pixels: 3000, primitives: 200, pieces: 9 };
+        assert!(renderer.render_with_buffers(&scene).unwrap() == whole, "{backend:?}");
+    }
+}
+
+#[test]
+fn a_dispatch_that_the_driver_drops_is_noticed_and_the_picture_drawn_again() {
+    alone(|| {
+        let scene = Scene::from_toml(CAMP).unwrap();
+        let wanted = renderer(Backend::Gpu).render(&scene).unwrap();
+        for entry in
+            ["prepare", "bin", "trace", "footprint", "sun_grid", "shadow", "probe", "pack", "band", "finish"]
+        {
+            let mut renderer = renderer(Backend::Gpu);
+            ABANDON.set(Some(entry));
+            assert!(renderer.render(&scene).unwrap() == wanted, "{entry}");
+            let remarks = renderer.take_remarks().concat();
+            assert!(
+                remarks.ends_with("it left some of its work undone; a second try worked"),
+                "{entry}: {remarks}"
+            );
+        }
+    });
+}
+
+#[test]
+fn rounding_as_a_gpu_may_seldom_changes_a_pixel_and_never_breaks_the_promise() {
+    let (mut jittered, mut twin, mut differing) =
+        (renderer(Backend::Cpu), renderer(Backend::Cpu), Vec::new());
+    jittered.use_engine(Choice::gpu(Arc::new(Gpu::jittered())));
+    let mut depths_differ = 0;
+    for seed in 0..60 {
+        let scene = Scene::from_toml_with(CAMP, &crate::Overrides { seed: Some(seed), ..Default::default() })
+            .unwrap();
+        let [(ours, a), (theirs, b)] =
+            [&mut jittered, &mut twin].map(|own| own.render_with_buffers(&scene).unwrap());
+        let busy =
+            b.id.iter().zip(&b.footprint).filter(|(id, footprint)| **id != 0 || **footprint != 0).count();
+        let differ = ours.inks.iter().zip(&theirs.inks).filter(|(a, b)| a != b).count();
+        assert!(differ * 1000 <= busy, "seed {seed}: {differ} of {busy}");
+        differing.extend((differ > 0).then_some((seed, differ)));
+        depths_differ += a.depth.iter().zip(&b.depth).filter(|(a, b)| a != b).count();
+    }
+    println!("seeds that differ, and by how many pixels: {differing:?}; depths that differ: {depths_differ}");
+    assert!(jittered.take_remarks().is_empty() && depths_differ > 300, "the jitter reached nothing");
+    assert!(differing.len() <= 1, "{differing:?}");
+}
+
+#[test]
+fn the_shaders_records_are_laid_out_as_in_rust() {
+    crate::device::check_layouts(&crate::raster::SHADERS, crate::raster::layouts());
+    crate::device::check_layouts(&crate::compose::SHADERS, crate::compose::layouts());
+}
+
+#[test]
+fn every_kernel_translates_to_msl_hlsl_and_spirv() {
+    use naga::back::{hlsl, msl, pipeline_constants, spv};
+    let mut kernels = 0;
+    for (shaders, variants) in [(&crate::raster::SHADERS, 3), (&crate::compose::SHADERS, 2)] {
+        let module = naga::front::wgsl::parse_str(&shaders.whole()).unwrap();
+        let info = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default())
+            .validate(&module)
+            .unwrap();
+        for (entry, variant) in
+            module.entry_points.iter().flat_map(|entry| (0..variants).map(move |n| (entry, n)))
+        {
+            assert!(entry.workgroup_size.iter().product::<u32>() >= 64);
+            let constants = [("VARIANT".to_owned(), f64::from(variant))].into_iter().collect();
+            let (module, info) = pipeline_constants::process_overrides(
+                &module,
+                &info,
+                Some((entry.stage, &entry.name)),
+                &constants,
+            )
+            .unwrap();
+            let storage = module
+                .global_variables
+                .iter()
+                .filter(|(_, own)| matches!(own.space, naga::AddressSpace::Storage { .. }));
+            assert!(storage.count() <= 8, "{}", entry.name);
+
+            let options = msl::Options { lang_version: (2, 0), ..Default::default() };
+            let (metal, names) = msl::write_string(&module, &info, &options, &Default::default()).unwrap();
+            assert!(metal.contains("kernel void") && names.entry_point_names[0].is_ok(), "{}", entry.name);
+            let mut text = String::new();
+            let names = hlsl::Writer::new(&mut text, &Default::default(), &Default::default())
+                .write(&module, &info, None)
+                .unwrap();
+            assert!(text.contains("[numthreads(") && names.entry_point_names[0].is_ok(), "{}", entry.name);
+            assert!(spv::write_vec(&module, &info, &Default::default(), None).unwrap().len() > 100);
+            kernels += 1;
+        }
+    }
+    assert_eq!(kernels, 8 * 3 + 2 * 2);
+}
