@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Compares the back ends and times both on every example, and prints one report. It needs no network and no
-# toolchain: only a built binary and the scenes.
+# Compares the back ends and times both on every example and on the herd as a crowd,
+# and prints one report. It needs no network and no toolchain: only a built binary and the scenes.
 #
 #   benches/gpu-report.sh --pack kit.tar.gz    here: packs this script, the binary and the scenes
 #   benches/gpu-report.sh [FLAG...]            there: the flags, such as --adapter 1, go to the GPU's runs
@@ -55,6 +55,26 @@ for scene in "$root"/scenes/*.toml; do
     status=1
   fi
 done
+echo
+device_row() { printf '%-22s %9s %9s %9s %8s %12s %14s\n' "$@"; }
+device_row "on the shaders" ms host_ms device_ms submits upload_bytes readback_bytes
+# Prints a row's name, the key of its whole time, and what the device was asked for in the bench that follows.
+on_device() {
+  local report key cells=()
+  report=$("$dotform" bench "${@:3}" --json --backend gpu) || return 1
+  for key in "$2" host_ms device_ms submits upload_bytes readback_bytes; do
+    cells+=("$(field "$key" "$report")")
+  done
+  device_row "$1" "${cells[@]}"
+}
+for scene in "$root"/scenes/*.toml; do
+  on_device "$(basename "$scene" .toml)" frame_ms "$scene" --runs 3 "$@" || status=1
+done
+if [ -f "$root/scenes/herd.toml" ]; then
+  crowd=("$root/scenes/herd.toml" --set 'crowd={}' --frames 48 "$@")
+  on_device "crowd, into memory" live_ms "${crowd[@]}" || status=1
+  on_device "crowd, into a texture" live_ms "${crowd[@]}" --texture || status=1
+fi
 echo
 echo "pixels: with an object or a shadow. id, footprint, picture: how many of them differ."
 case $(field hardware "$used") in

@@ -4,7 +4,7 @@
 struct Pixel { cover: u32, z: f32, normal: u32, tag: u32 }
 
 fn pack_normal(normal: vec3f) -> u32 {
-    let parts = vec3u(normal * (over_length(normal) * NORMAL_UNIT) + (NORMAL_UNIT + 0.5));
+    let parts = vec3u(normal * (over_length(normal) * NORMAL_UNIT) + NORMAL_BIAS);
     return parts.x | (parts.y << 10u) | (parts.z << 20u);
 }
 

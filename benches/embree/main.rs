@@ -14,7 +14,7 @@ use std::time::Instant;
 
 const HERD: &str = include_str!("../../scenes/herd.toml");
 /// Every contender runs once in each round, so that a busy spell on the machine slows them all.
-const ROUNDS: usize = 7;
+const ROUNDS: usize = 5;
 const RUNS_A_ROUND: NonZeroU32 = NonZeroU32::new(3).unwrap();
 /// Of each live run.
 const FRAMES: u32 = 48;
@@ -137,7 +137,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (mut crowd, mut timing) = (herd.clone(), Timing::default());
     crowd.set(Crowd::new().headings(16).phases(12).builds(4))?;
     timing.frames = Some(FRAMES);
-    let (mut rows, mut kept) = (Vec::<(String, Vec<f64>)>::new(), 0);
+    let (mut rows, mut kept) = (Vec::<(&str, Vec<f64>)>::new(), 0);
+    let (mut adapter, mut traffic) = (String::new(), Vec::new());
     for _ in 0..ROUNDS {
         let start = Instant::now();
         std::hint::black_box(embree.coverage(&curves, &wanted, size.0 as usize));
@@ -145,23 +146,26 @@ fn main() -> Result<(), Box<dyn Error>> {
         let cold = |scene, backend| dotform::bench(scene, &options(backend), RUNS_A_ROUND);
         let gpu = cold(&raw, Backend::Gpu)?;
         let kind = if gpu.hardware { "hardware" } else { "software" };
-        let shaders = format!("shaders on {} ({kind})", gpu.adapter.unwrap_or_default());
+        adapter = format!("{} ({kind})", gpu.adapter.unwrap_or_default());
+        let (cpu, whole) = (cold(&raw, Backend::Cpu)?, cold(&herd, Backend::Gpu)?);
+        let warm = dotform::bench_texture(&crowd, &options(Backend::Gpu), &timing)?;
+        traffic = [whole.device, warm.device].map(|device| device.expect("the shaders ran")).to_vec();
         let live = dotform::bench_frames(&crowd, &options(Backend::Cpu), &timing)?;
         kept = live.cache_bytes;
-        let round: Vec<(String, f64)> = vec![
-            ("Embree, tree and rays".into(), peer),
-            ("raster_ms, raw tubes, CPU".into(), cold(&raw, Backend::Cpu)?.raster_ms),
-            (format!("raster_ms, raw tubes, {shaders}"), gpu.raster_ms),
+        let round = [
+            ("Embree, tree and rays", peer),
+            ("raster_ms, raw tubes, CPU", cpu.raster_ms),
+            ("the same with compose_ms, CPU", cpu.raster_ms + cpu.compose_ms),
+            ("raster_ms, raw tubes, shaders", gpu.raster_ms),
             (
-                "frame_ms, the figures posed, shadowed and painted, CPU".into(),
+                "frame_ms, the figures posed, shadowed and painted, CPU",
                 cold(&figures_only, Backend::Cpu)?.frame_ms,
             ),
-            (
-                "frame_ms, the same with the herd's stones and logs, CPU".into(),
-                cold(&herd, Backend::Cpu)?.frame_ms,
-            ),
-            ("live_ms, the herd as a crowd, CPU".into(), live.live_ms),
-            ("a frame of 10,000 people moved through their handles, CPU".into(), people()?),
+            ("frame_ms, the same with the herd's stones and logs, CPU", cold(&herd, Backend::Cpu)?.frame_ms),
+            ("host_ms, that whole herd, shaders", traffic[0].host_ms),
+            ("live_ms, the herd as a crowd, CPU", live.live_ms),
+            ("host_ms, the crowd into a texture, shaders", traffic[1].host_ms),
+            ("a frame of 10,000 people moved through their handles, CPU", people()?),
         ];
         rows.resize(round.len(), Default::default());
         for (row, (name, time)) in rows.iter_mut().zip(round) {
@@ -175,5 +179,6 @@ fn main() -> Result<(), Box<dyn Error>> {
         println!("{:8.1}  {:12.1}  {name}", times[ROUNDS / 2], rows[0].1[ROUNDS / 2] / times[ROUNDS / 2]);
     }
     println!("\nThe crowd's renderer holds {:.1} MiB.", kept as f64 / f64::from(1 << 20));
+    println!("The shaders ran on {adapter}.\nThe whole herd: {:?}\nThe crowd: {:?}", traffic[0], traffic[1]);
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! The window, and getting a picture onto it.
 
 use crate::Result;
-use dotform::{Options, Pixels, Renderer, Request, Scene};
+use dotform::{Options, Renderer, Request, Scene};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use wgpu::util::TextureBlitter;
@@ -19,7 +19,6 @@ pub struct Screen {
     /// The picture, which the blitter enlarges onto the surface with hard edges.
     picture: wgpu::Texture,
     blitter: TextureBlitter,
-    rgba: Vec<u8>,
 }
 
 /// The screen's pixels to one of the picture's.
@@ -62,10 +61,10 @@ impl Screen {
             .find(|format| *format == config.format.remove_srgb_suffix())
             .unwrap_or(config.format);
         let mut screen = Self {
-            renderer: Renderer::new(&Options::default())?,
+            renderer: Renderer::with_device(&device, &queue, &Options::default())?,
             picture: picture(&device, &window),
             blitter: TextureBlitter::new(&device, config.format),
-            rgba: Vec::new(),
+
             window,
             device,
             queue,
@@ -93,13 +92,10 @@ impl Screen {
         self.picture = picture(&self.device, &self.window);
     }
 
-    /// Draws a scene and presents it. Returns the time that drawing took.
+    /// Draws a scene and presents it. Returns the time that drawing took on the host.
     pub fn show(&mut self, scene: &Scene) -> Result<Duration> {
-        let (start, [width, height]) = (Instant::now(), self.size());
-        self.rgba.resize(4 * width as usize * height as usize, 0);
-        self.renderer.render_into(scene, &Request::default(), Pixels::Rgba(&mut self.rgba))?;
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * width), ..Default::default() };
-        self.queue.write_texture(self.picture.as_image_copy(), &self.rgba, layout, self.picture.size());
+        let start = Instant::now();
+        self.renderer.render_to_texture(scene, &Request::default(), &self.picture)?;
         let drawing = start.elapsed();
 
         use wgpu::CurrentSurfaceTexture::{Suboptimal, Success};

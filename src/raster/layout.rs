@@ -51,6 +51,9 @@ pub const SHADED: u32 = 1 << 16;
 pub const CLAIM: u32 = 8;
 /// Each axis of a packed normal has ten bits, and this is a component of 1.
 pub const NORMAL_UNIT: f32 = 511.0;
+/// Added to a component before it is cut to a whole number. It is a little off the half, because a level facet seen
+/// from 30° has a component of just ½, and rounding would scatter its pixels between two values, and creases with them.
+pub const NORMAL_BIAS: f32 = NORMAL_UNIT + 0.5 + 1.0 / 256.0;
 /// Stands for infinity, which shaders may not hold.
 pub const FAR: f32 = 1e30;
 /// Past its fold, the warp's slope is this share of the slope at the centre: (1 + √`FOLD`) / 2.
@@ -131,6 +134,7 @@ pub fn wgsl_constants() -> String {
     ];
     let real = [
         ("NORMAL_UNIT", NORMAL_UNIT),
+        ("NORMAL_BIAS", NORMAL_BIAS),
         ("FAR", FAR),
         ("FOLD", FOLD as f32),
         ("FOLDED", FOLDED),

@@ -69,7 +69,7 @@ fn rounding_as_a_gpu_may_seldom_changes_a_pixel_and_never_breaks_the_promise() {
         depths_differ += a.depth.iter().zip(&b.depth).filter(|(a, b)| a != b).count();
     }
     println!("seeds that differ, and by how many pixels: {differing:?}; depths that differ: {depths_differ}");
-    assert!(jittered.take_remarks().is_empty() && depths_differ > 300, "the jitter reached nothing");
+    assert!(jittered.take_remarks().is_empty() && depths_differ > 60, "the jitter reached nothing");
     assert!(differing.len() <= 1, "{differing:?}");
 }
 

@@ -8,6 +8,7 @@ mod building;
 mod clusters;
 mod commands;
 mod crowds;
+mod device;
 mod docs;
 mod figures;
 mod films;

@@ -4,14 +4,14 @@ use super::bin::{Bins, Tile};
 use super::cone::{cone_cover, cone_covers_first, cone_surface};
 use super::ray::*;
 use super::stone::{stone_cover, stone_surface};
-use crate::raster::layout::{ALL_SAMPLES, CLAIM, FAR, Hits, NORMAL_UNIT, TIE};
+use crate::raster::layout::{ALL_SAMPLES, CLAIM, FAR, Hits, NORMAL_BIAS, NORMAL_UNIT, TIE};
 use fearless_simd::prelude::*;
 
 #[inline(always)]
 fn pack_normal<S: Simd>(normal: Triple<S>) -> Bits<S> {
     let mut packed = bits(normal[0].simd, 0);
     for (part, shift) in scaled(normal, over_length(normal) * NORMAL_UNIT).into_iter().zip([0, 10, 20]) {
-        packed |= (part + (NORMAL_UNIT + 0.5)).to_int::<Bits<S>>() << shift;
+        packed |= (part + NORMAL_BIAS).to_int::<Bits<S>>() << shift;
     }
     packed
 }
