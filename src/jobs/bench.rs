@@ -226,7 +226,7 @@ pub fn bench_texture(scene: &Scene, options: &Options, timing: &Timing) -> Resul
         let renderer = Renderer::with_device(
             &gpu.device,
             &gpu.queue,
-            &Options { adapter: None, fall_back: false, ..options.clone() },
+            &Options { backend: Backend::Gpu, adapter: None, fall_back: false, ..options.clone() },
         )?;
         let report = play(scene, timing, renderer.measuring(), |renderer, scene, request| {
             renderer.render_to_texture(scene, request, &texture)

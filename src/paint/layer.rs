@@ -81,7 +81,6 @@ pub struct Fringe {
 }
 
 /// In its object's view axes. Each list is in order of row.
-#[derive(Default)]
 pub struct Layer {
     /// Holds all its pixels.
     pub rect: Rect,
@@ -116,12 +115,33 @@ fn blocks<T, B>(
 }
 
 fn marks<T>(grid: &Grid<T>, keep: Rect, flags: impl Fn(&T) -> u8) -> Box<[Marks]> {
-    let block =
-        |at, cells: &[T]| Marks { at, flags: std::array::from_fn(|n| cells.get(n).map_or(0, &flags)) };
+    let block = |at, cells: &[T]| Marks {
+        at,
+        flags: cells.iter().rev().fold(0, |all, cell| all << 8 | u64::from(flags(cell))).to_le_bytes(),
+    };
     blocks(grid, keep, |cell| flags(cell) != 0, block)
 }
 
 impl Layer {
+    fn new(dots: Box<[Dots]>, marks: Box<[Marks]>, fringe: Box<[Fringe]>) -> Self {
+        let starts = dots
+            .iter()
+            .map(|own| own.at)
+            .chain(marks.iter().map(|own| own.at))
+            .chain(fringe.iter().map(|own| own.at));
+        let (min, max) = starts.fold((IVec2::MAX, IVec2::MIN), |(min, max), at| (min.min(at), max.max(at)));
+        let rect =
+            if min.x <= max.x { Rect::new(min, max + ivec2(BLOCK as i32, 1)) } else { Rect::default() };
+        Self {
+            rect,
+            dots,
+            marks,
+            fringe,
+            #[cfg(feature = "gpu")]
+            atlas_slot: 0.into(),
+        }
+    }
+
     /// The part of a sprite that lies in `keep`.
     pub fn of_sprite(sprite: &Sprite, keep: Rect) -> Self {
         let kept = || sprite.marks.iter().filter(|mark| keep.contains(mark.0));
@@ -139,8 +159,7 @@ impl Layer {
                 block
             },
         );
-        let rect = sprite.dots.rect.intersect(keep).union(flags.rect);
-        Self { rect, dots, marks: marks(&flags, keep, |&flags| flags), ..Self::default() }
+        Self::new(dots, marks(&flags, keep, |&flags| flags), Box::default())
     }
 
     /// The part of a shadow that lies in `keep`, from the samples of each pixel that are in it.
@@ -159,7 +178,7 @@ impl Layer {
             );
         }
         let marks = marks(samples, keep, |&samples| if is_cast(samples) { flag::CAST } else { 0 });
-        Self { rect: samples.rect.intersect(keep), marks, fringe: fringe.into(), ..Self::default() }
+        Self::new(Box::default(), marks, fringe.into())
     }
 
     pub fn is_empty(&self) -> bool {

@@ -159,7 +159,7 @@ pub fn wgsl_constants() -> String {
 /// The samples of a tile that lie in its body's shadow on the ground. The shaders use the first part of `Hits`.
 #[derive(Clone, Copy, Default)]
 pub struct Footprint {
-    pub cover: [u32; LANES],
+    pub cover: [u16; LANES],
 }
 
 impl View {

@@ -1,9 +1,9 @@
 //! Reads a back end's tiles as pixels.
 
-use super::cpu::Tile;
-use super::layout::{ALL_SAMPLES, CLAIM, Footprint, Hits, LANES, NORMAL_UNIT, SHADED, TILE, packed};
+use super::cpu::{Tile, TileHits};
+use super::layout::{Footprint, LANES, NORMAL_UNIT, TILE, packed};
 use super::pieces::Piece;
-use super::shape::{Body, DEPTH_UNITS, in_depth_units};
+use super::shape::{Body, DEPTH_UNITS};
 use crate::grid::Grid;
 use glam::{IVec2, Vec3, ivec2};
 
@@ -30,7 +30,7 @@ impl Hit {
 }
 
 pub(super) enum Tiles<'a> {
-    Seen(&'a [Tile], &'a [Hits]),
+    Seen(&'a [Tile], &'a [TileHits]),
     Shadow(&'a [Tile], &'a [Footprint]),
     /// As `pack.wgsl` leaves them: for each block its corner and the link to its first record, and all the records.
     #[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "it is for the shaders"))]
@@ -87,11 +87,8 @@ impl Traced<'_> {
         match self.tiles {
             Tiles::Seen(tiles, hits) => {
                 for (tile, own) in tiles.iter().zip(hits) {
-                    let claims = |lane: usize| {
-                        u32::from((own.cover[lane] & ALL_SAMPLES).count_ones() >= CLAIM) << lane
-                    };
-                    lanes(tile.corner.into(), (0..LANES).map(claims).sum(), |lane, pixel| {
-                        let (z, shaded) = (in_depth_units(own.z[lane]) as i32, own.cover[lane] & SHADED != 0);
+                    lanes(tile.corner.into(), own.claimed, |lane, pixel| {
+                        let (z, shaded) = (own.depth[lane], own.shaded >> lane & 1 != 0);
                         visit(pixel, Hit::new(own.tag[lane], z, own.normal[lane], shaded | all_shaded));
                     });
                 }
@@ -129,13 +126,13 @@ impl Traced<'_> {
                 }
             }
         };
-        let narrow = |cover: &[u32; LANES]| cover.map(|samples| samples as u16);
+
         match self.tiles {
             Tiles::Seen(tiles, all) => {
-                tiles.iter().zip(all).for_each(|(tile, own)| put(tile.corner.into(), narrow(&own.cover)))
+                tiles.iter().zip(all).for_each(|(tile, own)| put(tile.corner.into(), own.cover))
             }
             Tiles::Shadow(tiles, all) => {
-                tiles.iter().zip(all).for_each(|(tile, own)| put(tile.corner.into(), narrow(&own.cover)))
+                tiles.iter().zip(all).for_each(|(tile, own)| put(tile.corner.into(), own.cover))
             }
             Tiles::Packed(corners, links, words) => {
                 for (corner, head, words) in records(corners, links, words) {

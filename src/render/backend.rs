@@ -142,13 +142,20 @@ impl Renderer {
             (Some(_), false) => return,
             // With nothing measured yet, only a picture that would repay a GPU by itself gets one.
             (None, _) if prepared.traced_area() < WORTH_A_GPU * rayon::current_num_threads() as f64 => {
-                Choice::cpu("it finishes this job before a GPU could start")
+                Choice::cpu(match self.options.pictures {
+                    Some(2..) => "a GPU is started once the frames are seen to repay it",
+                    _ => "it finishes this job before a GPU could start",
+                })
             }
             (None, _) => self.hardware(),
         };
         match &mut self.engine {
             Some(engine) if engine.commands.is_none() && choice.gpu.is_none() => engine.choice = choice,
-            _ => _ = self.use_engine(choice),
+            Some(_) => {
+                self.remark(format!("now {choice}"));
+                self.use_engine(choice);
+            }
+            None => _ = self.use_engine(choice),
         }
     }
 

@@ -52,6 +52,9 @@ pub struct Renderer {
     /// Under `auto` it is made at the first picture, when the size of the job is known.
     engine: Option<Engine>,
     auto: Auto,
+    /// If a caller's device was handed over and the CPU draws, this takes pictures to its textures.
+    #[cfg(feature = "gpu")]
+    uploads: Option<Commands>,
     /// Whether a benchmark is watching.
     measured: bool,
     compositor: Compositor,
@@ -126,6 +129,8 @@ impl Renderer {
             options: options.clone(),
             engine: None,
             auto: Auto::default(),
+            #[cfg(feature = "gpu")]
+            uploads: None,
             measured: false,
             drawn_on: None,
             compositor: Compositor::default(),
@@ -165,7 +170,7 @@ impl Renderer {
         self.engine.as_ref().map(|engine| engine.choice.to_string())
     }
 
-    /// What the user should know of the pictures since the last call: that a GPU failed, or why all are empty.
+    /// What the user should know of the pictures since the last call: that a GPU failed, that `auto` has changed back ends, or why all are empty.
     pub fn take_remarks(&mut self) -> Vec<String> {
         let shown = std::mem::take(&mut self.shown);
         self.remarks.drain(..).chain(self.why_empty.take().filter(|_| !shown)).collect()

@@ -11,7 +11,7 @@ const MAX_FALLBACKS: u32 = 3;
 /// The second try sends this share of the usual work at a time, so it needs less memory and less time.
 const CAUTION: usize = 8;
 
-/// The adapter that the last picture fell back from, and how many in a row have.
+/// The adapter that failed on the last picture, and how many in a row have fallen back from it.
 #[derive(Clone, Copy)]
 pub(super) struct Fallback {
     adapter: usize,
@@ -31,7 +31,8 @@ impl Renderer {
             Some(Fallback { adapter, .. }) => (adapter, None),
             None => match (self.guarded(&mut draw), self.adapter()) {
                 (outcome, Some(_)) if failed(&outcome) && self.gpu().is_some_and(|gpu| gpu.is_callers) => {
-                    self.drop_device_memory();
+                    // What it had half recorded is dropped.
+                    self.engine.take().map(|engine| self.use_engine(engine.choice));
                     return outcome;
                 }
                 (outcome, Some(adapter)) if failed(&outcome) => (adapter.index, outcome.err()),
@@ -66,14 +67,12 @@ impl Renderer {
         })
     }
 
-    fn drop_device_memory(&mut self) {
-        self.engine.take().map(|engine| self.use_engine(engine.choice));
-    }
-
     fn reopen(&mut self, adapter: usize, cautious: bool) -> Result<()> {
-        // The old buffers go first, as they may be what fills the card.
-        self.drop_device_memory();
+        // The old device goes first. Its buffers may be what fills the card, and DX12 gives no new one while it is held.
+        (self.engine, self.fallback) = (None, Some(Fallback { adapter, times: 0 }));
+        self.compositor.forget_device();
         let gpu = Gpu::open(Some(&adapter.to_string()))?;
+        self.fallback = None;
         let rasterizer = self.use_engine(Choice::gpu(gpu));
         if cautious {
             rasterizer.budget.pixels /= CAUTION;

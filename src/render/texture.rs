@@ -2,7 +2,7 @@
 
 use super::backend::Choice;
 use super::{Backend, Frame, Options, Renderer, Request};
-use crate::device::Gpu;
+use crate::device::{Commands, Gpu};
 use crate::error::{Error, Result};
 use crate::model::{PreparedScene, Viewport};
 use crate::scene::Scene;
@@ -25,13 +25,14 @@ fn check(texture: &wgpu::Texture, (width, height): (u32, u32)) -> Result<()> {
 }
 
 impl Renderer {
-    /// A renderer that runs the shaders on your device, which needs no more than WebGPU's default limits. Its error
+    /// A renderer that draws into textures of your device, which needs no more than WebGPU's default limits. Its error
     /// handlers stay yours, and so does opening another if it is lost.
+    ///
+    /// Under `auto` the shaders run on it if it is hardware. If it is not, or under the CPU back end, the CPU draws each
+    /// picture and uploads it.
     pub fn with_device(device: &wgpu::Device, queue: &wgpu::Queue, options: &Options) -> Result<Self> {
-        if options.backend == Backend::Cpu || options.adapter.is_some() || options.fall_back {
-            return Err(Error::input(
-                "a renderer on your device cannot go with the CPU back end, `adapter` or `fall_back`",
-            ));
+        if options.adapter.is_some() || options.fall_back {
+            return Err(Error::input("a renderer on your device cannot go with `adapter` or `fall_back`"));
         }
         let gpu = Gpu::of_caller(device, queue)?;
         if options.require_hardware && !gpu.adapter.hardware {
@@ -39,6 +40,11 @@ impl Renderer {
                 "a hardware GPU is required, but {} is a software adapter",
                 gpu.adapter.name
             )));
+        }
+        if options.backend == Backend::Cpu || options.backend == Backend::Auto && !gpu.adapter.hardware {
+            let mut renderer = Self::new(&Options { backend: Backend::Cpu, ..options.clone() })?;
+            renderer.uploads = Some(Commands::new(Arc::new(gpu), false));
+            return Ok(renderer);
         }
         let mut renderer = Self::unstarted(&Options { backend: Backend::Gpu, ..options.clone() });
         renderer.use_engine(Choice::gpu(Arc::new(gpu)));
@@ -56,7 +62,7 @@ impl Renderer {
         request: &Request,
         texture: &wgpu::Texture,
     ) -> Result<Frame> {
-        if !self.gpu().is_some_and(|gpu| gpu.is_callers) {
+        if self.uploads.is_none() && !self.gpu().is_some_and(|gpu| gpu.is_callers) {
             return Err(Error::input("only a renderer from `Renderer::with_device` can draw into a texture"));
         }
         if !request.buffers.is_empty() {
@@ -67,11 +73,20 @@ impl Renderer {
         check(texture, scene.size())?;
         let scene = &*self.moment(scene, request.time)?;
         let prepared = PreparedScene::new(scene, self.options.painter)?;
-        self.with_retry(|renderer| {
-            renderer.draw_bands(&prepared, None, |compositor, commands, _| {
-                compositor.finish_into(commands.expect("it has a device"), &prepared, texture)
+        let mut uploads = self.uploads.take();
+        let drawn = self.with_retry(|renderer| {
+            renderer.draw_bands(&prepared, None, |compositor, commands, _| match commands {
+                Some(commands) => compositor.finish_into(commands, &prepared, texture, true),
+                None => compositor.finish_into(
+                    uploads.as_mut().expect("it has a device"),
+                    &prepared,
+                    texture,
+                    false,
+                ),
             })
-        })?;
+        });
+        self.uploads = uploads;
+        drawn?;
         Ok(Frame { viewport: Viewport(prepared.camera), palette: Vec::new(), buffers: None })
     }
 }

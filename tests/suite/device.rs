@@ -99,7 +99,8 @@ fn bytes_of(texture: &wgpu::Texture, device: &wgpu::Device, queue: &wgpu::Queue)
 #[test]
 fn a_callers_texture_gets_the_bytes_that_its_memory_would() {
     let ((device, queue), mut plain) = (device(), renderer(Backend::Gpu));
-    let mut own = Renderer::with_device(&device, &queue, &Options::default()).unwrap();
+    let [mut own, mut uploading] = [Backend::Gpu, Backend::Cpu]
+        .map(|backend| Renderer::with_device(&device, &queue, &options(backend, Painter::Auto)).unwrap());
     for (n, place) in PLACES.into_iter().enumerate() {
         let mut scene = scene(&format!("{BUSY}{place}"));
         let format = [TextureFormat::Rgba8Unorm, TextureFormat::Bgra8UnormSrgb][n / 2 % 2];
@@ -111,7 +112,9 @@ fn a_callers_texture_gets_the_bytes_that_its_memory_would() {
             own.set_cache_bytes([64 << 20, 90_000][n % 2]);
             scene.scroll_to([frame * 40, -frame * frame * 3]).unwrap();
             let request = Request::at(f64::from(frame) / 4.0);
-            own.render_to_texture(&scene, &request, &texture).unwrap();
+            if frame == 3 { &mut uploading } else { &mut own }
+                .render_to_texture(&scene, &request, &texture)
+                .unwrap();
             plain.render_into(&scene, &request, Pixels::Rgba(&mut wanted)).unwrap();
             if format != TextureFormat::Rgba8Unorm {
                 wanted.chunks_mut(4).for_each(|pixel| pixel.swap(0, 2));
@@ -134,7 +137,11 @@ fn a_callers_texture_gets_the_bytes_that_its_memory_would() {
     let texture = texture(&device, scene.size(), good, TextureUsages::COPY_DST);
     assert!(own.render_to_texture(&scene, &request.with(&[Buffer::Id]), &texture).is_err());
     assert!(plain.render_to_texture(&scene, &request, &texture).is_err());
-    assert!(Renderer::with_device(&device, &queue, &options(Backend::Cpu, Painter::Auto)).is_err());
+    let mut other = Options::default();
+    let auto = Renderer::with_device(&device, &queue, &other).unwrap();
+    assert_eq!(auto.adapter().is_some(), own.adapter().unwrap().hardware);
+    other.adapter = Some("0".into());
+    assert!(Renderer::with_device(&device, &queue, &other).is_err());
 }
 
 #[test]

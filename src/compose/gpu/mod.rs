@@ -232,6 +232,7 @@ impl Compositor {
         commands: &mut Commands,
         prepared: &PreparedScene,
         texture: &wgpu::Texture,
+        with_shaders: bool,
     ) -> Result<bool> {
         let (scene, rect) = (prepared.scene, self.rect);
         let colours =
@@ -242,9 +243,9 @@ impl Compositor {
                 && layer.rect.shift(self.instances[*number as usize].frame.pixel).touches(rect)
         };
         let mut shows = self.layers.iter().any(is_seen);
-        if let Some(Recorded { picture, stride, .. }) =
-            self.record(scene, commands, WRITE_COLOURS, &colours)?
-        {
+        let recorded =
+            if with_shaders { self.record(scene, commands, WRITE_COLOURS, &colours)? } else { None };
+        if let Some(Recorded { picture, stride, .. }) = recorded {
             let layout =
                 wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * stride as u32), ..Default::default() };
             let to = wgpu::TexelCopyTextureInfo {

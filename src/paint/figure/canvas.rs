@@ -136,6 +136,27 @@ impl<'a> Canvas<'a> {
         [&cells[n - self.row], &cells[n - 1], &cells[n + 1], &cells[n + self.row]]
     }
 
+    /// The pixels that share no side with one of the same `key`. A clean-up changes no other, and this has no branch
+    /// to mispredict.
+    #[inline]
+    pub fn lone(&self, key: impl Fn(&Pixel) -> u32) -> Vec<(IVec2, usize)> {
+        let (mut keys, mut lone) = (vec![0; self.solid.len()], Vec::new());
+        for &(_, n) in &self.pixels {
+            keys[n] = key(&self.grid.cells[n]) << 1 | 1;
+        }
+        for &(at, n) in &self.pixels {
+            let own = keys[n];
+            if (keys[n - self.row] != own)
+                & (keys[n - 1] != own)
+                & (keys[n + 1] != own)
+                & (keys[n + self.row] != own)
+            {
+                lone.push((at, n));
+            }
+        }
+        lone
+    }
+
     /// Each row of `bounds` from the top: its first pixel, and its places in the array.
     pub fn rows(&self) -> impl Iterator<Item = (IVec2, Range<usize>)> + use<> {
         let (Rect { min, max }, rect) = (self.bounds, self.grid.rect);
@@ -146,8 +167,7 @@ impl<'a> Canvas<'a> {
 
     pub fn runs(&self) -> Vec<Run> {
         let mut runs = Vec::with_capacity(3 * self.bounds.size().y as usize);
-        self.rows()
-            .for_each(|(first, row)| add_runs(&mut runs, first, self.solid[row].iter().map(|&on| on != 0)));
+        self.rows().for_each(|(first, row)| add_runs(&mut runs, first, &self.solid[row]));
         runs
     }
 }

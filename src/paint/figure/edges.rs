@@ -15,6 +15,8 @@ const COLLAR_FROM: f64 = 16.0;
 const CREASES_FROM: f64 = 20.0;
 /// The shade beside a shoulder or a haunch is this many H wide where the flank turns under.
 const WEDGE: f64 = 0.2;
+/// It starts where the normal's y falls under this.
+const WEDGE_UNDER: f32 = 0.42;
 /// A sun this far behind the figure gives it a rim, from this size.
 const RIM_BEHIND: f32 = -0.3;
 const RIM_FROM: f64 = 10.0;
@@ -29,13 +31,13 @@ impl Canvas<'_> {
             if !own.traced() || own.tone == DEEP {
                 continue;
             }
-            let tone = if sides.iter().all(|other| other.on() & (other.tube == own.tube)) {
+            let tone = if sides.iter().fold(true, |all, other| all & other.on() & (other.tube == own.tube)) {
                 own.tone
             } else {
                 self.edge_tone(own, sides, step_in_depth, f64::from(at.y) > chin)
             };
-            let wedged =
-                tone == FLAT && own.part == Part::Body && size >= PLANES_FROM && self.is_beside_plane(n);
+            let is_flank = (tone == FLAT) & (own.part == Part::Body) & (own.normal.y < WEDGE_UNDER);
+            let wedged = size >= PLANES_FROM && is_flank && self.is_beside_plane(n);
             self.grid.cells[n].tone = if wedged { SHADE } else { tone };
         }
         if size >= RIM_FROM && light.sun.z < RIM_BEHIND && !light.overcast {
@@ -76,7 +78,8 @@ impl Canvas<'_> {
     /// plane off without an outline.
     fn is_beside_plane(&self, n: usize) -> bool {
         let cells = &self.grid.cells;
-        let reach = round(f64::from(0.42 - cells[n].normal.y) * WEDGE * self.figure.height).max(0) as usize;
+        let reach =
+            round(f64::from(WEDGE_UNDER - cells[n].normal.y) * WEDGE * self.figure.height).max(0) as usize;
         let is_plane = |other: Option<&Pixel>| {
             other.is_some_and(|other| other.traced() && other.part == Part::Limb && !other.far)
         };

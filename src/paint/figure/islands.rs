@@ -20,34 +20,59 @@ impl Run {
     }
 }
 
-/// Adds the runs of a row whose first pixel is `first`.
+/// Adds the runs of 1s in a row of 0s and 1s whose first pixel is `first`.
 #[inline]
-pub fn add_runs(runs: &mut Vec<Run>, first: IVec2, row: impl Iterator<Item = bool>) {
-    let mut start = None;
-    for (x, on) in (first.x..).zip(row.chain([false])) {
-        match (start, on) {
-            (None, true) => start = Some(x),
-            (Some(_), false) => runs.extend(start.take().map(|start| Run { y: first.y, start, end: x })),
-            _ => {}
+pub fn add_runs(runs: &mut Vec<Run>, first: IVec2, row: &[u8]) {
+    let (mut start, mut last) = (0, 0);
+    for (x, bits) in (first.x..).step_by(64).zip(row.chunks(64).map(bits_of).chain([0])) {
+        // A bit for each pixel that differs from the one before.
+        let mut changes = bits ^ (bits << 1 | last);
+        last = bits >> 63;
+        while changes != 0 {
+            let (bit, end) = (changes & changes.wrapping_neg(), x + changes.trailing_zeros() as i32);
+            changes ^= bit;
+            if bits & bit == 0 {
+                runs.push(Run { y: first.y, start, end });
+            }
+            start = end;
         }
     }
+}
+
+/// A bit for each of up to 64 bytes that are 0 or 1.
+#[inline]
+pub fn bits_of(bytes: &[u8]) -> u64 {
+    let (eights, rest) = bytes.as_chunks::<8>();
+    let last = rest.iter().rev().fold(0, |bits, &byte| bits << 1 | u64::from(byte));
+    // The product has each byte's lowest bit in its top byte.
+    eights.iter().rev().fold(last, |bits, &eight| {
+        bits << 8 | u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56
+    })
 }
 
 /// For each run, the first of those that it joins by sides or corners. Runs come in order of row.
 pub fn islands(runs: &[Run]) -> Vec<usize> {
     let mut first: Vec<usize> = (0..runs.len()).collect();
-    let root = |first: &[usize], n: usize| {
-        std::iter::successors(Some(n), |&n| (first[n] != n).then(|| first[n])).last().unwrap_or(n)
+    let root = |first: &[usize], mut n: usize| {
+        while first[n] != n {
+            n = first[n];
+        }
+        n
     };
+    let mut near = 0;
     for (n, run) in runs.iter().enumerate() {
-        for (earlier, other) in
-            runs[..n].iter().enumerate().rev().take_while(|(_, other)| other.y >= run.y - 1)
-        {
-            if other.start <= run.end && run.start <= other.end {
-                let (a, b) = (root(&first, earlier), root(&first, n));
-                (first[a.max(b)], first[n]) = (a.min(b), a.min(b));
+        while runs[near].y < run.y - 1 {
+            near += 1;
+        }
+        let mut own = n;
+        for (earlier, other) in (near..).zip(&runs[near..n]) {
+            if (other.start <= run.end) & (run.start <= other.end) {
+                let theirs = root(&first, earlier);
+                first[own.max(theirs)] = own.min(theirs);
+                own = own.min(theirs);
             }
         }
+        first[n] = own;
     }
     (0..runs.len()).for_each(|n| first[n] = first[first[n]]);
     first
@@ -88,7 +113,7 @@ mod tests {
     fn a_near_island_is_bridged_and_a_far_one_left() {
         let mut runs = Vec::new();
         for (y, row) in (0..).zip(["#.#.#..#......#", "#.#..#.........", "#####.........."]) {
-            add_runs(&mut runs, ivec2(0, y), row.chars().map(|c| c == '#'));
+            add_runs(&mut runs, ivec2(0, y), &row.bytes().map(|c| u8::from(c == b'#')).collect::<Vec<_>>());
         }
         assert_eq!(islands(&runs), [0, 0, 0, 3, 4, 0, 0, 0, 0]);
         assert_eq!(bridges(&runs), [(ivec2(6, 1), ivec2(7, 0))]);

@@ -3,7 +3,7 @@
 use super::canvas::Canvas;
 use crate::grid::centre;
 use crate::species::{Patch, Station};
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 
 impl Patch {
     /// How far a point is from its middle, where 1 is its surface.
@@ -24,8 +24,9 @@ impl Canvas<'_> {
     pub fn patches(&mut self) {
         let (figure, to_local) = (self.figure, self.context.view_from_local.inverse());
         let ends = |span: usize| figure.spans[span].stations.map(|index| &figure.rig.stations[index]);
-        let (mut near, mut firsts) = (Vec::new(), vec![0]);
+        let (mut near, mut spans) = (Vec::new(), Vec::with_capacity(figure.spans.len()));
         for (index, span) in figure.spans.iter().enumerate() {
+            let first = near.len();
             let shown = self
                 .species
                 .patches
@@ -34,25 +35,23 @@ impl Canvas<'_> {
             near.extend(
                 shown.filter(|patch| patch.may_reach(ends(index), self.species.tubes[span.tube].squash)),
             );
-            firsts.push(near.len());
+            // From local axes to those at rest, for each half of the span.
+            let [a, b] = ends(index);
+            let unturn = |end: &Station| DMat3::from_quat(end.turn.conjugate()) * a.scale.recip();
+            spans.push((near.len() > first).then(|| (first..near.len(), [unturn(a), unturn(b)])));
         }
         for &(at, n) in &self.pixels {
             let pixel = &mut self.grid.cells[n];
             let span = usize::from(pixel.span);
-            if firsts[span] == firsts[span + 1] {
-                continue;
-            }
+            let Some((patches, unturn)) = &spans[span] else { continue };
             let [a, b] = ends(span);
             let (point, axis) =
                 (to_local.transform_point3(centre(at).extend(pixel.z.into())), b.centre - a.centre);
             let t = ((point - a.centre).dot(axis) / axis.length_squared().max(1e-9)).clamp(0.0, 1.0);
             // A stroke is wider than its part, so it counts as lying on the axis.
             let offset = if pixel.traced() { point - a.centre - axis * t } else { DVec3::ZERO };
-            let rest =
-                a.rest.lerp(b.rest, t) + if t < 0.5 { a } else { b }.turn.conjugate() * offset / a.scale;
-            for patch in near[firsts[span]..firsts[span + 1]]
-                .iter()
-                .filter(|patch| patch.gauge(rest).length_squared() < 1.0)
+            let rest = a.rest.lerp(b.rest, t) + unturn[usize::from(t >= 0.5)] * offset;
+            for patch in near[patches.clone()].iter().filter(|patch| patch.gauge(rest).length_squared() < 1.0)
             {
                 pixel.material = patch.material.map_or(pixel.material, |material| material as u8);
                 pixel.shift = if pixel.far { 0 } else { patch.step };

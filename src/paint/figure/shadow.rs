@@ -7,6 +7,7 @@ use crate::paint::sprite::{Mark, PaintContext};
 use crate::raster::CLAIM;
 use crate::scene;
 use crate::species::Part;
+use fearless_simd::{Level, dispatch};
 use glam::{DVec2, DVec3, IVec2, dvec2, ivec2};
 
 /// Under this size the pool is all.
@@ -92,11 +93,17 @@ pub fn cast_shadow(context: &PaintContext, figure: &Figure, spec: &scene::Figure
     }
     let mut samples = context.footprint();
     let (rect, width) = (samples.rect, samples.rect.size().x as usize);
-    let dark: Vec<bool> = samples.cells.iter().map(|samples| samples.count_ones() >= CLAIM).collect();
-    let mut blocks = Vec::new();
-    for (y, (upper, lower)) in (rect.min.y..).zip(dark.chunks(width).zip(dark.chunks(width).skip(1))) {
-        add_runs(&mut blocks, ivec2(rect.min.x, y), upper.iter().zip(lower).map(|(a, b)| a & b));
-    }
+    let mut dark = vec![0; samples.cells.len()];
+    dispatch!(Level::new(), _simd => for (dark, samples) in dark.iter_mut().zip(&samples.cells) {
+        *dark = u8::from(samples.count_ones() >= CLAIM);
+    });
+    let (mut blocks, both) = (
+        Vec::new(),
+        dark.iter().zip(&dark[width.min(dark.len())..]).map(|(a, b)| a & b).collect::<Vec<u8>>(),
+    );
+    (rect.min.y..)
+        .zip(both.chunks(width))
+        .for_each(|(y, row)| add_runs(&mut blocks, rect.min.with_y(y), row));
     blocks.retain(|run| run.end - run.start >= MIN_WIDTH);
 
     // Only what joins the pool is kept. If little does, as with a low sun under long legs, or a leap, all is.

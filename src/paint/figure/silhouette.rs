@@ -1,7 +1,7 @@
 //! Cleans a figure's outline, and keeps the figure in one piece.
 
 use super::canvas::{Canvas, Pixel};
-use super::islands::bridges;
+use super::islands::{Run, add_runs, bridges};
 use crate::grid::{DOWN, RIGHT, SIDES, UP};
 use crate::species::Part;
 use glam::{DVec3, IVec2, ivec2};
@@ -26,19 +26,20 @@ impl Canvas<'_> {
 
     /// The pixels that are on with one side neighbour, or off with three or more.
     fn odd_pixels(&self) -> Vec<IVec2> {
-        let (mut odd, mut flags) = (Vec::new(), vec![false; self.bounds.size().x as usize]);
+        let (mut odd, mut flags) =
+            (Vec::new(), vec![0; (self.bounds.size().x as usize).next_multiple_of(16)]);
         for (first, row) in self.rows() {
             let from = |start: usize| &self.solid[start..][..row.len()];
-            let [own, above, left, right, below] =
-                [row.start, row.start - self.row, row.start - 1, row.start + 1, row.start + self.row]
-                    .map(from);
+            let (own, above, below) =
+                (from(row.start), from(row.start - self.row), from(row.start + self.row));
+            let (left, right) = (from(row.start - 1), from(row.start + 1));
             for (x, flag) in flags[..row.len()].iter_mut().enumerate() {
                 let sides = above[x] + left[x] + right[x] + below[x];
-                *flag = (own[x] == 1) & (sides == 1) | (own[x] == 0) & (sides >= 3);
+                *flag = u8::from((own[x] == 1) & (sides == 1) | (own[x] == 0) & (sides >= 3));
             }
-            odd.extend((first.x..).zip(&flags).filter(|(_, flag)| **flag).map(|(x, _)| first.with_x(x)));
+            add_runs(&mut odd, first, &flags);
         }
-        odd
+        odd.into_iter().flat_map(Run::pixels).collect()
     }
 
     /// Returns whether it found any.
@@ -79,7 +80,11 @@ impl Canvas<'_> {
     fn level_back(&mut self) -> bool {
         let (bounds, widest) = (self.bounds, if self.figure.size >= LONG_BACK_FROM { 4 } else { 2 });
         let top = |x: i32| {
-            let at = (bounds.min.y..bounds.max.y).map(|y| ivec2(x, y)).find(|&at| self.grid[at].on())?;
+            let column = self.solid[self.grid.rect.offset(bounds.min.with_x(x))..].iter().step_by(self.row);
+            let at = ivec2(
+                x,
+                bounds.min.y + column.take(bounds.size().y as usize).position(|&on| on != 0)? as i32,
+            );
             let pixel = &self.grid[at];
             (pixel.traced() && matches!(pixel.part, Part::Body | Part::Neck | Part::Limb)).then_some(at.y)
         };

@@ -46,7 +46,7 @@ impl Canvas<'_> {
     }
 
     /// `key` is the direction of the key light, and `away` how much a normal's x turns it from the sun.
-    #[inline]
+    #[inline(always)]
     fn tone(&self, at: IVec2, pixel: &Pixel, key: Vec3, away: f32) -> i8 {
         let (size, view) = (self.figure.size, &self.context.view_from_local);
         let is_high = || {
@@ -63,19 +63,15 @@ impl Canvas<'_> {
             _ => {}
         }
         let facing = pixel.normal.dot(key);
-        let least =
-            if size >= PLANES_FROM && pixel.part == Part::Limb { PLANE_LIGHT_OVER } else { LIGHT_OVER };
-        let lit =
-            facing > least && (size >= LIGHT_FROM || self.context.prepared.camera.elevation >= LOW_CAMERA);
-        let shade = match pixel.part {
-            // Limbs are flat all the way down, so that shoulder and thigh cut through the belly's shade.
-            Part::Limb | Part::Tail => {
-                pixel.normal.x * away + 0.55 * (-pixel.normal.y).max(0.0) > LIMB_SHADE_OVER
-            }
-            Part::Head => facing < HEAD_SHADE_UNDER,
-            _ => facing < SHADE_UNDER,
-        };
-        if lit && (pixel.part != Part::Limb || is_high()) { LIGHT } else { FLAT - i8::from(shade) }
+        let (is_limb, is_tail) = (pixel.part == Part::Limb, pixel.part == Part::Tail);
+        let least = if (size >= PLANES_FROM) & is_limb { PLANE_LIGHT_OVER } else { LIGHT_OVER };
+        let lit = (facing > least)
+            & ((size >= LIGHT_FROM) | (self.context.prepared.camera.elevation >= LOW_CAMERA));
+        // Limbs are flat all the way down, so that shoulder and thigh cut through the belly's shade.
+        let limb_shade = pixel.normal.x * away + 0.55 * (-pixel.normal.y).max(0.0) > LIMB_SHADE_OVER;
+        let shade = facing < if pixel.part == Part::Head { HEAD_SHADE_UNDER } else { SHADE_UNDER };
+        let shade = std::hint::select_unpredictable(is_limb | is_tail, limb_shade, shade);
+        std::hint::select_unpredictable(lit & (!is_limb | is_high()), LIGHT, FLAT - i8::from(shade))
     }
 
     /// Along diagonals that run down and back, a tufted part's lighter tone and its own colour run on. Rows are
@@ -102,7 +98,8 @@ impl Canvas<'_> {
     /// A tone with no like side neighbour and under two like corners joins its neighbours.
     fn join_specks(&mut self) {
         let tone = |pixel: &Pixel| pixel.on().then_some(pixel.tone);
-        replace_lone_pixels(&mut self.grid, self.pixels.iter().copied(), tone, |lone| {
+        let lone = self.lone(|pixel| pixel.tone as u32);
+        replace_lone_pixels(&mut self.grid, lone.into_iter(), tone, |lone| {
             let Lone { own, sides, corners, .. } = lone;
             let toned = [LIGHT, SHADE, FLAT].map(|tone| Pixel { tone, ..*own });
             let joined = toned.into_iter().max_by_key(|other| lone.count(sides, other));
@@ -111,6 +108,9 @@ impl Canvas<'_> {
     }
 
     pub fn cast_shadow(&mut self) {
+        if self.context.body.shaded == Some(false) {
+            return;
+        }
         for &(_, n) in &self.pixels {
             let pixel = &mut self.grid.cells[n];
             if pixel.shaded {
@@ -126,7 +126,8 @@ impl Canvas<'_> {
             return;
         }
         let colour = |pixel: &Pixel| pixel.on().then_some((pixel.material, pixel.tone + pixel.shift));
-        replace_lone_pixels(&mut self.grid, self.pixels.iter().copied(), colour, |lone| {
+        let lone = self.lone(|pixel| ((pixel.tone + pixel.shift) as u32) << 8 | u32::from(pixel.material));
+        replace_lone_pixels(&mut self.grid, lone.into_iter(), colour, |lone| {
             let Lone { own, sides, corners, .. } = *lone;
             if !own.traced() && lone.count(&corners, &own) > 0 {
                 return None;

@@ -3,7 +3,7 @@
 
 use super::bin::{Bins, Tile};
 use super::cone::cone_cover;
-use super::ray::{bits, pixel_of};
+use super::ray::{bits, narrow, pixel_of};
 use super::stone::stone_cover;
 use crate::raster::layout::{ALL_SAMPLES, Footprint};
 use fearless_simd::prelude::*;
@@ -27,5 +27,5 @@ pub fn footprint<S: Simd>(simd: S, bins: &Bins, tile: &Tile, footprint: &mut Foo
             }
         }
     }
-    footprint.cover = cover.into();
+    footprint.cover = narrow(cover);
 }

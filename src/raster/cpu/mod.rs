@@ -16,9 +16,10 @@ mod trace;
 
 pub use bin::Tile;
 pub use sun_grid::Sunlight;
+pub use trace::TileHits;
 
 use super::held;
-use super::layout::{Footprint, Hits};
+use super::layout::Footprint;
 use super::pieces::{Aspect, Piece};
 use super::shape::{Body, Setting};
 use super::traced::{Tiles, Traced};
@@ -49,7 +50,7 @@ macro_rules! kernel {
 #[derive(Default)]
 pub struct Scratch {
     bins: Bins,
-    hits: Vec<Hits>,
+    hits: Vec<TileHits>,
     footprints: Vec<Footprint>,
     probes: Vec<u32>,
 }

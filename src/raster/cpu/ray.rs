@@ -53,6 +53,16 @@ pub fn lowest_bit<S: Simd>(mask: Bits<S>) -> Bits<S> {
     mask & (bits(mask.simd, 0) - mask)
 }
 
+/// The low half of each lane.
+#[inline(always)]
+pub fn narrow<S: Simd>(wide: Bits<S>) -> [u16; LANES] {
+    let (wide, mut narrow) = (<[u32; LANES]>::from(wide), [0; LANES]);
+    for lane in 0..LANES {
+        narrow[lane] = wide[lane] as u16;
+    }
+    narrow
+}
+
 /// The place of the sample with this bit, in each pixel.
 #[inline(always)]
 pub fn sample_in<S: Simd>(pixel: Pair<S>, bit: Bits<S>) -> Pair<S> {

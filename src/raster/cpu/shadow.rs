@@ -5,7 +5,8 @@ use super::cone::cone_meets;
 use super::ray::*;
 use super::stone::stone_meets;
 use super::sun_grid::SunGrid;
-use crate::raster::layout::{CLAIM, Hits, Probe, SHADED};
+use super::trace::TileHits;
+use crate::raster::layout::{LANES, Probe};
 use crate::raster::shape::DEPTH_UNITS;
 
 use fearless_simd::prelude::*;
@@ -88,13 +89,17 @@ pub fn shadow<S: Simd>(
     origins: &[[i32; 4]],
     body: u32,
     tile: &Tile,
-    hits: &mut Hits,
+    hits: &mut TileHits,
 ) {
-    let cover = Bits::load_array(simd, hits.cover);
-    let asking = cover.simd_lt(SHADED) & cover.count_ones().simd_ge(CLAIM);
+    let mut cover = [0; LANES];
+    for (wide, narrow) in cover.iter_mut().zip(hits.cover) {
+        *wide = narrow.into();
+    }
+    let (cover, asking) =
+        (Bits::load_array(simd, cover), Mask::from_bitmask(simd, (hits.claimed & !hits.shaded).into()));
     let [x, y] = sample_in(pixel_of(simd, tile), lowest_bit(cover));
     let shaded = in_shadow(grid, origins, body, [x, y, Real::load_array(simd, hits.z)], asking);
-    hits.cover = shaded.select(cover | SHADED, cover).into();
+    hits.shaded |= shaded.to_bitmask() as u32;
 }
 
 #[inline(always)]

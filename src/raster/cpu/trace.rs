@@ -4,8 +4,23 @@ use super::bin::{Bins, Tile};
 use super::cone::{cone_cover, cone_covers_first, cone_surface};
 use super::ray::*;
 use super::stone::{stone_cover, stone_surface};
-use crate::raster::layout::{ALL_SAMPLES, CLAIM, FAR, Hits, NORMAL_BIAS, NORMAL_UNIT, TIE};
-use fearless_simd::prelude::*;
+use crate::raster::layout::{ALL_SAMPLES, CLAIM, FAR, LANES, NORMAL_BIAS, NORMAL_UNIT, TIE};
+use crate::raster::shape::DEPTH_UNITS;
+use fearless_simd::{i32x16, prelude::*};
+
+/// `Hits`, with what `pack.wgsl` works out from them.
+#[derive(Clone, Copy, Default)]
+pub struct TileHits {
+    pub cover: [u16; LANES],
+    pub z: [f32; LANES],
+    /// `z` in `DEPTH_UNITS`.
+    pub depth: [i32; LANES],
+    pub normal: [u32; LANES],
+    pub tag: [u32; LANES],
+    /// A bit for each lane.
+    pub claimed: u32,
+    pub shaded: u32,
+}
 
 #[inline(always)]
 fn pack_normal<S: Simd>(normal: Triple<S>) -> Bits<S> {
@@ -17,7 +32,7 @@ fn pack_normal<S: Simd>(normal: Triple<S>) -> Bits<S> {
 }
 
 #[inline(always)]
-pub fn trace<S: Simd>(simd: S, bins: &Bins, tile: &Tile, hits: &mut Hits) {
+pub fn trace<S: Simd>(simd: S, bins: &Bins, tile: &Tile, hits: &mut TileHits) {
     let (pixel, planes) = (pixel_of(simd, tile), &bins.primitives.planes);
     let (mut cover, mut z, mut tag) = (bits(simd, 0), real(simd, -FAR), bits(simd, 0));
     let mut normal = [real(simd, 0.0); 3];
@@ -59,5 +74,16 @@ pub fn trace<S: Simd>(simd: S, bins: &Bins, tile: &Tile, hits: &mut Hits) {
             cover |= samples;
         }
     }
-    *hits = Hits { cover: cover.into(), z: z.into(), normal: pack_normal(normal).into(), tag: tag.into() };
+    let (units, claimed) = (z * DEPTH_UNITS as f32, cover.count_ones().simd_ge(CLAIM));
+    let rounded =
+        units.floor() + (units - units.floor()).simd_ge(0.5).select(real(simd, 1.0), real(simd, 0.0));
+    *hits = TileHits {
+        cover: narrow(cover),
+        z: z.into(),
+        depth: rounded.to_int::<i32x16<S>>().into(),
+        normal: pack_normal(normal).into(),
+        tag: tag.into(),
+        claimed: claimed.to_bitmask() as u32,
+        shaded: 0,
+    };
 }
