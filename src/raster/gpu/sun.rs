@@ -91,7 +91,7 @@ impl Sun {
     ) -> Result<()> {
         (self.rays, self.grids) = Default::default();
         let Some((axes, origins)) = SunAxes::for_rays(setting, bodies) else { return Ok(()) };
-        self.longest = std::mem::take(&mut self.met) / 4 * 5;
+        (self.longest, self.met) = (self.met + self.met / 4, 0);
         let casters_of = |index: usize| {
             let (body, ruler) = (&bodies[index], Ruler::new(&axes.affine(&bodies[index].frame)));
             let class = Class::of(body).max(Class::CutCones);
