@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Times a batch of small scenes against one process for each, on one back end, and shows that its memory is flat.
+# Times a batch of small scenes against one process for each, on one back end, and shows its memory.
 #
 #   benches/batch.sh [SCENES] [BACKEND] [SAMPLE]
 #
