@@ -70,6 +70,7 @@
 mod digest;
 mod error;
 mod grid;
+mod lock;
 mod random;
 
 mod input;

@@ -22,6 +22,7 @@ pub use gpu::layout::{SHADERS, layouts};
 use crate::device::Commands;
 use crate::error::Result;
 use crate::grid::Rect;
+use crate::lock::lock;
 use crate::model::PreparedScene;
 use crate::palette::Ink;
 use crate::scene::Scene;
@@ -30,7 +31,7 @@ use band::{Band, SLICE, by_slice};
 use glam::IVec2;
 use rayon::prelude::*;
 use rules::Composed;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 /// Past this many bytes, new layers are no longer held but go into one band as they come.
 const MAX_HELD: usize = 64 << 20;
@@ -109,12 +110,8 @@ impl Compositor {
         Band::region(scene, rect)
     }
 
-    fn spare(&self) -> MutexGuard<'_, Vec<Band>> {
-        self.spare.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn band(&self, scene: &Scene, rect: Rect) -> Band {
-        let mut band = self.spare().pop().unwrap_or_default();
+        let mut band = lock(&self.spare).pop().unwrap_or_default();
         band.start(scene, rect);
         band
     }
@@ -170,13 +167,12 @@ impl Compositor {
             let mut band = self.band(scene, rect);
             band.add(&layers, instances);
             let shows = finish(&band);
-            self.spare().push(band);
+            lock(&self.spare).push(band);
             shows
         };
         let slices = target.split(SLICE as usize, rect.size().y as usize).into_par_iter().zip(lists);
         let shows = slices.enumerate().map(slice).reduce(|| false, |a, b| a | b);
-        self.spare().extend(whole);
-        self.layers.clear();
+        lock(&self.spare).extend(whole);
         shows
     }
 
@@ -184,7 +180,7 @@ impl Compositor {
     pub fn pick(&mut self, prepared: &PreparedScene, at: IVec2) -> Option<usize> {
         let band = self.flush(prepared.scene);
         let shown = Composed { band: &band, instances: &self.instances, prepared }.shown(at);
-        self.spare().push(band);
+        lock(&self.spare).push(band);
         shown.map(|fragment| self.instances[fragment.id as usize].index as usize)
     }
 
@@ -208,6 +204,6 @@ impl Compositor {
     pub fn scratch_bytes(&self) -> usize {
         let lists =
             self.instances.capacity() * size_of::<Instance>() + self.layers.capacity() * size_of::<Placed>();
-        lists + self.spare().iter().map(Band::bytes).sum::<usize>()
+        lists + lock(&self.spare).iter().map(Band::bytes).sum::<usize>()
     }
 }

@@ -3,7 +3,7 @@
 //! A driver may abandon a command buffer and report success, as Metal does with one that runs long. So each dispatch
 //! signs a word of `stamps` once all its workgroups have run, and those words are the last thing copied back.
 
-use super::gpu::{GROUPS_WIDE, Gpu, Kernel};
+use super::gpu::{GROUPS_WIDE, Gpu, Kernel, MAX_BINDING, extent};
 use super::memory::{ALIGN, Growing, Slice};
 use super::{DeviceCost, GROUP, Params};
 use crate::error::Result;
@@ -117,7 +117,7 @@ impl Commands {
 
     /// Like `write`, for a rectangle of texels in row order.
     pub fn write_texture<T: Pod>(&mut self, texture: &wgpu::Texture, rect: Rect, texels: &[T]) {
-        let ([x, y], [width, height]) = (rect.min.as_uvec2().to_array(), rect.size().as_uvec2().to_array());
+        let ([x, y], width) = (rect.min.as_uvec2().to_array(), rect.size().x as u32);
         let to =
             wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z: 0 }, ..texture.as_image_copy() };
         let layout = wgpu::TexelCopyBufferLayout {
@@ -125,12 +125,7 @@ impl Commands {
             ..Default::default()
         };
         self.cost.upload_bytes += size_of_val(texels) as u64;
-        self.gpu.queue.write_texture(
-            to,
-            cast_slice(texels),
-            layout,
-            wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-        );
+        self.gpu.queue.write_texture(to, cast_slice(texels), layout, extent(rect.size()));
     }
 
     /// Records for dispatches to read, until the next `submit`.
@@ -138,7 +133,7 @@ impl Commands {
         let bytes = size_of_val(records) as u64;
         let (room, mut size) = (bytes.max(1).next_multiple_of(ALIGN), self.input.capacity());
         if self.input_used + room > size {
-            size = (2 * size).clamp(MIN_INPUT, self.gpu.max_binding / 4).max(room);
+            size = (2 * size).clamp(MIN_INPUT, MAX_BINDING / 4).max(room);
             (self.input, self.input_used) = Default::default();
         }
         let slice = self.input.of::<u8>(&self.gpu, size as usize)?.part(self.input_used, bytes);

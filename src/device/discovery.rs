@@ -1,9 +1,9 @@
 //! Finds adapters, and picks one.
 
 use super::Adapter;
-use super::gpu::lock;
 use super::visible_devices::{self, Card, Claim};
 use crate::error::{Error, Result};
+use crate::lock::lock;
 use std::sync::{Mutex, OnceLock};
 
 /// What to do about a machine with no adapter.

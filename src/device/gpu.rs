@@ -3,13 +3,15 @@
 use super::discovery::{self, choose};
 use super::{Adapter, GROUP};
 use crate::error::{Error, Result};
+use crate::lock::lock;
+use glam::IVec2;
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 /// Workgroups to a row of a dispatch: a dimension holds only 65,535.
 pub(super) const GROUPS_WIDE: u32 = 32_768;
 /// What WebGPU's default limits let a shader bind. No more is ever used, so every device cuts up its work alike.
-const MAX_BINDING: u64 = 128 << 20;
+pub const MAX_BINDING: u64 = 128 << 20;
 const STORAGE_BUFFERS: u32 = 8;
 
 /// The WGSL of one module, without what `dispatch.wgsl` gives all of them.
@@ -47,7 +49,7 @@ pub struct Gpu {
     pub queue: wgpu::Queue,
     /// Whether a caller handed it over. It then has the caller's error handlers, and cannot be opened again.
     pub is_callers: bool,
-    pub max_binding: u64,
+
     /// Tests change the shaders' text with this.
     pub(super) edit: fn(String) -> String,
     compiled: Mutex<Compiled>,
@@ -55,11 +57,11 @@ pub struct Gpu {
     fault: Arc<Mutex<Option<String>>>,
 }
 
-static OPEN: Mutex<Vec<Arc<Gpu>>> = Mutex::new(Vec::new());
-
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+pub fn extent(size: IVec2) -> wgpu::Extent3d {
+    wgpu::Extent3d { width: size.x as u32, height: size.y as u32, depth_or_array_layers: 1 }
 }
+
+static OPEN: Mutex<Vec<Arc<Gpu>>> = Mutex::new(Vec::new());
 
 impl Gpu {
     /// The adapter that `open` would use.
@@ -119,19 +121,19 @@ impl Gpu {
             return Err(Error::device(format!("{} has less than WebGPU's default limits", adapter.name)));
         }
         let (edit, compiled, fault) = (std::convert::identity, Mutex::default(), Arc::default());
-        Ok(Self { adapter, device, queue, is_callers, max_binding: MAX_BINDING, edit, compiled, fault })
+        Ok(Self { adapter, device, queue, is_callers, edit, compiled, fault })
     }
 
     /// One that can be written to, and has this other use.
     pub fn texture(
         &self,
-        (width, height): (u32, u32),
+        size: IVec2,
         format: wgpu::TextureFormat,
         usage: wgpu::TextureUsages,
     ) -> wgpu::Texture {
         self.device.create_texture(&wgpu::TextureDescriptor {
             label: None,
-            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            size: extent(size),
             mip_level_count: 1,
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,

@@ -1,6 +1,6 @@
 //! Buffers on a device, kept from one use to the next and grown as needed.
 
-use super::gpu::Gpu;
+use super::gpu::{Gpu, MAX_BINDING};
 use crate::error::Result;
 use std::num::NonZeroU64;
 use wgpu::BufferUsages as Usage;
@@ -44,7 +44,7 @@ impl Growing {
     }
 
     pub fn with_usage(&mut self, gpu: &Gpu, bytes: u64, usage: Usage) -> Result<Slice> {
-        let most = if usage.contains(Usage::STORAGE) { gpu.max_binding } else { 2 * gpu.max_binding };
+        let most = if usage.contains(Usage::STORAGE) { MAX_BINDING } else { 2 * MAX_BINDING };
         if bytes > most {
             return Err(gpu.failure(format!("a buffer of {bytes} bytes is needed, and the limit is {most}")));
         }

@@ -27,7 +27,7 @@ pub use records::{Layout, check_layouts};
 pub use {
     commands::{Commands, Groups, MAX_WORK, Pending},
     discovery::adapters,
-    gpu::{Gpu, Kernel, Shaders},
+    gpu::{Gpu, Kernel, MAX_BINDING, Shaders, extent},
     memory::{Growing, Slice},
     records::{GROUP, Params},
 };

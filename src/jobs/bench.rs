@@ -222,7 +222,7 @@ pub fn bench_texture(scene: &Scene, options: &Options, timing: &Timing) -> Resul
             )));
         }
         let texture =
-            gpu.texture(scene.size(), wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::TEXTURE_BINDING);
+            gpu.texture(scene.size, wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::TEXTURE_BINDING);
         let renderer = Renderer::with_device(
             &gpu.device,
             &gpu.queue,

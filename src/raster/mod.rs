@@ -34,10 +34,11 @@ pub use {gpu::SHADERS, layout::layouts};
 
 use crate::device::Commands;
 use crate::error::Result;
+use crate::lock::lock;
 use cpu::{Scratch, Sunlight};
 use fearless_simd::Level;
 use rayon::prelude::*;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 use web_time::Instant;
 
@@ -126,7 +127,7 @@ impl Default for Rasterizer {
 impl Rasterizer {
     /// The memory that it works in on the host.
     pub fn scratch_bytes(&self) -> usize {
-        self.spare.lock().unwrap_or_else(PoisonError::into_inner).iter().map(Scratch::bytes).sum()
+        lock(&self.spare).iter().map(Scratch::bytes).sum()
     }
 
     /// Draws with the shaders if it is given a device, which must always be the same, or else with their twins. Each
@@ -146,9 +147,9 @@ impl Rasterizer {
             _ => {}
         }
         let (light, mut painting) = (Sunlight::new(work.setting, work.bodies), Duration::ZERO);
-        let spare = || self.spare.lock().unwrap_or_else(PoisonError::into_inner);
+
         let share = |pieces: &[Piece]| {
-            let (mut scratch, mut times) = (spare().pop().unwrap_or_default(), [Duration::ZERO; 2]);
+            let (mut scratch, mut times) = (lock(&self.spare).pop().unwrap_or_default(), [Duration::ZERO; 2]);
             let one = |piece| {
                 let start = Instant::now();
                 let traced = scratch.trace(self.level, work.setting, work.bodies, piece, &light);
@@ -157,7 +158,7 @@ impl Rasterizer {
                 painted
             };
             let painted: Vec<T> = pieces.iter().map(one).collect();
-            spare().push(scratch);
+            lock(&self.spare).push(scratch);
             (painted, times)
         };
         for chunk in work.chunks(self.budget) {

@@ -147,7 +147,7 @@ impl Renderer {
     /// The same, with its passes timed.
     pub(crate) fn measuring(mut self) -> Self {
         self.measured = true;
-        self.engine.take().map(|engine| self.use_engine(engine.choice));
+        self.restart_engine();
         self
     }
 
@@ -364,6 +364,13 @@ impl Renderer {
         self.compositor.forget_device();
         let commands = choice.gpu.clone().map(|gpu| Commands::new(gpu, self.measured));
         &mut self.engine.insert(Engine { choice, rasterizer: Rasterizer::default(), commands }).rasterizer
+    }
+
+    /// Stays on its back end, with nothing recorded and nothing on the device.
+    fn restart_engine(&mut self) {
+        if let Some(engine) = self.engine.take() {
+            self.use_engine(engine.choice);
+        }
     }
 
     /// The time that it has spent on compiling pipelines.

@@ -32,7 +32,7 @@ impl Renderer {
             None => match (self.guarded(&mut draw), self.adapter()) {
                 (outcome, Some(_)) if failed(&outcome) && self.gpu().is_some_and(|gpu| gpu.is_callers) => {
                     // What it had half recorded is dropped.
-                    self.engine.take().map(|engine| self.use_engine(engine.choice));
+                    self.restart_engine();
                     return outcome;
                 }
                 (outcome, Some(adapter)) if failed(&outcome) => (adapter.index, outcome.err()),

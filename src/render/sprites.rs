@@ -11,11 +11,12 @@ use crate::device::Commands;
 use crate::digest::{Digest, Key, KeyMap, key_of};
 use crate::error::Result;
 use crate::grid::Rect;
+use crate::lock::lock;
 use crate::model::{PreparedScene, Subject};
 use crate::paint::{self, EdgeRule};
 use crate::raster::{Aspect, Body, Piece, Rasterizer, SunAxes, Traced, Windows, Work};
 use rayon::prelude::*;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 /// Objects to a task, where each is little work.
 const SHARE: usize = 256;
@@ -134,7 +135,7 @@ impl Sprites<'_> {
             all_samples: take.is_some(),
         };
         let paint = |traced: &Traced| {
-            take.iter().for_each(|take| take.lock().unwrap_or_else(PoisonError::into_inner)(traced));
+            take.iter().for_each(|take| lock(take)(traced));
             Arc::new(paint::paint(prepared, &subjects[traced.piece.body], traced))
         };
         let painting = rasterizer.draw(device, work, paint, |layers| {

@@ -1,7 +1,7 @@
 //! Keeps painted layers on the device, so that a picture uploads only those that are new.
 
 use crate::compose::Placed;
-use crate::device::{Commands, Growing, Slice};
+use crate::device::{Commands, Growing, MAX_BINDING, Slice};
 use crate::error::Result;
 use crate::paint::Layer;
 use bytemuck::cast_slice;
@@ -63,7 +63,7 @@ impl Atlas {
         layers: &[Placed],
         wanted: usize,
     ) -> Result<Option<Slice>> {
-        let most = commands.gpu.max_binding as usize / 4;
+        let most = MAX_BINDING as usize / 4;
         if wanted == 0 || self.generation == 0 {
             (self.generation, self.used) = (GENERATIONS.fetch_add(1, Relaxed), 0);
         }

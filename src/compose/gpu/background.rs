@@ -2,7 +2,7 @@
 
 use crate::compose::background::{Background, around};
 
-use crate::device::Commands;
+use crate::device::{Commands, extent};
 use crate::grid::Rect;
 use crate::scene::Scene;
 use glam::IVec2;
@@ -30,8 +30,7 @@ impl KeptBackground {
         let size = rect.size();
         kept.take_if(|own| own.texture.format() != format || own.texture.size() != extent(size));
         let own = kept.get_or_insert_with(|| {
-            let texture =
-                commands.gpu.texture(size.as_uvec2().into(), format, wgpu::TextureUsages::TEXTURE_BINDING);
+            let texture = commands.gpu.texture(size, format, wgpu::TextureUsages::TEXTURE_BINDING);
             Self {
                 view: texture.create_view(&Default::default()),
                 texture,
@@ -77,8 +76,4 @@ impl KeptBackground {
         }
         own
     }
-}
-
-pub fn extent(size: IVec2) -> wgpu::Extent3d {
-    wgpu::Extent3d { width: size.x as u32, height: size.y as u32, depth_or_array_layers: 1 }
 }

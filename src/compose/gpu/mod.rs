@@ -8,14 +8,14 @@ pub mod layout;
 use super::band::Band;
 use super::scenery::Cell;
 use super::{Compositor, Target};
-use crate::device::{Commands, Groups, Growing, Kernel, MAX_WORK, Params, Slice};
+use crate::device::{Commands, Groups, Growing, Kernel, MAX_WORK, Params, Slice, extent};
 use crate::error::Result;
 use crate::grid::Rect;
 use crate::model::PreparedScene;
 use crate::palette::{Ink, MaterialId};
 use crate::scene::Scene;
 use atlas::Atlas;
-use background::{KeptBackground, extent};
+use background::KeptBackground;
 use bytemuck::cast_slice;
 use glam::IVec2;
 use layout::{BIN, Frame, Placement, RULE_BITS, SHADERS, WRITE_COLOURS, WRITE_OWNERS};
@@ -257,7 +257,6 @@ impl Compositor {
                 to,
                 extent(rect.size()),
             );
-            self.layers.clear();
         } else {
             let (mut pixels, convert) = (vec![0; 4 * rect.area()], |inks: &[Ink], pixels: &mut [u8]| {
                 super::convert(&colours, inks, pixels)
@@ -266,6 +265,7 @@ impl Compositor {
                 .finish_here(prepared, &mut Target { pixels: &mut pixels, convert: &convert, objects: None });
             commands.write_texture(texture, rect, cast_slice::<u8, [u8; 4]>(&pixels));
         }
+        self.layers.clear();
         commands.submit_unread().map(|()| shows)
     }
 }

@@ -9,12 +9,13 @@ use super::plan::{Job, Plan};
 use super::report::{JobReport, JobStatus, Tally};
 use super::{Batch, BatchFormat};
 use crate::error::{Error, Result};
+use crate::lock::lock;
 use crate::render::{Options, Renderer};
 use crate::scene::Scene;
 use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 use web_time::Instant;
 
@@ -27,10 +28,6 @@ const MAX_BYTES: usize = 2 << 30;
 const MIN_CACHE_BYTES: usize = 8 << 20;
 
 type Listener<'a> = Box<dyn FnMut(&JobReport, &Tally) + Send + 'a>;
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// Keeps many cores from each taking a huge picture at once.
 #[derive(Default)]

@@ -7,10 +7,11 @@
 use crate::error::{Error, Result};
 use crate::export::write_file;
 use crate::input::FileVersion;
+use crate::lock::lock;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use xxhash_rust::xxh3::Xxh3Default;
 
 /// Within the output folder.
@@ -76,12 +77,12 @@ impl Digests {
         if version.bytes < LARGE {
             return digest(path);
         }
-        let known = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, digest)) = known().get(path).filter(|known| known.0 == version) {
+
+        if let Some((_, digest)) = lock(&self.0).get(path).filter(|known| known.0 == version) {
             return digest.clone();
         }
         let digest = digest(path);
-        known().insert(path.to_owned(), (version, digest.clone()));
+        lock(&self.0).insert(path.to_owned(), (version, digest.clone()));
         digest
     }
 

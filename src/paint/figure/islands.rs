@@ -41,7 +41,7 @@ pub fn add_runs(runs: &mut Vec<Run>, first: IVec2, row: &[u8]) {
 
 /// A bit for each of up to 64 bytes that are 0 or 1.
 #[inline]
-pub fn bits_of(bytes: &[u8]) -> u64 {
+fn bits_of(bytes: &[u8]) -> u64 {
     let (eights, rest) = bytes.as_chunks::<8>();
     let last = rest.iter().rev().fold(0, |bits, &byte| bits << 1 | u64::from(byte));
     // The product has each byte's lowest bit in its top byte.
