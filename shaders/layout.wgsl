@@ -45,14 +45,24 @@ struct Plane { x: f32, y: f32, z: f32, facing: f32 }
 struct MaskedTile { corner: vec2i, mask: u32, words: u32, first: u32, body: u32, link: u32, head: u32 }
 struct Hits { cover: array<u32, LANES>, z: array<f32, LANES>, normal: array<u32, LANES>, tag: array<u32, LANES> }
 struct HitRows { cover: array<vec4u, TILE>, z: array<vec4f, TILE>, normal: array<vec4u, TILE>, tag: array<vec4u, TILE> }
+
+struct MeshInstance {
+    firsts: vec4u,
+    corner: vec2i, size: vec2i,
+    starts: u32, influences: u32, triangles: u32, maps: u32,
+    bones: u32, skinned: u32, samples: u32, facing: i32,
+    mode: u32, body: u32, link: u32,
+}
+
 struct Probe { point: vec3f, body: u32 }
 struct SunView { from_view: array<vec4f, 3>, corner: vec2i, cells: vec2i, over_side: f32 }
 
 // In the order of `Binding` in src/raster/gpu/mod.rs. No kernel uses more than eight of the storage buffers. A buffer
 // that one kernel fills and others read has a name for each use.
 @group(0) @binding(2) var<uniform> sun: SunView;
-// Workgroup counts for kernels with 4, 16 and 1 invocations to a tile. The first row ends with the number of tiles.
-@group(0) @binding(3) var<uniform> counts: array<vec4u, 3>;
+// Workgroup counts for kernels with 4, 16 and 1 invocations to a tile, and for large triangles. The first row ends with
+// the number of tiles, and the last with that of those triangles.
+@group(0) @binding(3) var<uniform> counts: array<vec4u, 4>;
 @group(0) @binding(4) var<storage> solids: array<vec4u>;
 @group(0) @binding(5) var<storage> blocks: array<Block>;
 // The block of each invocation that takes one shape.
@@ -79,3 +89,8 @@ struct SunView { from_view: array<vec4f, 3>, corner: vec2i, cells: vec2i, over_s
 @group(0) @binding(25) var<storage, read_write> packed_tiles: array<u32>;
 @group(0) @binding(26) var<storage> lists: array<u32>;
 @group(0) @binding(27) var<storage, read_write> new_lists: array<atomic<u32>>;
+@group(0) @binding(28) var<storage> meshes: array<u32>;
+@group(0) @binding(29) var<storage> instances: array<MeshInstance>;
+@group(0) @binding(30) var<storage> bones: array<array<vec4f, 4>>;
+// All that the kernels of meshes write for one another, which would be too many buffers apart.
+@group(0) @binding(31) var<storage, read_write> scratch: array<atomic<i32>>;

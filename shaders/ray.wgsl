@@ -1,4 +1,4 @@
-// Pixels, samples and rays: what both primitives share.
+// Pixels, samples and rays: what the primitives share.
 
 // A point where a ray enters a primitive, in its ray axes. The normal may have any length.
 struct Surface { z: f32, normal: vec3f }

@@ -73,6 +73,7 @@ fn set_off(at: vec2i) -> Fragment {
     let step = ink_of(own) & 15u;
     var by = select(0u, 2u, alike);
     if same_rule && (rule == RULE_DOT || rule == RULE_GLYPH) { return NOTHING; }
+    if same_rule && rule == RULE_MODEL { return own; }
     if same_rule && rule == RULE_STONE { by = select(select(0u, 1u + u32(step >= 6u), alike), POCKET, several); }
     let lowest = select(min(step, 1u), 0u, rule == RULE_FIGURE && step <= 2u);
     return with_ink(own, (ink_of(own) & ~15u) | max(max(step, by) - by, lowest));

@@ -5,31 +5,37 @@ fn between(start: vec3i, end: vec3i) -> vec3f {
     return vec3f(end - start) * (1.0 / DEPTH_UNITS);
 }
 
-fn in_shadow(body: u32, in_view: vec3f) -> bool {
-    if origins[body].w == 0 { return false; }
+// A point as the sun sees it, and the entries of `lists` that this round tries for it.
+struct SunRay { point: vec3f, first: u32, end: u32 }
+
+fn ray_to_sun(body: u32, in_view: vec3f) -> SunRay {
+    if origins[body].w == 0 { return SunRay(); }
     let point = in_view * bitcast<f32>(origins[body].w);
-    let origin = origins[body].xyz;
     let own = vec3f(dot3(sun.from_view[0].xyz, point), dot3(sun.from_view[1].xyz, point), dot3(sun.from_view[2].xyz, point));
-    let place = floor((own.xy + between(vec3i(sun.corner, 0), origin).xy) * sun.over_side);
-    if any(place < vec2f(0.0)) || any(place >= vec2f(sun.cells)) { return false; }
+    let place = floor((own.xy + between(vec3i(sun.corner, 0), origins[body].xyz).xy) * sun.over_side);
+    if any(place < vec2f(0.0)) || any(place >= vec2f(sun.cells)) { return SunRay(); }
     let head = cell_head(vec2i(place));
-    if lists[head + 2u] == body && lists[head + 3u] == ~body { return false; }
+    if lists[head + 2u] == body && lists[head + 3u] == ~body { return SunRay(); }
     let count = lists[head];
     if count > params.take { raise_status(count); }
-    let first = lists[head + 1u] + params.skip;
-    let end = lists[head + 1u] + min(count, params.skip + params.take);
+    return SunRay(own, lists[head + 1u] + params.skip, lists[head + 1u] + min(count, params.skip + params.take));
+}
+
+fn in_shadow(body: u32, in_view: vec3f) -> bool {
+    let ray = ray_to_sun(body, in_view);
+    let origin = origins[body].xyz;
     var shaded = false;
-    for (var n = first; n < end && !shaded; n++) {
+    for (var n = ray.first; n < ray.end && !shaded; n++) {
         if VARIANT == STONES {
             let stone = stones[lists[n]];
             if stone.tag != body {
-                let p = own + between(origins[stone.tag].xyz, origin);
+                let p = ray.point + between(origins[stone.tag].xyz, origin);
                 shaded = stone_meets(stone, ray_at(stone.basis, p.xy), ray_z(stone.basis, p));
             }
         } else {
             let cone = cones[lists[n]];
             if cone.tag != body {
-                let p = own + between(origins[cone.tag].xyz, origin);
+                let p = ray.point + between(origins[cone.tag].xyz, origin);
                 shaded = cone_meets(cone, ray_at(cone.basis, p.xy), ray_z(cone.basis, p));
             }
         }
@@ -37,15 +43,15 @@ fn in_shadow(body: u32, in_view: vec3f) -> bool {
     return shaded;
 }
 
-fn shadow_pixel(index: u32, lane: u32) {
-    let cover = hits[index].cover[lane];
-    if cover < SHADED && countOneBits(cover) >= CLAIM {
-        let tile = tiles[index];
-        let point = pixel_of(tile, lane) + sample_offset(lowest_bit(cover));
-        if in_shadow(tile.body, vec3f(point, hits[index].z[lane])) {
-            hits[index].cover[lane] = cover | SHADED;
-        }
-    }
+// Whether an invocation has a pixel that is claimed, and not yet known to be in shadow.
+fn asks_for_sun(pixel: u32) -> bool {
+    if pixel >= LANES * counts[0].w { return false; }
+    let cover = hits[params.first + pixel / LANES].cover[pixel % LANES];
+    return cover < SHADED && countOneBits(cover) >= CLAIM;
+}
+
+fn hit_point(index: u32, lane: u32) -> vec3f {
+    return vec3f(pixel_of(tiles[index], lane) + sample_offset(lowest_bit(hits[index].cover[lane])), hits[index].z[lane]);
 }
 
 // An invocation takes a pixel of the tiles from `first` on. Of a cell's list it takes `take` entries after `skip`, and
@@ -53,7 +59,10 @@ fn shadow_pixel(index: u32, lane: u32) {
 @compute @workgroup_size(GROUP)
 fn shadow(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) local: u32) {
     let pixel = invocation(group, local);
-    if pixel < LANES * counts[0].w { shadow_pixel(params.first + pixel / LANES, pixel % LANES); }
+    let index = params.first + pixel / LANES;
+    if asks_for_sun(pixel) && in_shadow(tiles[index].body, hit_point(index, pixel % LANES)) {
+        hits[index].cover[pixel % LANES] |= SHADED;
+    }
     stamp(pixel, LANES * counts[0].w);
 }
 

@@ -77,6 +77,9 @@ mod input;
 mod palette;
 mod stamp;
 
+#[cfg_attr(not(feature = "models"), allow(dead_code, reason = "some of it is for the readers"))]
+mod mesh;
+
 mod species;
 
 mod scene;
@@ -108,7 +111,7 @@ struct Manual;
 pub use device::{Adapter, adapters};
 pub use error::{Error, ErrorKind, Result};
 pub use export::{SheetFiles, SheetShadow, SpriteSheet};
-pub use guide::{Document, Inventory, SpeciesSummary, Starter};
+pub use guide::{ClipSummary, Document, Inventory, ModelSummary, SpeciesSummary, Starter};
 #[cfg(feature = "preview")]
 pub use jobs::Preview;
 pub use jobs::{

@@ -1,13 +1,13 @@
-use super::{Outcome, print, print_json};
-use dotform::{Inventory, SpeciesSummary};
+use super::{Outcome, print, print_json, remark};
+use dotform::{Inventory, ModelSummary, SpeciesSummary};
 
-/// Names the built-in species, poses, materials, hours, stamps and starters, or all that one species has
+/// Names the built-in species, poses, materials, hours, stamps and starters, or all that one species or model has
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  dotform list\n  dotform list cat\n  dotform list scenes/species/wolf.toml"
+    after_help = "Examples:\n  dotform list\n  dotform list cat\n  dotform list scenes/species/wolf.toml\n  dotform list Knight.glb"
 )]
 pub struct List {
-    /// A built-in species or a species file, which is checked too
+    /// A built-in species, a species file or a model, which is checked too
     species: Option<String>,
     /// Prints the list as JSON
     #[arg(long)]
@@ -29,10 +29,40 @@ fn species(own: &SpeciesSummary) -> String {
     title + &lists.map(|(label, names)| line(label, names)).concat()
 }
 
+fn model(own: &SpeciesSummary, model: &ModelSummary) -> String {
+    let [x, y, z] = [0, 1, 2].map(|axis| model.bounds[1][axis] - model.bounds[0][axis]);
+    let title = format!(
+        "{}: {} triangles, {x:.3} long, {y:.3} wide and {z:.3} high, a glyph under {} px\n",
+        own.name, model.triangles, own.glyph_under
+    );
+    let clip = |clip: &dotform::ClipSummary| match clip.travel {
+        0.0 => format!("{} ({:.2} s{})", clip.name, clip.seconds, if clip.once { ", once" } else { "" }),
+        travel => format!("{} ({:.2} s, goes {travel:.2})", clip.name, clip.seconds),
+    };
+    let lists: [(&str, Vec<String>); 9] = [
+        ("  clips", model.clips.iter().map(clip).collect()),
+        ("  variants", own.variants.clone()),
+        ("  coats", own.coats[1..].to_vec()),
+        ("  props", own.props.clone()),
+        ("  materials", model.colors.iter().map(|(name, colour)| format!("{name} #{colour}")).collect()),
+        ("  meshes", model.meshes.clone()),
+        ("  parts", model.parts.iter().map(|(part, node)| format!("{part} {node}")).collect()),
+        ("  marks", model.marks.iter().map(|(material, at)| format!("{material} at {at:.3?}")).collect()),
+        ("  nodes", own.joints.clone()),
+    ];
+    title + &lists.map(|(label, names)| line(label, &names)).concat()
+}
+
 impl List {
     pub fn run(self) -> Outcome {
-        let parts: Vec<String> = match self.species.as_deref().map(SpeciesSummary::load).transpose()? {
+        let own = self.species.as_deref().map(SpeciesSummary::load).transpose()?;
+        own.iter()
+            .flat_map(|own| &own.model)
+            .flat_map(|model| &model.remarks)
+            .for_each(|text| remark(format_args!("note: {text}")));
+        let parts: Vec<String> = match own {
             Some(own) if self.json => return print_json(&own),
+            Some(ref own @ SpeciesSummary { model: Some(ref found), .. }) => vec![model(own, found)],
             Some(own) => {
                 vec![species(&own), line("  materials", &own.materials), line("  joints", &own.joints)]
             }

@@ -9,7 +9,7 @@ use std::process::ExitCode;
 #[command(after_help = "Examples:\n  dotform render scenes/herd.toml -o herd.png\n  \
                         dotform render scenes/crossing.toml -o crossing.gif --frames 96 --fps 12")]
 pub struct Render {
-    /// A scene file, TOML or JSON, or a BVH file
+    /// A scene file, TOML or JSON; or a BVH file or a model
     scene: PathBuf,
     #[command(flatten)]
     picture: PictureFlags,

@@ -19,10 +19,11 @@ enum Shadow {
 #[command(
     after_help = "Examples:\n  dotform sheet cat --size 32 --directions 8 --poses idle,walk,run -o cat.png\n  \
                         dotform sheet bear,elk,person --px-per-m 24 --poses stand,walk --godot -o cast.png\n  \
-                        dotform sheet cat --only sit=sw,s,se --color iris=#4aa3ff --html -o cat.png"
+                        dotform sheet cat --only sit=sw,s,se --color iris=#4aa3ff --html -o cat.png\n  \
+                        dotform sheet Knight.glb --size 32 --poses idle,walking_a --hide '*Shield' -o knight.png"
 )]
 pub struct Sheet {
-    /// Built-in species or species files; several share one sheet and one scale
+    /// Built-in species, species files or models; several share one sheet and one scale
     #[arg(required = true, value_delimiter = ',')]
     species: Vec<String>,
     /// The sheet to write, a .png; the other files go beside it
@@ -61,6 +62,12 @@ pub struct Sheet {
     /// What it carries in every pose
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     props: Vec<String>,
+    /// A model's nodes to leave out, with all that hangs from them; `*` matches any text
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    hide: Vec<String>,
+    /// The axis of a model's file that is its front [default: +z]
+    #[arg(long, value_name = "+z|-z|+x|-x", allow_hyphen_values = true)]
+    faces: Option<String>,
     /// Recolours a material, as in `iris=#4aa3ff`, or gives all its steps with commas
     #[arg(long, alias = "colour", value_name = "MATERIAL=COLOR", value_parser = setting)]
     color: Vec<(String, String)>,
@@ -141,6 +148,7 @@ impl Sheet {
             (self.props.clone(), self.color.clone(), self.outline.clone());
         (sheet.px_per_m, sheet.directions, sheet.mirror) = (self.px_per_m, self.directions, self.mirror);
         (sheet.poses, sheet.frames, sheet.fps) = (self.poses.clone(), self.frames, self.fps);
+        (sheet.hide, sheet.faces) = (self.hide.clone(), self.faces.clone());
         sheet.only = self
             .only
             .iter()
@@ -176,6 +184,11 @@ impl Sheet {
             })?);
         }
         renderer.backend_remark().filter(|_| options.backend != Backend::Cpu).inspect(|text| remark(text));
+        drawn
+            .iter()
+            .take(1)
+            .flat_map(SpriteSheet::remarks)
+            .for_each(|text| remark(format_args!("note: {text}")));
         let mut reports = Vec::new();
         for (size, drawn) in self.size.iter().zip(&drawn) {
             let mut name = self.output.file_stem().unwrap_or_default().to_owned();

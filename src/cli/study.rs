@@ -68,6 +68,7 @@ impl Study {
         (study.sizes, study.headings, study.elevations) = (self.sizes, self.headings, self.elevations);
         (study.hour, study.ground, study.overrides) = (self.hour, self.ground, self.scene_flags.overrides());
         let sheet = study.draw(&self.engine.options())?;
+        sheet.remarks.iter().for_each(|text| super::remark(format_args!("note: {text}")));
         let done = self.picture.write(sheet.picture)?;
         if self.json {
             return print_json(&sheet.agreements);

@@ -83,6 +83,7 @@ impl Composed<'_> {
         };
         match own.rule {
             EdgeRule::Plain => Some(own),
+            EdgeRule::Model if sides().any(|other| other.rule == EdgeRule::Model) => Some(own),
             // Dots never touch, and a glyph has too few steps to spare: the ground shows between them instead.
             EdgeRule::Dot if sides().chain(corners()).any(|other| other.rule == EdgeRule::Dot) => None,
             EdgeRule::Glyph if sides().any(|other| other.rule == EdgeRule::Glyph) => None,

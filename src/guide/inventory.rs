@@ -2,8 +2,8 @@
 
 use crate::error::Result;
 use crate::input::Node;
-use crate::palette::{Hour, Materials};
-use crate::species::{self, Family};
+use crate::palette::{Hour, Materials, Ramp, hex};
+use crate::species::{self, Choices, Family, ModelBody, Part, Species};
 use crate::stamp;
 use serde::Serialize;
 
@@ -45,6 +45,84 @@ pub struct SpeciesSummary {
     pub materials: Vec<String>,
     /// What a stamp can hang from.
     pub joints: Vec<String>,
+    /// If it is a user's model, what its file holds and what was guessed of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<ModelSummary>,
+}
+
+/// A user's model. Lengths are in metres, and along our axes: forward, left and up.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ModelSummary {
+    /// Of those that are shown.
+    pub triangles: usize,
+    /// The least and the greatest corner of the box round it, with no clip applied.
+    pub bounds: [[f64; 3]; 2],
+    /// One for each pose.
+    pub clips: Vec<ClipSummary>,
+    /// As the file names them, for `hide`: those that show a mesh.
+    pub meshes: Vec<String>,
+    /// Each part besides the trunk, and the node that it starts at.
+    pub parts: Vec<(String, String)>,
+    /// Each material's name and its sunlit colour, as `rrggbb`.
+    pub colors: Vec<(String, String)>,
+    /// Each mark's material, and its place in H as a species file gives that.
+    pub marks: Vec<(String, [f64; 3])>,
+    /// Things that are probably not as they were meant.
+    pub remarks: Vec<String>,
+}
+
+/// One of a model's poses.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ClipSummary {
+    /// As a scene names it.
+    pub name: String,
+    /// The time of its last key.
+    pub seconds: f64,
+    /// Whether it plays once, and does not loop.
+    pub once: bool,
+    /// How far it goes in a cycle, in metres. It is 0 unless it is a gait.
+    pub travel: f64,
+}
+
+impl ModelSummary {
+    fn new(species: &Species, body: &ModelBody, file: &str) -> Self {
+        let node = |index: usize| body.model.armature.nodes[index].name.replace(char::is_control, " ");
+        let mut meshes = body.model.owners.clone();
+        meshes.dedup();
+        let clip = |pose: &species::Pose| ClipSummary {
+            name: pose.name.clone(),
+            seconds: pose.clip.map_or(0.0, |clip| clip.seconds),
+            once: pose.once,
+            travel: pose.advance() * species.height,
+        };
+        let parts =
+            body.parts.iter().zip(&species.tubes).skip(1).filter(|(_, tube)| !tube.stations.is_empty());
+        let colour = |ramp: &Ramp| hex(ramp.colours(&Hour::Morning)[usize::from(ramp.main_step())]);
+        Self {
+            triangles: body.mesh.triangles.len(),
+            bounds: body.bounds.map(|corner| (corner * species.height).into()),
+            clips: species.poses.iter().map(clip).collect(),
+            meshes: meshes
+                .into_iter()
+                .map(|owner| node(owner as usize))
+                .filter(|name| !name.is_empty())
+                .collect(),
+            parts: parts.map(|(part, _)| (Part::NAMES[part.kind as usize].into(), node(part.top))).collect(),
+            colors: species
+                .materials
+                .iter()
+                .map(|(name, ramp)| (format!("{}.{name}", species.name), colour(ramp)))
+                .collect(),
+            marks: body
+                .spots
+                .iter()
+                .map(|spot| (species.materials[spot.material].0.clone(), spot.at.at(&body.rest).into()))
+                .collect(),
+            remarks: body.remarks.iter().cloned().chain(species.remark_on_units(file)).collect(),
+        }
+    }
 }
 
 impl Inventory {
@@ -62,11 +140,15 @@ impl Inventory {
 }
 
 impl SpeciesSummary {
-    /// Reads a built-in species or a species file, and checks it with all its variants.
+    /// Reads a built-in species, a species file or a model, and checks it with all its variants.
     pub fn load(name_or_path: &str) -> Result<Self> {
         let family = Family::load(&Node::argument(name_or_path))?;
-        let (own, variants) = (&family.plain, family.variant_names()?.map(Into::into).collect::<Vec<_>>());
-        (0..variants.len()).try_for_each(|index| family.variant(index).map(drop))?;
+        let (own, variants) = (
+            &family.species(None, Choices::default())?,
+            family.variant_names()?.map(Into::into).collect::<Vec<_>>(),
+        );
+        (0..variants.len())
+            .try_for_each(|index| family.species(Some(index), Choices::default()).map(drop))?;
         Ok(Self {
             name: own.name.clone(),
             height: own.height,
@@ -76,7 +158,13 @@ impl SpeciesSummary {
             coats: own.coat_names().map(Into::into).collect(),
             props: own.props().into_iter().map(Into::into).collect(),
             materials: own.materials.iter().map(|(name, _)| format!("{}.{name}", own.name)).collect(),
-            joints: own.joints.iter().map(|joint| joint.name.full.clone()).collect(),
+            joints: own
+                .joints
+                .iter()
+                .map(|joint| joint.name.full.replace(char::is_control, " "))
+                .filter(|name| !name.is_empty())
+                .collect(),
+            model: own.model.as_ref().map(|body| ModelSummary::new(own, body, name_or_path)),
         })
     }
 }

@@ -4,6 +4,6 @@ mod inventory;
 mod schema;
 mod starter;
 
-pub use inventory::{Inventory, SpeciesSummary};
+pub use inventory::{ClipSummary, Inventory, ModelSummary, SpeciesSummary};
 pub use schema::Document;
 pub use starter::Starter;

@@ -24,6 +24,17 @@ impl Document {
         };
         let mut writer = Writer { document: self, inventory: Inventory::built_in(), definitions: Map::new() };
         let mut schema = writer.table(file);
+        if self == Self::Species {
+            // One that extends another does not say which kind it is, so a key may have either kind's form.
+            let (ours, theirs) =
+                (schema["properties"].take(), writer.table(&species::MODEL_SPECIES)["properties"].take());
+            schema["properties"] = theirs;
+            for (key, own) in ours.as_object().into_iter().flatten() {
+                let other = schema["properties"][key].take();
+                let either = || json!({ "anyOf": [own, other], "description": own["description"] });
+                schema["properties"][key] = if other.is_null() { own.clone() } else { either() };
+            }
+        }
         schema["properties"]["$schema"] =
             json!({ "type": "string", "description": "Where an editor finds this schema." });
         schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();

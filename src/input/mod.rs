@@ -83,19 +83,30 @@ fn note_file(path: &Path) {
 }
 
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    read_up_to(path, MAX_BYTES)
+}
+
+pub fn read_up_to(path: &Path, most: u64) -> Result<Vec<u8>> {
     note_file(path);
     let mut bytes = Vec::new();
+    // A pipe has no length to ask for.
+    let stated = FileVersion::of(path).map_or(0, |version| version.bytes);
     std::fs::File::open(path)
-        .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
+        .and_then(|file| file.take(if stated > most { 0 } else { most + 1 }).read_to_end(&mut bytes))
         .map_err(|cause| Error::input(format!("cannot read {}: {cause}", path.display())))?;
-    if bytes.len() as u64 > MAX_BYTES {
+    if stated.max(bytes.len() as u64) > most {
         return Err(Error::input(format!(
             "{} is larger than the limit of {} MiB",
             path.display(),
-            MAX_BYTES >> 20
+            most >> 20
         )));
     }
     Ok(bytes)
+}
+
+/// Someone else's name for a thing, as one plain word.
+pub fn plain_name(text: &str) -> String {
+    folded(text.trim()).replace(|c: char| !c.is_alphanumeric() && !"_-.".contains(c), "_")
 }
 
 /// A name as it is matched: in any letter case, and whether an accent was saved as part of its letter or, as macOS

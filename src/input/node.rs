@@ -59,6 +59,16 @@ impl Node {
         Self { value: Value::Text(text.into()), span: 0..text.len(), source: Source::new("argument", text) }
     }
 
+    /// A table that has this value under one key.
+    pub fn wrapped(&self, key: &str) -> Self {
+        let entry = Entry {
+            key: key.into(),
+            label: Self { value: Value::Text(key.into()), ..self.clone() },
+            node: self.clone(),
+        };
+        Self { value: Value::Table(vec![entry]), ..self.clone() }
+    }
+
     pub fn error(&self, message: impl Display) -> Error {
         self.source.error(self.span.clone(), message)
     }

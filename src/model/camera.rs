@@ -171,7 +171,7 @@ impl Camera {
 
     /// Whether it is a figure that shares its drawing.
     pub fn in_crowd(&self, object: &Object) -> bool {
-        self.crowd && matches!(object.kind, Kind::Figure(_))
+        self.crowd && matches!(&object.kind, Kind::Figure(figure) if !figure.is_as_is())
     }
 
     pub(super) fn stance_of(&self, object: &Object) -> Stance {

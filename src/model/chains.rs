@@ -15,7 +15,7 @@ impl Scene {
                 (&figure.breed.species, figure.height * object.scale(px_per_m) / px_per_m);
             let heading = DQuat::from_rotation_z(object.heading.to_radians());
             let place = DAffine3::from_scale_rotation_translation(DVec3::splat(height), heading, object.at);
-            let rig = figure.skeleton().dress(species, &place, |tube| tube.prop.is_none());
+            let rig = figure.skeleton().jointed(species).dress(species, &place, |tube| tube.prop.is_none());
             let chain = |stations: &[crate::species::Station]| {
                 stations.iter().map(|s| s.centre.extend(s.radius).to_array()).collect()
             };

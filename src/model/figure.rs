@@ -77,7 +77,21 @@ impl Figure {
         let height = size / spec.breed.species.size;
         let local_from_own = DAffine3::from_mat3(DMat3::from_rotation_z(heading) * height);
         let (relief, rig, spans) = Default::default();
-        Self { size, height, heading, skeleton: spec.skeleton(), local_from_own, relief, rig, spans }
+        Self {
+            size,
+            height,
+            heading,
+            skeleton: spec.skeleton().jointed(&spec.breed.species),
+            local_from_own,
+            relief,
+            rig,
+            spans,
+        }
+    }
+
+    /// In local axes.
+    pub fn joint(&self, index: usize) -> DVec3 {
+        self.local_from_own.transform_point3(self.skeleton.joints[index].at)
     }
 
     /// Whether a tube is there at this size, and is carried if it is a prop.

@@ -19,6 +19,8 @@ impl PreparedScene<'_> {
             Kind::Tube(tube) => tube.chains.iter().map(|chain| chain.len().max(2) - 1).sum(),
             _ if !self.painter.traces(object, &self.camera) => 1,
             Kind::Log(log) => 6 + usize::from(log.stubs) + if log.ends[0] == End::Roots { 20 } else { 0 },
+            // Only its bones are built for each.
+            Kind::Figure(figure) if figure.model().is_some() => 1 + figure.breed.species.joints.len(),
             Kind::Figure(figure) => {
                 let size = object.size(self.camera.scale_at(object.at));
                 let tubes = figure

@@ -25,6 +25,11 @@ fn skeleton(digest: &mut Digest, skeleton: &Skeleton) {
     for joint in &skeleton.joints {
         digest.reals(&joint.at.to_array()).reals(&joint.turn.to_array()).reals(&[joint.scale]);
     }
+    for play in &skeleton.plays {
+        digest
+            .whole(play.clip.index.map_or(u64::MAX, |index| index as u64))
+            .reals(&[play.phase, play.weight]);
+    }
     for step in &skeleton.steps {
         digest.reals(&step.foot.at.to_array()).reals(&[step.foot.lean, step.foot.droop, step.stride]);
     }

@@ -9,6 +9,7 @@ mod framing;
 mod load;
 mod log;
 mod look;
+mod mesh;
 mod relief;
 mod stone;
 mod tree;
@@ -19,6 +20,7 @@ pub use camera::{Camera, GroundRow, Light};
 pub use figure::{Figure, Span};
 pub use load::BAND_PIXELS;
 pub use log::Log;
+pub use mesh::MeshFigure;
 pub use stone::Stone;
 pub use tree::Tree;
 pub use tube::Tube;
@@ -27,7 +29,7 @@ pub use view::{ObjectInfo, Viewport};
 use crate::digest::Key;
 use crate::error::{Error, Result};
 use crate::grid::Rect;
-use crate::raster::{Body, Shape, bounds};
+use crate::raster::{Body, MAX_MESH_REACH, Shape, bounds};
 use crate::scene::{Kind, Object, Scene};
 use glam::DVec3;
 use rayon::prelude::*;
@@ -40,6 +42,7 @@ const LOG_HAND_OFF: f64 = 4.5;
 const MAX_REACH: f64 = 1e6;
 /// A glyph is for small things. Above this size, even a forced one is traced.
 const LARGEST_GLYPH: f64 = 256.0;
+const LARGEST_MODEL_GLYPH: f64 = 64.0;
 
 /// How far off the canvas a landscape's objects are still built, for their shadows and reflections.
 const LANDSCAPE_MARGIN: i32 = 128;
@@ -64,7 +67,7 @@ impl Painter {
         let hand_off = match &object.kind {
             Kind::Tube(_) => return true,
             Kind::Tree(_) | Kind::Stamp(_) => return false,
-            Kind::Figure(figure) if figure.breed.style.is_some() => return true,
+            Kind::Figure(figure) if figure.breed.style.is_some() || figure.is_as_is() => return true,
             Kind::Figure(figure) if self == Self::Auto && figure::has_sprite(object, figure, camera) => {
                 return false;
             }
@@ -75,6 +78,9 @@ impl Painter {
         match self {
             Self::Auto => size >= hand_off,
             Self::Traced => true,
+            Self::Glyph if matches!(&object.kind, Kind::Figure(figure) if figure.model().is_some()) => {
+                size > LARGEST_MODEL_GLYPH
+            }
             Self::Glyph => size > LARGEST_GLYPH,
         }
     }
@@ -86,6 +92,7 @@ pub enum Subject {
     Stone(Stone),
     Log(Box<Log>),
     Figure(Box<Figure>),
+    Mesh(Box<MeshFigure>),
     /// A figure of this size that is not traced. It has no shapes, so its posing is left to its painter: a
     /// million rigs are never held at once.
     FigureGlyph(f64),
@@ -102,7 +109,14 @@ impl Subject {
             Kind::Stone(stone) => Self::Stone(Stone::new(object, stone, camera, traced, &mut shapes)),
             Kind::Log(log) => Self::Log(Box::new(Log::new(object, log, camera, traced, &mut shapes))),
             Kind::Figure(figure) if traced => {
-                Self::Figure(Box::new(Figure::traced(object, figure, camera, &mut shapes)))
+                match figure.breed.species.model.as_ref().filter(|_| figure.breed.style.is_none()) {
+                    Some(body) => {
+                        let posed = MeshFigure::new(object, figure, body, camera, false);
+                        shapes.push(Shape::mesh(posed.posed()));
+                        Self::Mesh(posed.into())
+                    }
+                    None => Self::Figure(Box::new(Figure::traced(object, figure, camera, &mut shapes))),
+                }
             }
             Kind::Figure(_) => Self::FigureGlyph(object.size(camera.px_per_m)),
             Kind::Tree(tree) => Self::Tree(Tree::new(object, tree, camera, &mut shapes)),
@@ -132,11 +146,12 @@ fn trimmings(object: &Object, size: f64) -> f64 {
     let extent = |rect: Rect| f64::from(rect.min.abs().max(rect.max.abs()).max_element());
     match &object.kind {
         Kind::Stamp(stamp) => extent(stamp.rect),
+        Kind::Figure(figure) if figure.is_as_is() => 1.0,
         Kind::Figure(figure) => {
             let stamps = figure.breed.stamps.iter().map(|hung| extent(hung.stamp.rect.shift(hung.offset)));
             let sprites = figure.breed.species.glyph.sprites.iter().flat_map(|sprite| &sprite.frames);
             stamps.chain(sprites.map(|frame| extent(frame.rect))).fold(0.0, f64::max)
-                + (3.0 + size / 6.0).min(16.0)
+                + if figure.model().is_some() { 2.0 } else { (3.0 + size / 6.0).min(16.0) }
         }
         _ => 4.0,
     }
@@ -177,8 +192,10 @@ impl<'a> PreparedScene<'a> {
         };
         let reaches: Vec<Rect> = objects.par_iter().with_min_len(256).map(reach).collect();
         let canvas = Rect::new(glam::IVec2::ZERO, scene.size);
-        let most_reach = |object: &Object| {
-            if matches!(object.kind, Kind::Tree(_)) { tree::MAX_REACH } else { MAX_REACH }
+        let most_reach = |object: &Object| match &object.kind {
+            Kind::Tree(_) => tree::MAX_REACH,
+            Kind::Figure(figure) if figure.model().is_some() => MAX_MESH_REACH,
+            _ => MAX_REACH,
         };
         let far_flung = |(object, reach): (&Object, &Rect)| {
             reach.touches(canvas)
@@ -246,7 +263,7 @@ impl<'a> PreparedScene<'a> {
         let frame = self.camera.frame(object);
         let (view, size) = (camera.setting.view(&frame), object.size(camera.px_per_m));
         let (form, probes) = match &subject {
-            Subject::Tube(_) | Subject::Stamp => (0.0, Vec::new()),
+            Subject::Tube(_) | Subject::Mesh(_) | Subject::Stamp => (0.0, Vec::new()),
             Subject::Stone(stone) => (if stone.traced { 0.0 } else { size }, stone.probes()),
             Subject::Log(log) => (size / 4.0, log.probes()),
             Subject::Figure(figure) => (0.0, figure.probes()),
@@ -261,7 +278,7 @@ impl<'a> PreparedScene<'a> {
         let anchor = Rect::of_pixel(glam::IVec2::ZERO);
         let mut window = if shapes.is_empty() { anchor } else { bounds(&shapes, &view) };
         // A figure's pool of shadow and a plain style's shadow lie straight below, however far that is.
-        let pooled = matches!(object.kind, Kind::Figure(_))
+        let pooled = matches!(&object.kind, Kind::Figure(figure) if !figure.is_as_is())
             || matches!(&object.kind, Kind::Tube(tube) if tube.style.is_some());
         if let Some(ground) = frame.ground.filter(|&ground| pooled && ground > -MAX_REACH) {
             let flat = view
@@ -279,7 +296,8 @@ impl<'a> PreparedScene<'a> {
             subject,
             Subject::Stone(_) | Subject::Figure(_) | Subject::FigureGlyph(_) | Subject::Tree(_)
         );
-        let (id, coarse_shadow) = (index as u32 + 1, matches!(subject, Subject::Figure(_)));
+        let (id, coarse_shadow) =
+            (index as u32 + 1, pooled && matches!(subject, Subject::Figure(_) | Subject::Mesh(_)));
         (Body { id, frame, shapes, probes, window, whole, coarse_shadow, ..Body::default() }, subject)
     }
 }

@@ -33,7 +33,7 @@ impl Viewport {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ObjectInfo<'a> {
-    /// `tube`, `stone`, `log`, `figure`, `tree` or `stamp`.
+    /// `tube`, `stone`, `log`, `figure`, `tree`, `stamp` or `model`.
     pub kind: &'static str,
     /// Its anchor, in metres.
     pub at: [f64; 3],

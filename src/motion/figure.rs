@@ -5,7 +5,7 @@
 
 use super::herd::Herd;
 use super::route::{Lag, Route, Stand, heading_of};
-use super::{BLEND, Clock, Scale, whole_travel};
+use super::{BLEND, Clock, Scale, pose_travel};
 use crate::scene::{Behaviour, Command, Figure, Kind, Object};
 use crate::species::{Skeleton, Species};
 use glam::{DVec2, DVec3};
@@ -136,7 +136,7 @@ impl<'a> FigureAnimator<'a> {
             && pixels >= MIN_TRAVEL
             && (self.scale.stated || self.object.size_px.is_some())
         {
-            advance = whole_travel(pixels, period) / self.scale.px_per_m;
+            advance = pose_travel(&self.species.poses[pose], pixels, period) / self.scale.px_per_m;
         }
         let waits = advance > 0.0 || self.species.poses[pose].once;
         let wait = if waits { self.blend() } else { 0.0 };

@@ -8,7 +8,7 @@ mod stride;
 mod track;
 
 pub use route::Lag;
-pub use stride::{whole_travel, wholeness};
+pub use stride::{pose_travel, wholeness};
 
 use crate::scene::{Behaviour, Crowd, Figure, Kind, Motion, Object, Perspective, Row, Script};
 use figure::FigureAnimator;

@@ -23,6 +23,8 @@ pub enum EdgeRule {
     Figure,
     Glyph,
     Dot,
+    /// Two of these are not set off from each other, as they may be tiles or the walls of one house.
+    Model,
 }
 
 impl EdgeRule {
@@ -33,7 +35,8 @@ impl EdgeRule {
             (Subject::Tree(_) | Subject::Stamp, _) => Self::Plain,
             (Subject::Stone(_), _) => Self::Stone,
             (Subject::Tube(_) | Subject::Log(_), _) => Self::Wood,
-            (Subject::Figure(_), _) => Self::Figure,
+            (_, Kind::Figure(spec)) if spec.is_as_is() => Self::Model,
+            (Subject::Figure(_) | Subject::Mesh(_), _) => Self::Figure,
             (Subject::FigureGlyph(size), _) if *size < super::glyph::figure::DOT_UNDER => Self::Dot,
             (Subject::FigureGlyph(_), _) => Self::Glyph,
         }

@@ -11,6 +11,7 @@ mod hull;
 mod layer;
 mod line;
 mod log;
+mod mesh;
 
 mod plain;
 
@@ -26,7 +27,7 @@ pub use layer::{BLOCK, Dots, EdgeRule, Fringe, Layer, flag};
 pub use sprite::Mark;
 
 use crate::grid::Grid;
-use crate::model::{Figure, PreparedScene, Subject};
+use crate::model::{Figure, MeshFigure, PreparedScene, Subject};
 use crate::raster::{Aspect, Traced};
 use crate::scene::Kind;
 
@@ -61,11 +62,25 @@ fn object(context: &PaintContext, subject: &Subject) -> Sprite {
                 Some(style) => plain::paint(context, style, &plain::spans_of(posed)),
                 None => figure::paint(context, posed, spec),
             };
-            glyph::stamp::hang(context, posed, spec, sprite)
+            glyph::stamp::hang(context, spec, posed.height, |joint| posed.joint(joint), sprite)
         }
+        (Subject::Mesh(posed), Kind::Figure(spec)) => glyph::stamp::hang(
+            context,
+            spec,
+            posed.height,
+            |joint| posed.joint(joint),
+            mesh::paint(context, posed, spec),
+        ),
         (Subject::FigureGlyph(_), Kind::Figure(spec)) => {
-            let posed = Figure::glyph(context.object, spec, &context.prepared.camera.at(context.object.at));
-            glyph::stamp::hang(context, &posed, spec, glyph::figure::paint(context, &posed, spec))
+            let camera = &context.prepared.camera.at(context.object.at);
+            if let Some(body) = &spec.breed.species.model {
+                let posed = MeshFigure::new(context.object, spec, body, camera, true);
+                let sprite = glyph::mesh::paint(context, &posed, spec);
+                return glyph::stamp::hang(context, spec, posed.height, |joint| posed.joint(joint), sprite);
+            }
+            let posed = Figure::glyph(context.object, spec, camera);
+            let sprite = glyph::figure::paint(context, &posed, spec);
+            glyph::stamp::hang(context, spec, posed.height, |joint| posed.joint(joint), sprite)
         }
         (Subject::Tree(tree), Kind::Tree(spec)) => tree::paint(context, tree, spec),
         (Subject::Stamp, Kind::Stamp(stamp)) => glyph::stamp::paint(context, stamp),
@@ -79,6 +94,7 @@ fn shadow(context: &PaintContext, subject: &Subject) -> Grid<u16> {
         (_, Kind::Tube(spec)) if spec.style.is_some() => Grid::default(),
         (_, Kind::Figure(spec)) if spec.breed.style.is_some() => Grid::default(),
         (Subject::Figure(posed), Kind::Figure(spec)) => figure::cast_shadow(context, posed, spec),
+        (Subject::Mesh(posed), _) => mesh::cast_shadow(context, posed),
         (Subject::Tree(tree), _) => tree::shadow(context, tree),
         _ => context.footprint(),
     }

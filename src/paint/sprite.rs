@@ -34,6 +34,10 @@ impl<'a> PaintContext<'a> {
         }
     }
 
+    pub fn traced(&self) -> &Traced<'a> {
+        self.traced
+    }
+
     /// The pixels that the object claims.
     pub fn layer<T: Copy + Default>(&self, convert: impl Fn(Hit) -> T) -> Grid<T> {
         self.traced.layer(convert)

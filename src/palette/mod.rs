@@ -1,6 +1,7 @@
 //! Materials, their ramps, the hours, and palette files. A painted pixel is a material and a step, and only
 //! here does it get a colour.
 
+mod albedo;
 mod colour;
 mod file;
 mod haze;
@@ -11,7 +12,7 @@ mod mapping;
 mod materials;
 mod ramp;
 
-pub use colour::{Rgb, hex};
+pub use colour::{Rgb, hex, lab};
 pub use file::read_palette;
 pub use haze::{Extent, Haze};
 pub use hour::Hour;

@@ -46,19 +46,23 @@ impl Ramp {
     /// Reads a list of colours. The lit steps start at `first_lit`, or else two fifths of the way up.
     pub fn listed(node: &Node, first_lit: Option<u8>, tint: bool) -> Result<Self> {
         let steps: Vec<Rgb> = steps_of(node)?.iter().map(read_colour).collect::<Result<_>>()?;
-        let values: Vec<f32> = steps.iter().map(|&step| value(step)).collect();
         // Shifts of hue can put two steps a little out of order, and that is the artist's business.
-        if let Some(fall) = values.windows(2).position(|pair| pair[1] < pair[0] - 5.0) {
+        if let Some(fall) = steps.windows(2).position(|pair| value(pair[1]) < value(pair[0]) - 5.0) {
             return Err(node.list()?[fall + 1]
                 .error("this step is darker than the one before: list steps darkest first"));
         }
         let first_lit = first_lit.unwrap_or((steps.len() as u8 * 4 + 5) / 10).min(steps.len() as u8 - 1);
-        Ok(Self {
+        Ok(Self::of_steps(steps, first_lit, tint))
+    }
+
+    pub(super) fn of_steps(steps: Vec<Rgb>, first_lit: u8, tint: bool) -> Self {
+        let values: Vec<f32> = steps.iter().map(|&step| value(step)).collect();
+        Self {
             clouded: values.clone(),
             values,
             first_lit,
             colours: Colours::Listed { steps, tint, hours: Vec::new() },
-        })
+        }
     }
 
     /// Reads a table with `steps`, or with `values` and `chroma`.

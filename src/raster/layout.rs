@@ -74,6 +74,34 @@ pub const SUN_SLACK: f32 = 1.0;
 /// Set in `Solid::cuts` of a shape that only casts a shadow.
 pub const HIDDEN: u32 = 1 << 31;
 
+/// A mesh is skinned to this many parts of a pixel. On screen its vertices are then snapped to `SUBPIXEL` parts, which
+/// have `SNAP` bits fewer, and held within `MAX_SNAPPED` of those.
+pub const FINE: i32 = SUBPIXEL << SNAP;
+pub const SUBPIXEL: i32 = 256;
+pub const SNAP: u32 = 3;
+pub const MAX_SNAPPED: i32 = 1 << 24;
+/// In pixels: a mesh shows this far into the ground, so that what lies flat on it shows whatever the rounding.
+pub const GROUND_SLACK: f64 = 1.0 / 64.0;
+/// In pixels: a mesh shades only what is this far behind it, so that tiles side by side do not shade each other.
+pub const SHADOW_BIAS: f32 = 0.125;
+/// Triangles or boxes to a box, in the tree that rays to the sun go through.
+pub const BRANCHES: u32 = 8;
+/// To a pixel of a mesh. Samples of any further labels count only as covered.
+pub const MAX_FRAGMENTS: usize = 4;
+
+/// A pixel of a mesh as the painter gets it is a link to the next of its piece, a head whose low half is its samples,
+/// and three words for each fragment: its label over its samples, its mean normal, and its mean depth over its tone.
+pub mod fragment {
+    /// The shifts of the pixel's place in its piece.
+    pub const COLUMN: u32 = 16;
+    pub const ROW: u32 = 24;
+    /// Set above the normal of a pixel's last fragment.
+    pub const LAST: u32 = 1 << 30;
+    /// A tone is in eighths.
+    pub const TONE_BITS: u32 = 6;
+    pub const DEPTH_BIAS: u32 = 1 << 25;
+}
+
 /// A tile as it comes back from a device is a link to the next of its block, a head, perhaps its samples, and then
 /// each pixel that its body claims. The head's low half has a bit for each of those.
 pub mod packed {
@@ -111,6 +139,10 @@ pub enum Kind {
 #[cfg(feature = "gpu")]
 pub fn wgsl_constants() -> String {
     use super::shape::{DEPTH_UNITS, FOLD, MIN_RADIUS};
+    use crate::mesh::{Texel, paint};
+    // Four bits for each of a pixel's samples in row order, which hold its rank.
+    let ranks: u64 =
+        (0..).zip(SAMPLE_CELLS).map(|(rank, (column, row))| rank << (4 * (4 * row + column))).sum();
     let whole = [
         ("TILE", TILE as u32),
         ("LANES", LANES as u32),
@@ -129,6 +161,24 @@ pub fn wgsl_constants() -> String {
         ("MODE_SEEN", mode::SEEN),
         ("MODE_SAMPLES", mode::SAMPLES),
         ("MODE_CASTER", mode::CASTER),
+        ("FINE", FINE as u32),
+        ("SUBPIXEL", SUBPIXEL as u32),
+        ("SNAP", SNAP),
+        ("MAX_SNAPPED", MAX_SNAPPED as u32),
+        ("BRANCHES", BRANCHES),
+        ("MAX_FRAGMENTS", MAX_FRAGMENTS as u32),
+        ("FRAGMENT_COLUMN", fragment::COLUMN),
+        ("FRAGMENT_ROW", fragment::ROW),
+        ("FRAGMENT_LAST", fragment::LAST),
+        ("FRAGMENT_TONE_BITS", fragment::TONE_BITS),
+        ("FRAGMENT_DEPTH_BIAS", fragment::DEPTH_BIAS),
+        ("PAINT_MATERIAL", paint::MATERIAL),
+        ("ONE_SIDED", paint::ONE_SIDED),
+        ("HOLES", paint::HOLES),
+        ("MAP_SIDE", paint::MAP_SIDE),
+        ("HOLE", Texel::HOLE.0.into()),
+        ("SAMPLE_RANKS_0", ranks as u32),
+        ("SAMPLE_RANKS_1", (ranks >> 32) as u32),
         ("CONES", Kind::Cones as u32),
         ("STONES", Kind::Stones as u32),
     ];
@@ -142,6 +192,7 @@ pub fn wgsl_constants() -> String {
         ("RIM", RIM),
         ("ROUNDING", ROUNDING),
         ("SUN_SLACK", SUN_SLACK),
+        ("SHADOW_BIAS", SHADOW_BIAS),
         ("LINEAR_REACH", LINEAR_REACH),
         ("DEPTH_UNITS", DEPTH_UNITS as f32),
         ("MIN_RADIUS", MIN_RADIUS as f32),
@@ -329,6 +380,31 @@ records! {
     }
 
 
+
+    /// A mesh in one view: a piece of it, or all of it as the sun sees it.
+    struct MeshInstance {
+        /// How many vertices, triangles and squares come before its own in a dispatch, and then its own triangles.
+        firsts: [u32; 4],
+        /// A piece's first pixel, and its size. For the sun, `size` is the levels of its tree and the boxes under the top.
+        corner: [i32; 2],
+        size: [i32; 2],
+        /// In `meshes`.
+        starts: u32,
+        influences: u32,
+        triangles: u32,
+        maps: u32,
+        /// Its first in `bones`.
+        bones: u32,
+        /// In `scratch`: its vertices, and its samples or boxes.
+        skinned: u32,
+        samples: u32,
+        facing: i32,
+        mode: u32,
+        body: u32,
+        /// Its tiles' word in `links`. Its fragments have the next.
+        link: u32,
+        pad: u32,
+    }
 
     /// A point in a body's view axes that asks for sunlight.
     struct Probe {

@@ -4,6 +4,9 @@
 //! prepare ─→ bin ─→ trace ─→ shadow ─→ pack       trace      each body alone, so that painters see it whole
 //!    │        └───→ footprint ──│───────┘         footprint  each body's shadow on the ground
 //!    └─────→ sun_grid ──────────┘                 shadow     where other bodies keep the sun off
+//!
+//! skin ─→ triangles ─→ resolve ─→ shadow ─→ pack  for a mesh, and its shadow on the ground
+//!   └───→ mesh_shadow ──────────────┘
 //! ```
 //!
 //! Each stage is a file in `shaders/` and a file of the same name in `cpu/`, but for `pack`, which only shortens what
@@ -16,6 +19,7 @@ mod gpu;
 #[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "some of it is for the shaders"))]
 mod layout;
 mod pieces;
+mod posed;
 mod shape;
 mod solid;
 mod sun;
@@ -24,11 +28,12 @@ mod tests;
 mod traced;
 
 pub use buffers::RasterBuffers;
-pub use layout::CLAIM;
+pub use layout::{CLAIM, SAMPLE_BITS};
 pub use pieces::{Aspect, Piece, Windows};
+pub use posed::{MAX_MESH_REACH, Posed};
 pub use shape::*;
 pub use sun::SunAxes;
-pub use traced::{Hit, Traced};
+pub use traced::{Fragment, Hit, Traced};
 #[cfg(all(test, feature = "gpu"))]
 pub use {gpu::SHADERS, layout::layouts};
 
@@ -60,7 +65,7 @@ impl Default for Budget {
     }
 }
 
-/// What is to be drawn. The shapes of one body must be all cones or one stone.
+/// What is to be drawn. The shapes of one body must be all cones, one stone or one mesh.
 #[derive(Clone, Copy)]
 pub struct Work<'a> {
     pub setting: &'a Setting,
@@ -78,7 +83,7 @@ impl<'a> Work<'a> {
         std::iter::from_fn(move || {
             let (mut pixels, mut primitives) = (0, 0);
             let fits = rest.iter().take(budget.pieces).take_while(|piece| {
-                pixels += piece.pixels();
+                pixels += piece.pixels(self.bodies);
                 primitives += self.bodies[piece.body].shapes.len();
                 pixels <= budget.pixels && primitives <= budget.primitives
             });
@@ -102,6 +107,19 @@ pub fn shaded_probes(setting: &Setting, bodies: &[Body]) -> Vec<bool> {
         shaded.into_iter().map(|shaded| shaded != 0)
     };
     (0..bodies.len()).into_par_iter().with_min_len(256).flat_map_iter(of).collect()
+}
+
+/// Traces one small shape on this thread, for a painter that works from a shape of its own.
+pub fn trace_alone<T>(setting: &Setting, frame: Frame, shape: Shape, paint: impl FnOnce(&Traced) -> T) -> T {
+    thread_local!(static SPARE: std::cell::Cell<Scratch> = Default::default());
+    let (shapes, mut scratch) = (vec![shape], SPARE.take());
+    let window =
+        bounds(&shapes, &setting.view(&frame)).grow(2).intersect(crate::grid::Rect::default().grow(128));
+    let bodies = [Body { frame, shapes, window, shaded: Some(false), ..Body::default() }];
+    let piece = Piece { body: 0, aspect: Aspect::Seen, window, keep: window, whole: true };
+    let painted = paint(&scratch.trace(Level::new(), setting, &bodies, &piece, &Sunlight::default()));
+    SPARE.set(scratch);
+    painted
 }
 
 pub struct Rasterizer {
@@ -143,7 +161,12 @@ impl Rasterizer {
         match device {
             _ if work.pieces.is_empty() => return Ok(Duration::ZERO),
             #[cfg(feature = "gpu")]
-            Some(commands) => return self.session.draw(commands, work, self.budget, paint, take),
+            Some(commands) => {
+                // Meshes that are too large for a device are left to the twin, which draws the same samples.
+                if self.session.start(commands, work.bodies)? {
+                    return self.session.draw(commands, work, self.budget, paint, take);
+                }
+            }
             _ => {}
         }
         let (light, mut painting) = (Sunlight::new(work.setting, work.bodies), Duration::ZERO);

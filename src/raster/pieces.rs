@@ -5,8 +5,10 @@ use super::shape::{Body, Setting, bounds};
 use crate::grid::Rect;
 use glam::DAffine3;
 
-/// The side of the pieces of a body whose painter needs all of it, and of any other body.
+/// The side of the pieces of a body whose painter needs all of it, of a mesh, and of any other body. With its overlap, a
+/// mesh's is as large as a fragment's place can be.
 const WHOLE_PIECE: i32 = 1024;
+const MESH_PIECE: i32 = 256 - 2 * OVERLAP;
 const LOCAL_PIECE: i32 = 128;
 /// Pieces overlap by this much, so that a painter's rules see across the seam.
 const OVERLAP: i32 = 12;
@@ -31,9 +33,14 @@ pub struct Piece {
 }
 
 impl Piece {
-    /// No fewer than its tiles have.
-    pub(super) fn pixels(&self) -> usize {
-        self.window.grow(TILE / 2).area()
+    /// Whether its painter is given fragments.
+    pub(super) fn has_fragments(&self, bodies: &[Body]) -> bool {
+        self.aspect == Aspect::Seen && bodies[self.body].mesh().is_some()
+    }
+
+    /// No fewer than its tiles have. One with fragments counts for as many as take the same room.
+    pub(super) fn pixels(&self, bodies: &[Body]) -> usize {
+        self.window.grow(TILE / 2).area() * if self.has_fragments(bodies) { 5 } else { 1 }
     }
 }
 
@@ -63,19 +70,26 @@ impl Body {
 pub struct Windows {
     seen: Rect,
     shadow: Rect,
-    whole: bool,
+    side: i32,
 }
 
 impl Windows {
     pub fn of(setting: &Setting, body: &Body) -> Self {
         let shadow = setting.ground_view(&body.frame).map(|view| bounds(&body.shapes, &view));
-        Self { seen: body.window, shadow: shadow.unwrap_or_default(), whole: body.whole }
+        let side = if body.mesh().is_some() {
+            MESH_PIECE
+        } else if body.whole {
+            WHOLE_PIECE
+        } else {
+            LOCAL_PIECE
+        };
+        Self { seen: body.window, shadow: shadow.unwrap_or_default(), side }
     }
 
     /// Visits the pieces that touch a region, as those of the body at this index.
     #[inline]
     pub fn pieces(&self, body: usize, region: Rect, mut visit: impl FnMut(Piece)) {
-        let side = if self.whole { WHOLE_PIECE } else { LOCAL_PIECE };
+        let side = self.side;
         for (aspect, all) in [(Aspect::Seen, self.seen), (Aspect::Shadow, self.shadow)] {
             let mut piece = |keep: Rect| {
                 let window = keep.grow(OVERLAP).intersect(all);

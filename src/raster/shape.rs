@@ -1,12 +1,14 @@
-//! What the rasterizer is given: bodies made of round cones and cut superellipsoids.
+//! What the rasterizer is given: bodies made of round cones, cut superellipsoids and meshes.
 //!
 //! A body's *local* axes are the world's after the camera's azimuth (x right, y away, z up), measured in
 //! pixels from its anchor. Its *view* axes are the screen's (x right, y down, z toward the viewer),
 //! measured from the corner of the anchor's pixel.
 
+use super::posed::Posed;
 use crate::digest::Key;
 use crate::grid::Rect;
 use glam::{DAffine3, DMat3, DVec2, DVec3, IVec2, Vec2, dvec3};
+use std::sync::Arc;
 
 /// Depths are compared as whole numbers of this many to the pixel, so that panning cannot reorder them.
 pub const DEPTH_UNITS: f64 = 256.0;
@@ -126,6 +128,12 @@ pub struct Body {
     pub shaded: Option<bool>,
 }
 
+impl Body {
+    pub fn mesh(&self) -> Option<&Arc<Posed>> {
+        if let Form::Mesh(posed) = &self.shapes.first()?.form { Some(posed) } else { None }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Shape {
     pub form: Form,
@@ -138,6 +146,8 @@ pub struct Shape {
 pub enum Form {
     Cone(Cone),
     Stone(Box<Stone>),
+    /// It takes no cuts.
+    Mesh(Arc<Posed>),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -217,6 +227,10 @@ impl Shape {
         Self { form: Form::Cone(cone), cuts: Vec::new(), visible: true }
     }
 
+    pub fn mesh(posed: Posed) -> Self {
+        Self { form: Form::Mesh(posed.into()), cuts: Vec::new(), visible: true }
+    }
+
     /// An upper bound on `direction`·p over the uncut shape, given the direction's length.
     #[inline]
     pub fn reach(&self, direction: DVec3, length: f64) -> f64 {
@@ -230,12 +244,15 @@ impl Shape {
                 let DAffine3 { matrix3, translation } = stone.local_from_unit;
                 direction.dot(translation) + (matrix3.transpose() * direction).length() * stone.bound
             }
+            Form::Mesh(posed) => posed.mesh.reach(&posed.bones, direction),
         }
     }
 
-    /// The corners of a box that holds the shape in a view's x and y.
+    /// The corners of a box that holds the shape in a view's x and y. For a mesh it is slow, and fits exactly.
     pub fn extent(&self, view: &DAffine3) -> (DVec2, DVec2) {
-        Ruler::new(view).extent(self)
+        let Form::Mesh(posed) = &self.form else { return Ruler::new(view).extent(self) };
+        let points = posed.points().map(|point| view.transform_point3(point).truncate());
+        points.fold((DVec2::MAX, DVec2::MIN), |(min, max), at| (min.min(at), max.max(at)))
     }
 }
 

@@ -17,6 +17,7 @@ impl Shape {
         match &self.form {
             Form::Cone(cone) => cone.ends[0].centre,
             Form::Stone(stone) => stone.local_from_unit.translation,
+            Form::Mesh(_) => DVec3::ZERO,
         }
     }
 
@@ -26,6 +27,7 @@ impl Shape {
         match &self.form {
             Form::Cone(cone) => stretched(cone, normal, cone.squash),
             Form::Stone(stone) => stone.local_from_unit.matrix3.transpose() * normal,
+            Form::Mesh(_) => normal,
         }
     }
 
@@ -51,6 +53,7 @@ impl Shape {
                 (round, column(b.centre - a.centre), a.radius, b.radius - a.radius)
             }
             Form::Stone(stone) => (stone.local_from_unit.matrix3.inverse(), DVec3::ZERO, stone.bound, 0.0),
+            Form::Mesh(_) => unreachable!("a mesh is skinned, and not prepared"),
         };
         let (up, row) =
             (self.round_normal(DVec3::Z), |xyz: DVec3, w: f64| xyz.extend(w).as_vec4().to_array());

@@ -1,10 +1,11 @@
 //! Reads a back end's tiles as pixels.
 
 use super::cpu::{Tile, TileHits};
-use super::layout::{Footprint, LANES, NORMAL_UNIT, TILE, packed};
+use super::layout::{Footprint, LANES, NORMAL_UNIT, TILE, fragment, packed};
 use super::pieces::Piece;
 use super::shape::{Body, DEPTH_UNITS};
 use crate::grid::Grid;
+use crate::mesh::paint;
 use glam::{IVec2, Vec3, ivec2};
 
 /// A pixel that a body claims.
@@ -29,6 +30,37 @@ impl Hit {
     }
 }
 
+/// The samples of one pixel that show one part, shell and material of a mesh.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Fragment {
+    pub samples: u16,
+    pub part: u8,
+    pub shell: u8,
+    pub material: u8,
+    /// These are means over its samples. The first is a `Texel`'s, in eighths, and the others are as in a `Hit`.
+    pub tone: u8,
+    pub z: f32,
+    pub normal: Vec3,
+}
+
+impl Fragment {
+    #[inline]
+    fn new([head, normal, last]: [u32; 3]) -> Self {
+        let depth = (last >> fragment::TONE_BITS).wrapping_sub(fragment::DEPTH_BIAS) as i32;
+        let (Hit { z, normal, .. }, paint) =
+            (Hit::new(0, depth, normal, false), head >> 16 << paint::MATERIAL);
+        Self {
+            samples: head as u16,
+            part: (paint >> paint::PART) as u8,
+            shell: ((paint >> paint::SHELL) % paint::MAX_SHELLS) as u8,
+            material: paint as u8 >> paint::MATERIAL,
+            tone: (last % (1 << fragment::TONE_BITS)) as u8,
+            z,
+            normal,
+        }
+    }
+}
+
 pub(super) enum Tiles<'a> {
     Seen(&'a [Tile], &'a [TileHits]),
     Shadow(&'a [Tile], &'a [Footprint]),
@@ -44,6 +76,8 @@ pub struct Traced<'a> {
     /// Not 0 for each probe that a ray found to be in shade.
     pub(super) probes: &'a [u32],
     pub(super) tiles: Tiles<'a>,
+    /// Of a mesh that is seen: the link to its first pixel's record, and all the records.
+    pub(super) fragments: (u32, &'a [u32]),
 }
 
 /// Visits each lane whose bit is set, and its pixel in the tile with this corner.
@@ -56,6 +90,12 @@ fn lanes(corner: IVec2, mut bits: u32, mut visit: impl FnMut(usize, IVec2)) {
     }
 }
 
+/// The words from each record of a list on. A link is one more than where a record starts, and is its first word.
+fn linked(link: u32, words: &[u32]) -> impl Iterator<Item = &[u32]> {
+    let at = move |link: u32| (link as usize).checked_sub(1).map(|start| &words[start..]);
+    std::iter::successors(at(link), move |record| at(record[0]))
+}
+
 /// Each packed tile's corner, its head, and the words after that.
 fn records<'a>(
     corners: &'a [IVec2],
@@ -63,8 +103,7 @@ fn records<'a>(
     words: &'a [u32],
 ) -> impl Iterator<Item = (IVec2, u32, &'a [u32])> {
     corners.iter().zip(links).flat_map(move |(&corner, &link)| {
-        let at = |link: u32| (link as usize).checked_sub(1).map(|start| &words[start..]);
-        std::iter::successors(at(link), move |record| at(record[0])).map(move |record| {
+        linked(link, words).map(move |record| {
             let square =
                 ivec2((record[1] >> packed::COLUMN & 63) as i32, (record[1] >> packed::ROW & 63) as i32);
             (corner + square * TILE, record[1], &record[2..])
@@ -111,6 +150,22 @@ impl Traced<'_> {
             }
             Tiles::Shadow(..) => {}
         }
+    }
+
+    /// Each pixel that a mesh touches, in no fixed order, with its samples and its fragments.
+    #[inline]
+    pub fn fragments(&self) -> impl Iterator<Item = (IVec2, u16, impl Iterator<Item = Fragment>)> {
+        linked(self.fragments.0, self.fragments.1).map(|record| {
+            let place =
+                ivec2((record[1] >> fragment::COLUMN & 255) as i32, (record[1] >> fragment::ROW) as i32);
+            let rest = record[2..].as_chunks::<3>().0;
+            let count = 1 + rest.iter().take_while(|own| own[1] & fragment::LAST == 0).count();
+            (
+                self.piece.window.min + place,
+                record[1] as u16,
+                rest[..count].iter().map(|&own| Fragment::new(own)),
+            )
+        })
     }
 
     /// The samples of each pixel that lie on the body, or in its shadow. Where only claims were asked for, a pixel

@@ -95,9 +95,9 @@ pub struct Legend {
 pub struct LegendObject {
     /// Ids count from 1.
     pub id: u32,
-    /// `tube`, `stone`, `log`, `figure`, `tree` or `stamp`.
+    /// `tube`, `stone`, `log`, `figure`, `tree`, `stamp` or `model`.
     pub kind: &'static str,
-    /// A figure's species.
+    /// A figure's species, or a model's name.
     pub species: Option<String>,
     /// The size that picked its painter.
     pub size_px: f64,

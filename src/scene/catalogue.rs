@@ -4,7 +4,7 @@ use super::{Breed, HungStamp, Plain, Style, spec};
 use crate::error::Result;
 use crate::input::{Data, Node, Source, Table, unknown};
 use crate::palette::{Ink, MaterialId, Materials, Scale};
-use crate::species::{self, Family, Skeleton, Species};
+use crate::species::{self, Choices, Family, Skeleton, Species};
 use crate::stamp::{self, Stamp};
 use glam::{DAffine3, DVec2};
 use std::collections::HashMap;
@@ -13,13 +13,15 @@ use std::sync::{Arc, OnceLock};
 pub struct Catalogue {
     pub materials: Materials,
     pub loaded: Arc<Loaded>,
+    /// On the models that it has loaded.
+    pub remarks: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Loaded {
     families: HashMap<String, Arc<LoadedFamily>>,
-    /// By file and variant, as they are before any entry's own keys.
-    breeds: HashMap<(String, Option<usize>), Arc<Breed>>,
+    /// By file, variant and a model's choices, as they are before any entry's other keys.
+    breeds: HashMap<(String, Option<usize>, String), Arc<Breed>>,
     /// By the text that names or draws them.
     stamps: HashMap<String, Arc<Stamp<Ink>>>,
 }
@@ -58,7 +60,7 @@ impl LoadedFamily {
 
 impl Catalogue {
     pub fn new(materials: Materials) -> Self {
-        Self { materials, loaded: Arc::default() }
+        Self { materials, loaded: Arc::default(), remarks: Vec::new() }
     }
 
     /// Any material by name, with those of the built-in species, such as `bear.muzzle`.
@@ -67,7 +69,7 @@ impl Catalogue {
             .iter()
             .find(|known| name.split_once('.').is_some_and(|(stem, _)| stem == known.0));
         if let Some((owner, _)) = owner {
-            self.plain_breed(&Node::argument(owner), None)?;
+            self.plain_breed(&Node::argument(owner), None, Choices::default())?;
         }
         self.materials.find(name, scale)
     }
@@ -142,23 +144,36 @@ impl Catalogue {
         Ok(Arc::make_mut(&mut self.loaded).stamps.entry(text.to_owned()).or_insert(stamp).clone())
     }
 
-    fn plain_breed(&mut self, species: &Node, variant: Option<&Node>) -> Result<Arc<Breed>> {
-        let name = species.text()?.to_owned();
+    fn plain_breed(
+        &mut self,
+        species: &Node,
+        variant: Option<&Node>,
+        choices: Choices,
+    ) -> Result<Arc<Breed>> {
+        let name = format!("{}{}", if choices.as_is { "model " } else { "" }, species.text()?);
         if !self.loaded.families.contains_key(&name) {
-            Arc::make_mut(&mut self.loaded).families.insert(name.clone(), LoadedFamily::load(species)?);
+            let of_model = || {
+                Ok(LoadedFamily { family: Family::of_model(species), measured: vec![OnceLock::new()] }.into())
+            };
+            let family = if choices.as_is { of_model() } else { LoadedFamily::load(species) };
+            Arc::make_mut(&mut self.loaded).families.insert(name.clone(), family?);
         }
-        let loaded = &self.loaded.families[&name];
-        let variant =
-            variant.map(|node| node.among("variant", loaded.family.variant_names()?)).transpose()?;
-        if let Some(breed) = self.loaded.breeds.get(&(name.clone(), variant)) {
+        let LoadedFamily { family, measured } = &*self.loaded.families[&name];
+        let variant = variant.map(|node| node.among("variant", family.variant_names()?)).transpose()?;
+        let chosen = || choices.faces.into_iter().chain(choices.hide);
+        if let Some(node) = chosen().next().filter(|_| !family.is_model()) {
+            return Err(node.error(format!("`faces` and `hide` go with a model, and `{name}` is none")));
+        }
+        let key = (name, variant, chosen().map(|node| Ok(node.word()? + "\0")).collect::<Result<String>>()?);
+        if let Some(breed) = self.loaded.breeds.get(&key) {
             return Ok(breed.clone());
         }
-        let LoadedFamily { family, measured } = &**loaded;
-        let read = || {
-            variant.map_or_else(|| Ok(family.plain.clone()), |index| family.variant(index)).map(Measured::new)
+        let read = || family.species(variant, choices).map(Measured::new);
+        let Measured { species, reach, extent } = match key.2.is_empty() {
+            true => measured[variant.map_or(0, |index| index + 1)].get_or_init(read).clone()?,
+            false => read()?,
         };
-        let Measured { species, reach, extent } =
-            measured[variant.map_or(0, |index| index + 1)].get_or_init(read).clone()?;
+        species.model.iter().flat_map(|body| &body.remarks).for_each(|text| self.remark(text.clone()));
         let usual = species
             .materials
             .iter()
@@ -177,12 +192,37 @@ impl Catalogue {
         }
         let breed =
             Breed { species, coats, props: Vec::new(), stamps: Vec::new(), style: None, reach, extent };
-        Ok(Arc::make_mut(&mut self.loaded).breeds.entry((name, variant)).or_insert(Arc::new(breed)).clone())
+        Ok(Arc::make_mut(&mut self.loaded).breeds.entry(key).or_insert(Arc::new(breed)).clone())
+    }
+
+    fn remark(&mut self, text: String) {
+        if !self.remarks.contains(&text) {
+            self.remarks.push(text);
+        }
+    }
+
+    /// For an entry that leaves a model at the size that its file has.
+    pub fn remark_on_units(&mut self, table: &Table, file: &Node, species: &Species) -> Result<()> {
+        let is_sized = ["height", "scale", "size_px"].iter().any(|key| table.get(key).is_some());
+        if let Some(text) = species.remark_on_units(file.text()?).filter(|_| !is_sized) {
+            self.remark(text);
+        }
+        Ok(())
+    }
+
+    /// The breed of a `[[model]]`.
+    pub fn model(&mut self, table: &Table, file: &Node) -> Result<Arc<Breed>> {
+        self.plain_breed(
+            file,
+            None,
+            Choices { hide: table.each("hide"), faces: table.get("faces"), as_is: true },
+        )
     }
 
     /// A species with the props, stamps and style that a figure's entry gives it.
     pub fn breed(&mut self, table: &Table, species: &Node, variant: Option<&Node>) -> Result<Arc<Breed>> {
-        let mut breed = self.plain_breed(species, variant)?;
+        let choices = Choices { hide: table.each("hide"), faces: table.get("faces"), as_is: false };
+        let mut breed = self.plain_breed(species, variant, choices)?;
         let species = breed.species.clone();
         for node in table.each("props") {
             node.among("prop", species.props().into_iter())?;
@@ -219,6 +259,12 @@ impl Catalogue {
 
 impl Measured {
     fn new(whole: Species) -> Self {
+        if let Some(body) = &whole.model {
+            let build = whole.build.length.max(whole.build.girth).max(whole.build.head).max(1.0);
+            let (reach, extent) =
+                (body.reach * build * (1.4 + whole.head.growth), (body.bounds[0].x, body.bounds[1].x));
+            return Self { reach, extent, species: Arc::new(whole) };
+        }
         let species = &whole;
         let (mut reach, mut extent) = (0.0_f64, (0.0_f64, 0.0_f64));
         for (index, pose) in species.poses.iter().enumerate() {

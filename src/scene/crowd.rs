@@ -31,7 +31,13 @@ impl Crowd {
         let rank = (object.seed.of("height").unit() * self.builds).floor();
         let [length, girth] = SPREAD.map(|step| 2.0 * (0.5 + rank * step).fract() - 1.0);
         let vary = (figure.vary * 10.0).round() / 10.0;
-        figure.breed.species.individual(vary, [(2.0 * rank + 1.0) / self.builds - 1.0, length, girth])
+        let species = &figure.breed.species;
+        let (height, build) =
+            species.individual(vary, [(2.0 * rank + 1.0) / self.builds - 1.0, length, girth]);
+        // What is left of its own height once its individual's is taken out is the `height` that it was given.
+        let given =
+            figure.height / species.individual(figure.vary, [object.seed.of("height").signed(), 0.0, 0.0]).0;
+        (height * f64::from(given as f32), build)
     }
 
     /// Sizes that differ from one figure to the next are rounded to whole pixels.
@@ -42,6 +48,9 @@ impl Crowd {
     /// An object as it is drawn. `px_per_m` is the scale where it stands, if that differs from place to place.
     pub fn drawn(&self, object: &Object, px_per_m: Option<f64>) -> Object {
         let Kind::Figure(figure) = &object.kind else { return object.clone() };
+        if figure.is_as_is() {
+            return object.clone();
+        }
         let nearest = |share: f64, steps: f64| (share * steps + HALF).floor();
         let heading =
             nearest(object.heading / 360.0, self.headings).rem_euclid(self.headings) * 360.0 / self.headings;

@@ -33,17 +33,12 @@ impl Scene {
             self.objects.push(kinds::tube(node, catalogue)?);
         }
         let mut piled = Vec::new();
-        for (list, kind) in EntryKind::ALL {
-            for (node, by_place) in self.seeded(file, list, &mut entries) {
-                let table = node.table(kind.keys()[0])?;
-                let (seed, at) = (kinds::seed(&table, by_place)?, table.point("at")?);
-                piled.extend(table.flag("pile")?.then_some(self.objects.len()));
-                let recipe = kinds::recipe(kind, Keys { table, scattered: false }, seed, catalogue)?;
-                self.objects.push(Object { at, ..recipe(seed) });
-                self.name_and_animate(&table, self.objects.len() - 1, &mut entries)?;
-            }
+        let [kinds @ .., models] = EntryKind::ALL;
+        for kind in kinds {
+            self.read_list(file, kind, catalogue, &mut entries, &mut piled)?;
         }
-        let mut total = self.objects.len() + file.each("bvh").len() + file.each("stamp").len();
+        let mut total = self.objects.len()
+            + ["bvh", "stamp", "model"].map(|list| file.each(list).len()).iter().sum::<usize>();
         let (regions, mut scatters) = (self.regions.clone(), Vec::new());
         for (node, by_place) in self.seeded(file, "scatter", &mut entries) {
             let scatter = Scatter::read(node, by_place, &regions, catalogue)?;
@@ -60,7 +55,11 @@ impl Scene {
                 .error(format!("this scene has {total} objects, and the limit is {MAX_OBJECTS}")));
         }
         if !piled.is_empty() || !scatters.is_empty() {
-            self.place(&piled, &scatters, file, &mut entries)?;
+            // Scatters keep clear of the models, which then give up their places in the list.
+            let (start, mut aside) = (self.objects.len(), Entries::default());
+            self.read_list(file, models, catalogue, &mut aside, &mut Vec::new())?;
+            let standing = self.objects.split_off(start);
+            self.place(&piled, &scatters, &standing, file, &mut entries)?;
         }
         for (node, by_place) in self.seeded(file, "table", &mut entries) {
             let loaded = table::read(node, by_place, MAX_OBJECTS - total, catalogue)?;
@@ -80,8 +79,30 @@ impl Scene {
         for node in file.each("stamp") {
             self.objects.push(kinds::stamp(node, catalogue)?);
         }
+        self.read_list(file, models, catalogue, &mut entries, &mut piled)?;
+        entries.remarks.append(&mut catalogue.remarks);
         entries.objects = first..self.objects.len();
         self.roster.check_room(entries.objects.len()).map(|()| entries)
+    }
+
+    /// Appends the objects that are written out one by one under a key, and notes those that are to be piled.
+    fn read_list(
+        &mut self,
+        file: &Table,
+        (list, kind): (&'static str, EntryKind),
+        catalogue: &mut Catalogue,
+        entries: &mut Entries,
+        piled: &mut Vec<usize>,
+    ) -> Result<()> {
+        for (node, by_place) in self.seeded(file, list, entries) {
+            let table = node.table(kind.keys()[0])?;
+            let (seed, at) = (kinds::seed(&table, by_place)?, table.point("at")?);
+            piled.extend(table.flag("pile")?.then_some(self.objects.len()));
+            let recipe = kinds::recipe(kind, Keys { table, scattered: false }, seed, catalogue)?;
+            self.objects.push(Object { at, ..recipe(seed) });
+            self.name_and_animate(&table, self.objects.len() - 1, entries)?;
+        }
+        Ok(())
     }
 
     /// A list's entries, each with the seed of its place after all that the list has had.
@@ -117,6 +138,7 @@ impl Scene {
         &mut self,
         piled: &[usize],
         scatters: &[Scatter],
+        models: &[Object],
         file: &Table,
         entries: &mut Entries,
     ) -> Result<()> {
@@ -141,7 +163,7 @@ impl Scene {
         for (scatter, node) in scatters.iter().zip(file.each("scatter")) {
             let first = self.objects.len();
             let middle = scatter.area.map_or(DVec2::ZERO, |[min, max]| min.midpoint(max));
-            scatter.place(&mut self.objects, scale_at(middle))?;
+            scatter.place(&mut self.objects, models, scale_at(middle))?;
             self.name_and_animate(&node.unchecked_table(&spec::SCATTERED_FIGURES)?, first, entries)?;
         }
         Ok(())

@@ -22,12 +22,18 @@ pub enum EntryKind {
     Log,
     Figure,
     Tree,
+    Model,
 }
 
 impl EntryKind {
-    /// In order of id.
-    pub const ALL: [(&str, Self); 4] =
-        [("stone", Self::Stone), ("log", Self::Log), ("figure", Self::Figure), ("tree", Self::Tree)];
+    /// In order of id, though models have theirs after all other objects.
+    pub const ALL: [(&str, Self); 5] = [
+        ("stone", Self::Stone),
+        ("log", Self::Log),
+        ("figure", Self::Figure),
+        ("tree", Self::Tree),
+        ("model", Self::Model),
+    ];
 
     /// The keys of one such object, and those of a scatter of them.
     pub fn keys(self) -> [&'static TableDef; 2] {
@@ -36,6 +42,7 @@ impl EntryKind {
             Self::Log => [&spec::LOG, &spec::SCATTERED_LOGS],
             Self::Figure => [&spec::FIGURE, &spec::SCATTERED_FIGURES],
             Self::Tree => [&spec::TREE, &spec::SCATTERED_TREES],
+            Self::Model => [&spec::MODEL, &spec::SCATTERED_MODELS],
         }
     }
 }
@@ -55,6 +62,7 @@ pub fn recipe(kind_of: EntryKind, keys: Keys, seed: Seed, catalogue: &mut Catalo
         EntryKind::Log => log(keys, catalogue)?,
         EntryKind::Figure => figure(keys, catalogue)?,
         EntryKind::Tree => tree(keys, catalogue)?,
+        EntryKind::Model => model(keys, catalogue)?,
     };
     let herd = seed.of("herd").between(0.0, 360.0);
     let (heading, spread) = match (keys.given("heading")?, keys.scattered, kind_of) {
@@ -174,6 +182,7 @@ fn figure(keys: Keys, catalogue: &mut Catalogue) -> Result<Maker> {
         for variant in keys.options("variant")? {
             let breed = catalogue.breed(&keys.table, species, variant)?;
             let own = &breed.species;
+            catalogue.remark_on_units(&keys.table, species, own)?;
             let pose = |node: &Node| pose(own, node);
             let coat = |node: &Node| node.among("coat", own.coat_names());
             let usual = own.first_gait().filter(|_| keys.table.get("path").is_some()).unwrap_or(0);
@@ -183,12 +192,14 @@ fn figure(keys: Keys, catalogue: &mut Catalogue) -> Result<Maker> {
         }
     }
     let phase = keys.given("phase")?.unwrap_or(Spread::even(0.0, if keys.scattered { 1.0 } else { 0.0 }));
-    let vary = keys.number("vary")?;
+    let (vary, given_height) = (keys.number("vary")?, keys.given("height")?);
     Ok(Box::new(move |seed| {
         let (breed, poses, coats) = breeds.draw(seed.of("species"));
         let (species, vary) = (&breed.species, vary.draw(seed.of("vary")));
         let (height, build) =
             species.individual(vary, ["height", "length", "girth"].map(|name| seed.of(name).signed()));
+        let height = given_height
+            .map_or(height, |given| given.draw(seed.of("given height")) * height / species.height);
         let mut luck = seed.of("born").unit() / vary;
         let born_with = species.coats.iter().position(|coat| {
             luck -= coat.share;
@@ -203,6 +214,41 @@ fn figure(keys: Keys, catalogue: &mut Catalogue) -> Result<Maker> {
             height,
             build,
             coat: coats.draw(seed.of("coat")).unwrap_or(born_with.map_or(0, |coat| coat + 1)),
+            posed: None,
+        })
+    }))
+}
+
+/// A model is a figure of a species that has no cheats and no gaits.
+fn model(keys: Keys, catalogue: &mut Catalogue) -> Result<Maker> {
+    if let Some(second) =
+        ["size_px", "height", "scale"].into_iter().filter_map(|key| keys.table.get(key)).nth(1)
+    {
+        return Err(second.error("give only one of `size_px`, `height` and `scale`"));
+    }
+    if let Some(phase) = keys.table.get("phase").filter(|_| keys.table.get("pose").is_none()) {
+        return Err(phase.error("`phase` goes with a `pose`"));
+    }
+    let breeds = keys.choice("file", |file| {
+        let file = file.map_or_else(|| keys.table.need("file"), Ok)?;
+        let breed = catalogue.model(&keys.table, file)?;
+        catalogue.remark_on_units(&keys.table, file, &breed.species)?;
+        let poses = keys.choice("pose", |node| node.map_or(Ok(0), |node| pose(&breed.species, node)))?;
+        Ok((breed, poses))
+    })?;
+    let phase = keys.given("phase")?.unwrap_or(Spread::even(0.0, f64::from(keys.scattered)));
+    let (height, scale) = (keys.given("height")?, keys.given("scale")?.unwrap_or(Spread::fixed(1.0)));
+    Ok(Box::new(move |seed| {
+        let (breed, poses) = breeds.draw(seed.of("file"));
+        let scaled = || breed.species.height * scale.draw(seed.of("scale"));
+        Kind::Figure(Figure {
+            breed: breed.clone(),
+            pose: *poses.draw(seed.of("pose")),
+            phase: phase.draw(seed.of("phase")),
+            vary: 0.0,
+            height: height.map_or_else(scaled, |height| height.draw(seed.of("height"))),
+            build: breed.species.build,
+            coat: 0,
             posed: None,
         })
     }))

@@ -158,7 +158,7 @@ impl Scene {
         SceneBuilder::new()
     }
 
-    /// Reads a scene file: JSON if its name ends in `.json`, else TOML. A `.bvh` file is a scene of that figure.
+    /// Reads a scene file: JSON if its name ends in `.json`, else TOML. A `.bvh` file or a model is a scene of that alone.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Self::load_with(path, &Overrides::default())
     }
@@ -173,7 +173,29 @@ impl Scene {
                 .bvh(spec::Bvh::new(path));
             return read::scene(builder.to_data().into_node(""), &path.display().to_string(), overrides);
         }
+        if crate::mesh::is_model_name(path) {
+            return Self::of_model(path, overrides);
+        }
         Self::read(&Source::read(path)?, overrides)
+    }
+
+    /// One that moves is a figure that plays its poses on the spot, and any other is as its file has it.
+    fn of_model(path: &Path, overrides: &Overrides) -> Result<Self> {
+        const SIZE: f64 = 96.0;
+        let species = crate::species::Family::of_model(&path.to_data().into_node(""))
+            .species(None, Default::default())?;
+        let builder = Self::builder()
+            .canvas(spec::Canvas::new().size([160, 144]))
+            .camera(spec::Camera::new().elevation(30.0))
+            .sun(spec::Sun::new().azimuth(230.0).elevation(55.0));
+        let builder = match species.model.is_some_and(|body| body.is_creature()) {
+            true => builder.figure(spec::Figure::new(path).heading(325.0).size_px(SIZE).travel(false)),
+            false => builder.model(spec::Model::new(path).heading(305.0).size_px(SIZE)),
+        };
+        let mut scene = read::scene(builder.to_data().into_node(""), &path.display().to_string(), overrides)?;
+        let px_per_m = *scene.camera.px_per_m.as_ref().unwrap_or(&scene.objects[0].scale(1.0));
+        scene.objects[0].lift_clear(px_per_m);
+        Ok(scene)
     }
 
     fn read(source: &Arc<Source>, overrides: &Overrides) -> Result<Self> {
@@ -199,11 +221,11 @@ impl Scene {
 
     /// A copy of its materials and files, for a change to add to.
     fn catalogue(&self) -> Catalogue {
-        Catalogue { materials: self.materials.clone(), loaded: self.loaded.clone() }
+        Catalogue { materials: self.materials.clone(), loaded: self.loaded.clone(), remarks: Vec::new() }
     }
 
     /// Takes a catalogue for its own, and mixes the palette again if that has more to colour or it is `stale`.
-    fn adopt(&mut self, Catalogue { mut materials, loaded }: Catalogue, stale: bool) -> Result<()> {
+    fn adopt(&mut self, Catalogue { mut materials, loaded, .. }: Catalogue, stale: bool) -> Result<()> {
         self.list_hazed(&mut materials);
         materials.ground = self.ground.material;
         if stale || materials.list.len() != self.materials.list.len() || materials.haze != self.materials.haze

@@ -3,7 +3,7 @@
 use super::{Crown, End, Shadow, Style};
 use crate::palette::{Ink, MaterialId};
 use crate::random::Seed;
-use crate::species::{Build, Skeleton, Species};
+use crate::species::{Build, ModelBody, Skeleton, Species};
 use crate::stamp::Stamp;
 use glam::{DVec3, IVec2};
 use std::sync::Arc;
@@ -129,6 +129,15 @@ pub struct Plain {
 }
 
 impl Figure {
+    pub fn model(&self) -> Option<&ModelBody> {
+        self.breed.species.model.as_deref()
+    }
+
+    /// Whether it is a `[[model]]`.
+    pub fn is_as_is(&self) -> bool {
+        self.model().is_some_and(|body| body.as_is)
+    }
+
     pub fn skeleton(&self) -> Skeleton {
         let species = &self.breed.species;
         let own = || Skeleton::new(species, self.build, &species.poses[self.pose], self.phase);
@@ -182,13 +191,23 @@ impl Object {
     }
 
     pub fn kind_name(&self) -> &'static str {
-        match self.kind {
+        match &self.kind {
             Kind::Tube(_) => "tube",
             Kind::Stone(_) => "stone",
             Kind::Log(_) => "log",
+            Kind::Figure(figure) if figure.is_as_is() => "model",
             Kind::Figure(_) => "figure",
             Kind::Tree(_) => "tree",
             Kind::Stamp(_) => "stamp",
+        }
+    }
+
+    /// Lifts a model that reaches below its origin, as a fish may, until all of it is above the ground.
+    pub fn lift_clear(&mut self, px_per_m: f64) {
+        if let Kind::Figure(figure) = &self.kind
+            && let Some(body) = figure.model().filter(|body| body.bounds[0].z < -0.03)
+        {
+            self.at.z = -body.bounds[0].z * figure.height * self.scale(px_per_m) / px_per_m;
         }
     }
 

@@ -88,8 +88,8 @@ impl<'a> Scatter<'a> {
             })
     }
 
-    /// Adds the individuals to `objects`, clear of those already there.
-    pub fn place(&self, objects: &mut Vec<Object>, px_per_m: f64) -> Result<()> {
+    /// Adds the individuals to `objects`, clear of those already there and of `others`.
+    pub fn place(&self, objects: &mut Vec<Object>, others: &[Object], px_per_m: f64) -> Result<()> {
         let first = objects.len();
         objects.par_extend(
             (0..self.count as u32).into_par_iter().map(|index| (self.recipe)(self.seed.at(index))),
@@ -130,8 +130,8 @@ impl<'a> Scatter<'a> {
         let trial = Trial { count: self.count, area, spacing: self.spacing, darts: darts_left };
         if !self.pile && trial.is_needed() {
             let ranked = |rank: usize| footing(&own[order.get(rank)?.1 as usize]);
-            if let Some(fit) =
-                trial.jam(ranked, earlier.iter().filter_map(footing), |seed| self.dart(area, seed))
+            if let Some(fit) = trial
+                .jam(ranked, earlier.iter().chain(others).filter_map(footing), |seed| self.dart(area, seed))
             {
                 return Err(crowded(format!("about {fit} would")));
             }
@@ -140,7 +140,7 @@ impl<'a> Scatter<'a> {
 
         let mut neighbours =
             Neighbours::new(area, self.count, (cover / self.count as f64).sqrt(), self.spacing);
-        earlier.iter().filter_map(footing).for_each(|footing| neighbours.add(footing));
+        earlier.iter().chain(others).filter_map(footing).for_each(|footing| neighbours.add(footing));
         for (placed, &(_, index)) in order.iter().enumerate() {
             let object = &mut own[index as usize];
             let (seed, Some(at_origin)) = (object.seed.of("place"), footing(object)) else { continue };

@@ -4,6 +4,8 @@ use super::{Kind, Object};
 use crate::grid::Rect;
 use glam::{DVec2, IVec2};
 
+const FLAT: f64 = 0.15;
+
 /// Seen from above, a capsule: all within `radius` of the line between `ends`.
 #[derive(Clone, Copy, Debug)]
 pub struct Footing {
@@ -32,7 +34,14 @@ impl Footing {
             }
             Kind::Tree(tree) => ([0.0; 2], 0.35 * tree.width * tree.height, [0.0; 2], [0.0; 2]),
             Kind::Figure(figure) => {
-                let ((rear, front), radius) = (figure.breed.extent, 0.4);
+                let size = figure.model().map(|body| (body.bounds[1] - body.bounds[0], body));
+                // A model that is flat, as a road is, can be stood on.
+                if size
+                    .is_some_and(|(size, body)| body.as_is && size.z < FLAT * size.truncate().min_element())
+                {
+                    return None;
+                }
+                let ((rear, front), radius) = (figure.breed.extent, size.map_or(0.4, |own| own.0.y / 2.0));
                 let along = [(rear + radius).min(0.0), (front - radius).max(0.0)];
                 (along.map(|x| x * figure.height), radius * figure.height, [0.0; 2], [0.0; 2])
             }

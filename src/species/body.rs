@@ -99,7 +99,7 @@ pub struct Leg {
 }
 
 /// How the head cheats toward a view that reads. Angles are in radians.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Head {
     pub joint: usize,
     /// How much larger it is at 12 px than at 48.

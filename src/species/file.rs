@@ -1,6 +1,10 @@
 //! Finds a species file, lays it over the one that it extends, and reads each of its variants.
 
 use super::keys::{FILE, VARIANT, VERSION};
+use super::model::{
+    self, Choices,
+    keys::{MODEL_SPECIES, MODEL_VARIANT},
+};
 use super::{Build, Species, read_body, read_look, read_poses};
 use crate::error::Result;
 use crate::input::{Entry, Node, Source, Table, TableDef, Value, unknown};
@@ -23,13 +27,16 @@ pub const BUILT_IN: [(&str, &str); 5] = [
 /// A species file: the species as it stands, and its ages and sexes.
 #[derive(Clone, Debug)]
 pub struct Family {
-    pub plain: Species,
-    variants: Node,
+    file: Node,
 }
 
 /// The key, if `file` has one, that shows it to be a species and not a scene.
 pub fn species_key(file: &Node) -> Result<Option<&Entry>> {
-    Ok(file.entries()?.iter().find(|entry| ["extends", "joints"].contains(&&*entry.key)))
+    // A scene's `model` is a list of tables.
+    let tells = |entry: &&Entry| {
+        ["extends", "joints"].contains(&&*entry.key) || entry.key == "model" && entry.node.is_text()
+    };
+    Ok(file.entries()?.iter().find(tells))
 }
 
 /// The built-in species that `node` names, or else the file.
@@ -40,7 +47,7 @@ fn open(node: &Node) -> Result<Arc<Source>> {
         None if word.contains(['.', '/', '\\']) => node.open(),
         None => Err(node.error(
             unknown("species", node.text()?, BUILT_IN.map(|known| known.0))
-                + ", or the path of a species file",
+                + ", or the path of a species file or a model",
         )),
     }
 }
@@ -52,12 +59,25 @@ fn layered(node: &Node, depth: usize) -> Result<Node> {
             node.error(format!("species files extend each other in a loop, or more than {MAX_LAYERS} deep"))
         );
     }
+    if crate::mesh::is_model_name(node.word()?.as_ref()) {
+        return Ok(node.wrapped("model"));
+    }
     let file = open(node)?.parse()?;
     file.check_version(VERSION)?;
-    let Some(base) = file.table(&FILE)?.get("extends") else { return Ok(file) };
+    let Some(base) = file.unchecked_table(&FILE)?.get("extends") else { return Ok(file) };
     let mut whole = layered(base, depth + 1)?;
+    // Laying it over would lose a key that is taken away, but misspelt.
+    file.table(keys_of(&whole)[0])?;
     whole.overlay(&file);
     Ok(whole)
+}
+
+/// The keys of a file and of its variants, which are others if it wraps a model.
+fn keys_of(file: &Node) -> [&'static TableDef; 2] {
+    match file.entries().into_iter().flatten().any(|entry| entry.key == "model") {
+        true => [&MODEL_SPECIES, &MODEL_VARIANT],
+        false => [&FILE, &VARIANT],
+    }
 }
 
 /// An entry, after those that it is `like`: the order in which they are laid over one another.
@@ -81,20 +101,37 @@ impl Family {
     /// `node` is a built-in name or a path.
     pub fn load(node: &Node) -> Result<Self> {
         let file = layered(node, 0)?;
-        Ok(Self { plain: read(&file.table(&FILE)?)?, variants: file })
+        check_sizes(&file.table(keys_of(&file)[0])?).map(|()| Self { file })
+    }
+
+    /// A model, whatever its file is called.
+    pub fn of_model(node: &Node) -> Self {
+        Self { file: node.wrapped("model") }
+    }
+
+    pub fn is_model(&self) -> bool {
+        std::ptr::eq(keys_of(&self.file)[0], &MODEL_SPECIES)
+    }
+
+    fn variants(&self) -> Result<&[Entry]> {
+        self.file.unchecked_table(&FILE)?.named("variants")
     }
 
     pub fn variant_names(&self) -> Result<impl Iterator<Item = &str> + Clone> {
-        Ok(self.variants.table(&FILE)?.named("variants")?.iter().map(|entry| entry.key.as_str()))
+        Ok(self.variants()?.iter().map(|entry| entry.key.as_str()))
     }
 
-    /// A variant is laid over its file, or over the variant that it is `like`.
-    pub fn variant(&self, index: usize) -> Result<Species> {
-        let mut file = self.variants.clone();
-        for layer in likenesses(self.variants.table(&FILE)?.named("variants")?, index, "variant", &VARIANT)? {
-            file.overlay(layer);
+    /// The species as it stands, or a variant. That is laid over its file, or over the variant that it is `like`.
+    pub fn species(&self, variant: Option<usize>, choices: Choices) -> Result<Species> {
+        let (mut file, keys) = (self.file.clone(), keys_of(&self.file)[1]);
+        if let Some(index) = variant {
+            likenesses(self.variants()?, index, "variant", keys)?
+                .into_iter()
+                .for_each(|layer| file.overlay(layer));
         }
-        read(&file.table(&VARIANT)?)
+        let file = file.table(keys)?;
+        check_sizes(&file)?;
+        if self.is_model() { model::read(&file, choices) } else { read(&file) }
     }
 }
 
@@ -111,29 +148,40 @@ fn check_lists(node: &Node) -> Result<()> {
     }
 }
 
-fn read(file: &Table) -> Result<Species> {
-    for key in "joints tubes legs poses materials coats patches letters marks variants".split(' ') {
+fn check_sizes(file: &Table) -> Result<()> {
+    for key in "joints tubes legs poses materials coats patches letters marks hold points variants".split(' ')
+    {
         if let Some(extra) = file.named(key)?.get(MAX_ENTRIES) {
             return Err(extra.label.error(format!("a species may have {MAX_ENTRIES} {key} at most")));
         }
     }
-    check_lists(file.node)?;
-    let build = file.section("build")?;
-    let factor = |key: &str| build.number(key);
+    check_lists(file.node)
+}
+
+pub(super) fn next_serial() -> u64 {
+    static READ: AtomicU64 = AtomicU64::new(0);
+    READ.fetch_add(1, Ordering::Relaxed)
+}
+
+pub(super) fn build(file: &Table) -> Result<Build> {
+    let table = file.section("build")?;
+    Ok(Build { length: table.number("length")?, girth: table.number("girth")?, head: table.number("head")? })
+}
+
+fn read(file: &Table) -> Result<Species> {
     let materials = read_look::materials(file)?;
     let joints = read_body::joints(file)?;
     let (tubes, legs) = read_body::dress(file, &joints, &materials)?;
     let poses = read_poses::poses(file, &joints, &legs, &tubes)?;
     let letters = read_look::Letters::read(file, &materials)?;
-    static READ: AtomicU64 = AtomicU64::new(0);
     let species = Species {
-        serial: READ.fetch_add(1, Ordering::Relaxed),
+        serial: next_serial(),
         name: file.need("name")?.name()?,
         height: file.number("height")?,
         size: file.number("size")?,
         vary: file.number("vary")?,
-        build: Build { length: factor("length")?, girth: factor("girth")?, head: factor("head")? },
-        coats: read_look::coats(file, &materials)?,
+        build: build(file)?,
+        coats: read_look::coats(file, &materials, |node, _| read_look::ramp(node))?,
         patches: read_look::patches(file, &joints, &tubes, &materials)?,
         marks: read_look::marks(file, &letters)?,
         head: read_body::head(file, &joints)?,
@@ -144,6 +192,7 @@ fn read(file: &Table) -> Result<Species> {
         legs,
         poses,
         materials,
+        model: None,
     };
     read_poses::check_reach(file, &species)?;
     Ok(species)

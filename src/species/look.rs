@@ -110,7 +110,7 @@ impl Facing {
 }
 
 /// How a small figure is drawn by placing pixels.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Glyph {
     /// The hand-off size.
     pub under: f64,

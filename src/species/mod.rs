@@ -5,6 +5,7 @@ mod body;
 mod file;
 pub mod keys;
 mod look;
+mod model;
 mod pose;
 mod read_body;
 mod read_look;
@@ -14,8 +15,11 @@ mod rig;
 pub use body::*;
 pub use file::{BUILT_IN, Family, species_key};
 pub use look::*;
+pub use model::keys::Faces;
+pub(crate) use model::keys::MODEL_SPECIES;
+pub use model::{Anchor, Choices, ModelBody, Sheen, Spot};
 pub use pose::*;
-pub use rig::{Build, Rig, Skeleton, Station};
+pub use rig::{Build, Play, Rig, Skeleton, Station};
 
 use crate::palette::Ramp;
 
@@ -43,6 +47,8 @@ pub struct Species {
     pub head: Head,
     pub paint: Paint,
     pub glyph: Glyph,
+    /// If it is a user's model, that. Its joints are then the model's nodes, and its tubes are only fitted to it.
+    pub model: Option<std::sync::Arc<ModelBody>>,
 }
 
 impl Species {
@@ -52,6 +58,17 @@ impl Species {
         let (length, girth) =
             (self.build.length * factor(length, 0.6), self.build.girth * factor(girth, 0.8));
         (self.height * factor(height, 1.0), Build { length, girth, ..self.build })
+    }
+
+    /// Few files are in metres. If it is a model of a size that is unlikely, this says so.
+    pub fn remark_on_units(&self, file: &str) -> Option<String> {
+        let (body, height, longest) = (self.model.as_ref()?, self.height, self.height * self.size);
+        let is_likely =
+            longest > 0.05 && if body.is_creature() { height < 2.1 && longest < 6.0 } else { longest < 30.0 };
+        (!is_likely && !body.is_scaled).then(|| {
+            let size = format!("{height:.2} high and {longest:.2} at its longest");
+            format!("{}: taken as metres, it is {size}: if that is wrong, give `height`", file.trim())
+        })
     }
 
     pub fn coat_names(&self) -> impl Iterator<Item = &str> + Clone {
@@ -66,6 +83,7 @@ impl Species {
     /// The names of its props, each once.
     pub fn props(&self) -> Vec<&str> {
         let mut props: Vec<&str> = self.tubes.iter().filter_map(|tube| tube.prop.as_deref()).collect();
+        props.extend(self.model.iter().flat_map(|body| &body.props).map(|prop| prop.0.as_str()));
         props.sort_unstable();
         props.dedup();
         props

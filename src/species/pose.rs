@@ -15,6 +15,18 @@ pub struct Pose {
     pub props: Vec<String>,
     pub bearing: Bearing,
     pub eyes_shut: bool,
+    /// A model's pose has one, in place of keys and waves.
+    pub clip: Option<PoseClip>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct PoseClip {
+    /// Among the model's. With none, it is at rest.
+    pub index: Option<usize>,
+    pub seconds: f64,
+    pub moves: bool,
+    /// How far the clip itself carries the model in a cycle, in H.
+    pub drift: DVec3,
 }
 
 words! {

@@ -13,7 +13,7 @@ use glam::{DVec3, IVec2, ivec2};
 const MAX_ART: i32 = 256;
 
 /// Of a figure's six steps, the first two are its deepest shadow.
-fn ramp(node: &Node) -> Result<Ramp> {
+pub fn ramp(node: &Node) -> Result<Ramp> {
     Ramp::listed(node, Some(2), true)
 }
 
@@ -26,13 +26,21 @@ pub fn materials(file: &Table) -> Result<Vec<(String, Ramp)>> {
     listed.entries()?.iter().map(|entry| Ok((entry.label.name()?, ramp(&entry.node)?))).collect()
 }
 
-pub fn coats(file: &Table, materials: &[(String, Ramp)]) -> Result<Vec<Coat>> {
+/// `ramp` reads the colours that are given for the material at an index.
+pub fn coats(
+    file: &Table,
+    materials: &[(String, Ramp)],
+    ramp: impl Fn(&Node, usize) -> Result<Ramp>,
+) -> Result<Vec<Coat>> {
     let coat = |entry: &Entry| {
         let mut coat = Coat { name: entry.label.name()?, share: 0.0, ramps: Vec::new() };
         for Entry { key, label, node } in entry.node.entries()? {
             match key.as_str() {
                 "share" => coat.share = node.number(file.bounds("coats"))?,
-                _ => coat.ramps.push((material(label, materials)?, ramp(node)?)),
+                _ => {
+                    let index = material(label, materials)?;
+                    coat.ramps.push((index, ramp(node, index)?));
+                }
             }
         }
         Ok(coat)

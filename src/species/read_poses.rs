@@ -130,6 +130,7 @@ pub fn poses(file: &Table, joints: &[Joint], legs: &[Leg], tubes: &[Tube]) -> Re
                 .collect::<Result<_>>()?,
             eyes_shut: table.word::<Eyes>("eyes")? == Eyes::Shut,
             bearing: table.word("bearing")?,
+            clip: None,
         })
     };
     if entries.is_empty() {

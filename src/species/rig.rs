@@ -1,7 +1,7 @@
 //! Poses a skeleton and dresses it. Feet are placed first and the legs solved to them, so that a planted foot
 //! moves back exactly as fast as the body advances.
 
-use super::{Foot, Gait, Key, Pose, Species};
+use super::{Foot, Gait, Key, Pose, PoseClip, Species};
 use crate::random::ease;
 use glam::{DAffine3, DQuat, DVec2, DVec3, dvec3};
 use std::f64::consts::{PI, TAU};
@@ -58,7 +58,17 @@ pub struct Step {
 pub struct Skeleton {
     pub joints: Vec<PlacedJoint>,
     pub steps: Vec<Step>,
-    build: Build,
+    pub build: Build,
+    /// A model is posed by these. It has no steps, and no joints until it is [`jointed`](Self::jointed).
+    pub plays: Vec<Play>,
+}
+
+/// A moment of a clip, and its share in a blend.
+#[derive(Clone, Copy, Debug)]
+pub struct Play {
+    pub clip: PoseClip,
+    pub phase: f64,
+    pub weight: f64,
 }
 
 /// The tubes that show, each as its index in the species and its stations.
@@ -95,12 +105,18 @@ impl Pose {
 
     /// Whether it changes with the phase.
     pub fn moves(&self) -> bool {
-        self.gait.is_some() || self.keys.len() > 1 || !self.waves.is_empty()
+        self.clip.is_some_and(|clip| clip.moves)
+            || self.gait.is_some()
+            || self.keys.len() > 1
+            || !self.waves.is_empty()
     }
 
     /// How long its cycle takes. A bear's walk takes a second; a smaller animal's, or a gait with the feet less
     /// on the ground, is quicker.
     pub fn seconds(&self, species: &Species) -> f64 {
+        if let Some(clip) = self.clip.filter(|clip| clip.moves) {
+            return clip.seconds.clamp(0.01, 1000.0);
+        }
         match &self.gait {
             Some(gait) => (species.height / 0.9).powf(0.25) * (gait.stance / 0.64).powf(0.75),
             None if self.once => 2.0 / 3.0,
@@ -161,7 +177,17 @@ impl Skeleton {
         pixel: f64,
         offset: impl Fn(&Gait, usize, DVec2, f64) -> DVec2,
     ) -> Self {
-        let phase = if pose.once { phase.clamp(0.0, 1.0) } else { phase.rem_euclid(1.0) };
+        // A clip need not end as it began, so its phase of 1 is its own.
+        let ends = pose.once || pose.clip.is_some() && phase == 1.0;
+        let phase = if ends { phase.clamp(0.0, 1.0) } else { phase.rem_euclid(1.0) };
+        if let Some(clip) = pose.clip {
+            return Self {
+                joints: Vec::new(),
+                steps: Vec::new(),
+                build,
+                plays: vec![Play { clip, phase, weight: 1.0 }],
+            };
+        }
         let (from, to, t) = pose.keys_at(phase);
         let stretched = |point: DVec3| point.with_x(point.x * build.length);
         let mut joints: Vec<PlacedJoint> = Vec::with_capacity(species.joints.len());
@@ -213,13 +239,35 @@ impl Skeleton {
             foot.droop += 0.8 * leg.fold * lift;
             Step { foot, stride }
         };
-        Self { joints, steps: species.legs.iter().enumerate().map(step).collect(), build }
+        Self { joints, steps: species.legs.iter().enumerate().map(step).collect(), build, plays: Vec::new() }
+    }
+
+    /// With a model's nodes as its joints, so that its tubes can be dressed.
+    pub fn jointed(mut self, species: &Species) -> Self {
+        let Some(body) = &species.model else { return self };
+        let joint = |(posed, rest): (&DAffine3, &DAffine3)| {
+            let turn = {
+                let moved = posed.matrix3 * rest.matrix3.inverse();
+                let (x, z) = (moved.x_axis.normalize(), moved.x_axis.cross(moved.y_axis).normalize());
+                DQuat::from_rotation_axes(x, z.cross(x), z)
+            };
+            PlacedJoint {
+                at: posed.translation,
+                turn: if turn.is_finite() { turn } else { DQuat::IDENTITY },
+                scale: 1.0,
+            }
+        };
+        self.joints =
+            body.posture(&self, DAffine3::IDENTITY).nodes.iter().zip(&body.rest.nodes).map(joint).collect();
+        self
     }
 
     /// A share `t` of the way to another pose. A foot that has somewhere to go is lifted there, never dragged;
     /// if `by_turns`, half the feet go while the others bear the weight.
     pub fn blend(mut self, other: &Self, species: &Species, t: f64, by_turns: bool) -> Self {
         let mix = |a: f64, b: f64, t: f64| a + (b - a) * t;
+        self.plays.iter_mut().for_each(|play| play.weight *= 1.0 - ease(t));
+        self.plays.extend(other.plays.iter().map(|play| Play { weight: play.weight * ease(t), ..*play }));
         for (own, other) in self.joints.iter_mut().zip(&other.joints) {
             *own = PlacedJoint {
                 at: own.at.lerp(other.at, ease(t)),
@@ -283,7 +331,12 @@ impl Skeleton {
         let (size, heading, _) = place.to_scale_rotation_translation();
         let mut rig =
             Rig { tubes: Vec::with_capacity(species.tubes.len()), stations: Vec::with_capacity(48) };
-        for (index, tube) in species.tubes.iter().enumerate().filter(|(_, tube)| shows(tube)) {
+        for (index, tube) in species
+            .tubes
+            .iter()
+            .enumerate()
+            .filter(|(_, tube)| shows(tube) && (tube.leg.is_some() || !tube.stations.is_empty()))
+        {
             let first = rig.stations.len();
             let mut add = |centre: DVec3, radius: f64, rest: DVec3, turn: DQuat, scale: f64| {
                 let (centre, scale) = (place.transform_point3(centre), scale * size.x);

@@ -62,6 +62,7 @@ pub struct SpriteSheet {
     pub(crate) elevation: f64,
     /// A heart and a z, for the page.
     pub(crate) stamps: [Picture; 2],
+    pub(crate) remarks: Vec<String>,
 }
 
 /// In pixels before they are enlarged.
@@ -80,6 +81,11 @@ impl SpriteSheet {
     /// How many frames it has.
     pub fn frames(&self) -> usize {
         self.cels.len()
+    }
+
+    /// Things about its models that are probably not as they were meant.
+    pub fn remarks(&self) -> &[String] {
+        &self.remarks
     }
 
     /// The width and height of a cell, in pixels.

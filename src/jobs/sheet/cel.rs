@@ -4,16 +4,17 @@ use super::clips::Clip;
 use crate::error::Result;
 use crate::export::{CLEAR, Cel, Point, SheetShadow};
 use crate::grid::{Grid, Rect, around, pixel_at};
-use crate::model::{Camera, Figure, PreparedScene, Subject};
+use crate::model::{Camera, Figure, MeshFigure, PreparedScene, Subject};
 use crate::palette::Ink;
 use crate::raster::{CLAIM, RasterBuffers, Traced};
 use crate::render::{Extras, Renderer};
 use crate::scene::{self, Kind, Object, Scene};
-use crate::species::{MarkKind, Part, Skeleton, Species};
+use crate::species::{Anchor, MarkKind, Part, Skeleton, Species};
 use glam::{DVec2, DVec3, IVec2, Vec3, ivec2};
 
-/// A foot lower than this many H is on the ground.
+/// A foot lower than this many H is on the ground. A model's clips are less exact.
 const PLANTED: f64 = 1e-9;
+const MODEL_PLANTED: f64 = 0.015;
 
 /// `scene` is the sheet's. Its objects, canvas and pan are overwritten.
 pub fn draw(
@@ -23,6 +24,7 @@ pub fn draw(
     shadow: SheetShadow,
     renderer: &mut Renderer,
 ) -> Result<Vec<Cel>> {
+    scene.camera.target = Some(clip.object.at);
     let camera = Camera::framing(scene);
     let (species, ahead) = (&clip.figure.breed.species, DVec2::from_angle(heading.to_radians()));
     // A cycle ends on a whole pixel both ways, and the feet are solved against that and not the true heading.
@@ -56,16 +58,18 @@ fn one(
 ) -> Result<Cel> {
     let prepared = PreparedScene::new(scene, renderer.painter())?;
     let ((body, subject), object) = (prepared.body(0), &scene.objects[0]);
-    let posed = match (&subject, &object.kind) {
-        (Subject::Figure(traced), _) => traced,
-        (_, Kind::Figure(spec)) => &Figure::glyph(object, spec, &prepared.camera),
-        _ => unreachable!("the scene is one figure at the origin"),
+    let Kind::Figure(spec) = &object.kind else { unreachable!("the scene is one figure at the origin") };
+    let (setting, lift) = (&prepared.camera.setting, object.at.z * prepared.camera.px_per_m);
+    let view = |local: DVec3| (setting.view_from_local * local).truncate();
+    let points = match (&subject, &species.model) {
+        (Subject::Figure(traced), _) => points(traced, species, view),
+        (Subject::Mesh(traced), _) => model_points(traced, view),
+        (_, Some(body)) => model_points(&MeshFigure::new(object, spec, body, &prepared.camera, true), view),
+        (_, None) => points(&Figure::glyph(object, spec, &prepared.camera), species, view),
     };
-    let setting = &prepared.camera.setting;
-    let points = points(posed, species, |local| (setting.view_from_local * local).truncate());
     // Each point's shadow lies from it by its height times this.
     let slant = setting.sun.map_or(DVec2::ZERO, |sun| -(setting.view_from_local * sun / sun.z).truncate());
-    let top = body.shapes.iter().map(|shape| shape.reach(DVec3::Z, 1.0)).fold(0.0, f64::max);
+    let top = body.shapes.iter().map(|shape| shape.reach(DVec3::Z, 1.0)).fold(0.0, f64::max) + lift;
     let window = body
         .window
         .union(body.window.shift(if shadowed { pixel_at(slant * top) } else { IVec2::ZERO }))
@@ -123,6 +127,18 @@ fn normal(figure: &Grid<Ink>, traced: &Grid<Vec3>, at: IVec2) -> Vec3 {
     traced[at]
         .try_normalize()
         .unwrap_or_else(|| (around().map(lean).sum::<Vec3>() + Vec3::Z).normalize_or(Vec3::Z))
+}
+
+fn model_points(figure: &MeshFigure, view: impl Fn(DVec3) -> DVec2) -> Vec<Point> {
+    let point = |(name, anchor): &(String, Anchor)| {
+        let (at, is_foot) = (
+            anchor.at(&figure.posture),
+            figure.body.parts.iter().any(|part| part.foot.is_some_and(|foot| foot.node == anchor.node)),
+        );
+        let rise = at.z / figure.height - anchor.at(&figure.body.rest).z;
+        Point { name: name.clone(), at: pixel_at(view(at) + 1e-6), planted: is_foot && rise < MODEL_PLANTED }
+    };
+    figure.body.points.iter().map(point).collect()
 }
 
 /// Where things can be fixed to the figure. They are taken from it as it is drawn, with its head's cheats.

@@ -3,8 +3,8 @@
 use super::{Sheet, within};
 use crate::error::{Error, Result};
 use crate::export::Play;
-use crate::input::unknown;
-use crate::motion::{whole_travel, wholeness};
+use crate::input::{folded, unknown};
+use crate::motion::{pose_travel, wholeness};
 use crate::scene::{Figure, Kind, Object};
 
 const COMPASS: [&str; 16] =
@@ -15,6 +15,8 @@ const GAIT_FRAMES: [u32; 7] = [12, 16, 8, 10, 6, 20, 4];
 const BEST_FRAMES: f64 = 12.0;
 const ACTION_FRAMES: u32 = 8;
 const IDLE_FRAMES: u32 = 4;
+/// Of a model's clip, and of a long one.
+const CLIP_FRAMES: [u32; 2] = [8, 12];
 
 pub struct Directions {
     count: usize,
@@ -108,7 +110,7 @@ impl<'a> Clip<'a> {
         directions: &Directions,
     ) -> Result<Vec<Self>> {
         let species = &figure.breed.species;
-        let is = |pose: usize, word: &str| species.poses[pose].name == word.trim().to_lowercase();
+        let is = |pose: usize, word: &str| species.poses[pose].name == folded(word.trim());
         let mut chosen: Vec<(usize, Option<u32>)> = Vec::new();
         for (word, frames) in &sheet.poses {
             let pose = (0..species.poses.len())
@@ -123,10 +125,11 @@ impl<'a> Clip<'a> {
         let shared = species.first_gait().map(|first| gait_frames(advance(first)));
         let clip = |(index, own_frames): (usize, Option<u32>)| {
             let (pose, advance) = (&species.poses[index], advance(index));
-            let idles = pose.gait.is_none() && pose.keys.len() == 1 && !pose.once;
+            let idles = pose.clip.is_none() && pose.gait.is_none() && pose.keys.len() == 1 && !pose.once;
             let frames = own_frames.or(sheet.frames.filter(|_| !idles)).unwrap_or_else(|| match idles {
                 _ if !pose.moves() => 1,
                 true => IDLE_FRAMES,
+                false if pose.clip.is_some() => CLIP_FRAMES[usize::from(pose.seconds(species) > 1.25)],
                 false if advance == 0.0 => ACTION_FRAMES,
                 false => shared
                     .filter(|&frames| wholeness(advance, frames.into()).is_some())
@@ -162,7 +165,7 @@ impl<'a> Clip<'a> {
                 milliseconds: (1000.0 * sheet.fps.map_or(pose.seconds(species) * share, f64::recip))
                     .round()
                     .max(1.0) as u16,
-                travel: if advance > 0.0 { whole_travel(advance, count) } else { 0.0 },
+                travel: if advance > 0.0 { pose_travel(pose, advance, count) } else { 0.0 },
                 offered: if offered.is_empty() { (0..directions.count).collect() } else { offered },
             })
         };
@@ -187,7 +190,7 @@ pub fn check_names(sheet: &Sheet, figures: &[Object], clips: &[Clip]) -> Result<
         .map(|pose| (&pose.0, &known))
         .chain(sheet.only.iter().map(|only| (&only.0, &drawn)));
     for (word, among) in asked {
-        if !among.contains(&&*word.trim().to_lowercase()) {
+        if !among.contains(&&*folded(word.trim())) {
             return Err(Error::input(unknown("pose", word, among.iter().copied())));
         }
     }

@@ -20,7 +20,7 @@ const LARGEST: f64 = 1024.0;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Sheet {
-    /// Built-in species or species files. Several share one sheet, one scale and one size of cell.
+    /// Built-in species, species files or models. Several share one sheet, one scale and one size of cell.
     pub species: Vec<String>,
     /// An age or sex of the species.
     pub variant: Option<String>,
@@ -28,6 +28,10 @@ pub struct Sheet {
     pub coat: Option<String>,
     /// What it carries in every pose.
     pub props: Vec<String>,
+    /// The nodes of its models to leave out, with all that hangs from them. `*` matches any text.
+    pub hide: Vec<String>,
+    /// The axis of its models' files that is their front: `+z`, `-z`, `+x` or `-x`.
+    pub faces: Option<String>,
     /// Each a material, such as `iris` or `cat.iris`, and its colour, or its steps from dark to light with commas.
     pub colors: Vec<(String, String)>,
     /// `outer` or `inner`.
@@ -87,6 +91,8 @@ impl Sheet {
             variant: None,
             coat: None,
             props: Vec::new(),
+            hide: Vec::new(),
+            faces: None,
             colors: Vec::new(),
             outline: None,
             size: 32.0,
@@ -117,7 +123,11 @@ impl Sheet {
         let (mut scene, stamps) = setup::scene(self)?;
         let px_per_m = self.px_per_m.unwrap_or(self.size / scene.objects[0].measure());
         scene.camera.px_per_m = Some(px_per_m);
-        let figures = std::mem::take(&mut scene.objects);
+        let mut figures = std::mem::take(&mut scene.objects);
+        for object in &mut figures {
+            object.size_px = None;
+            object.lift_clear(px_per_m);
+        }
         let mut clips: Vec<Clip> = Vec::new();
         for object in &figures {
             let Kind::Figure(figure) = &object.kind else { continue };
@@ -171,6 +181,7 @@ impl Sheet {
         }
         Ok(SpriteSheet {
             layout: extent.lay_out(self, &tags)?,
+            remarks: scene.remarks().to_vec(),
             palette: scene.palette,
             cels,
             tags,

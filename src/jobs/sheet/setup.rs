@@ -21,6 +21,13 @@ fn figures(sheet: &Sheet) -> Result<SceneBuilder> {
     }
     for species in &sheet.species {
         let figure = Figure::new(species).vary(0.0).props(&sheet.props);
+        // With a size in pixels a model's units do not matter, and are not remarked on.
+        let figure = if sheet.px_per_m.is_none() { figure.size_px(1.0) } else { figure };
+        let figure = if sheet.hide.is_empty() { figure } else { figure.hide(&sheet.hide) };
+        let figure = sheet
+            .faces
+            .iter()
+            .try_fold(figure, |figure, axis| word_of("faces", axis).map(|axis| figure.faces(axis)))?;
         let figure = sheet.variant.iter().fold(figure, Figure::variant);
         scene = scene.figure(sheet.coat.iter().fold(figure, Figure::coat));
     }

@@ -11,7 +11,7 @@ use crate::input::word_of;
 use crate::model::Painter;
 use crate::render::{Options, Picture, Renderer};
 use crate::scene::spec::{End, Figure, Ground, Log, Stone, Sun};
-use crate::scene::{Kind, Overrides, Scene};
+use crate::scene::{Id, Kind, Overrides, Scene};
 use board::{Cell, lay_out};
 use glam::ivec2;
 use shot::{Shot, agreement};
@@ -34,7 +34,7 @@ pub enum StudyKind {
 pub struct Study {
     /// Which sheet.
     pub kind: StudyKind,
-    /// `stone`, `log`, a built-in species or the path of a species file.
+    /// `stone`, `log`, a built-in species, or the path of a species file or a model.
     pub subject: String,
     /// An age or sex of the species.
     pub variant: Option<String>,
@@ -64,6 +64,8 @@ pub struct StudySheet {
     pub picture: Picture,
     /// For a hand-off, one to each size.
     pub agreements: Vec<Agreement>,
+    /// Things about its subject that are probably not as they were meant.
+    pub remarks: Vec<String>,
 }
 
 impl Study {
@@ -98,7 +100,8 @@ impl Study {
                 ("gravel", sun, scene.log(Log::new().length(2.6).stubs(1).butt(butt)))
             }
             _ => {
-                let figure = pose.into_iter().fold(Figure::new(&self.subject).vary(0.0), Figure::pose);
+                let figure =
+                    pose.into_iter().fold(Figure::new(&self.subject).vary(0.0).size_px(1.0), Figure::pose);
                 let figure = self.variant.iter().fold(figure, Figure::variant);
                 ("grass", sun.azimuth(230.0).elevation(62.0), scene.figure(figure))
             }
@@ -121,16 +124,26 @@ impl Study {
             Kind::Stone(_) => vec!["granite", "greywacke", "basalt", "sandstone"],
             _ => End::NAMES.to_vec(),
         };
-        let usual = names.iter().copied().find(|&name| name == "walk").unwrap_or(names[0]);
+        let gait = match &plain.objects[0].kind {
+            Kind::Figure(figure) if figure.model().is_some() => figure.breed.species.first_gait(),
+            _ => None,
+        };
+        let usual = names[names.iter().position(|&name| name == "walk").or(gait).unwrap_or(0)];
         let chosen = if self.kind == StudyKind::Poses && self.pose.is_none() {
             names
         } else {
             vec![self.pose.as_deref().unwrap_or(usual)]
         };
-        let mut subjects: Vec<(String, Scene)> = chosen
-            .iter()
-            .map(|&name| Ok((name.to_owned(), self.scene(Some(name))?)))
-            .collect::<Result<_>>()?;
+        let subject = |name: &str| match plain.objects[0].kind {
+            // A model may have a hundred poses, and need not be fitted again for each.
+            Kind::Figure(_) if self.pose.is_none() => {
+                let mut scene = plain.clone();
+                scene.set_pose(Id(1), name, 0.0).map(|()| scene)
+            }
+            _ => self.scene(Some(name)),
+        };
+        let mut subjects: Vec<(String, Scene)> =
+            chosen.iter().map(|&name| Ok((name.to_owned(), subject(name)?))).collect::<Result<_>>()?;
         // A sheet has one palette, so each row's material must be in every row's scene.
         let mut shared = subjects[0].1.clone();
         for (name, scene) in &mut subjects {
@@ -253,6 +266,7 @@ impl Study {
         Ok(StudySheet {
             picture: lay_out(&format!("{name}{legend}. e: elevation, h: heading"), &rows),
             agreements,
+            remarks: subjects[0].1.remarks().to_vec(),
         })
     }
 }

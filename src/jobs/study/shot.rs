@@ -51,8 +51,11 @@ impl Shot<'_> {
         if let Kind::Figure(figure) = &mut object.kind {
             figure.phase = self.phase;
         }
+        object.lift_clear(GROUND_SCALE);
+        let lift = glam::DVec3::Z * object.at.z;
         let middle = window.min.as_dvec2().midpoint(window.max.as_dvec2()) + DVec2::X * f64::from(along);
-        scene.camera.target = Some(PreparedScene::new(&scene, self.painter)?.camera.world_step(middle));
+        scene.camera.target =
+            Some(PreparedScene::new(&scene, self.painter)?.camera.world_step(middle) + lift);
         let mut objects = vec![0; window.area()];
         let extras = Extras { pieces: None, objects: Some(&mut objects) };
         Ok((renderer.frame(&PreparedScene::new(&scene, self.painter)?, extras)?.0, objects))

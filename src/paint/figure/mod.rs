@@ -12,8 +12,8 @@ mod smooth;
 mod strokes;
 mod tones;
 
-pub use islands::{Run, bridges};
-pub use shadow::cast_shadow;
+pub use islands::{Run, add_runs, bridges};
+pub use shadow::{cast_shadow, clean_shadow, clipped, ellipse, pool_marks};
 
 use super::sprite::{Dot, PaintContext, Sprite};
 use crate::grid::Grid;
@@ -55,5 +55,5 @@ pub fn paint(context: &PaintContext, figure: &Figure, spec: &scene::Figure) -> S
             };
         }
     }
-    Sprite { dots, marks: shadow::pool_marks(context, figure, spec) }
+    Sprite { dots, marks: pool_marks(shadow::pool(context, figure, spec)) }
 }

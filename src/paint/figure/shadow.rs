@@ -17,8 +17,30 @@ const POOL_REACH: DVec2 = dvec2(0.14, 0.1);
 /// Whatever of the cast shadow holds no block this wide and two rows high is a scrap.
 const MIN_WIDTH: i32 = 3;
 
+/// The rows within a window of an ellipse on screen, thickened so that it is never under two rows high.
+pub fn ellipse(origin: DVec2, [u, v]: [DVec2; 2], window: Rect) -> Vec<Run> {
+    let (wide, tall, skew) = (u.x * u.x + v.x * v.x, u.y * u.y + v.y * v.y, u.x * u.y + v.x * v.y);
+    let tall = tall.max(skew * skew / wide + 1.3);
+    let row = |y: i32| {
+        let down = f64::from(y) + 0.5 - origin.y;
+        let half = ((wide * tall - skew * skew) * (tall - down * down)).max(0.0).sqrt() / tall;
+        let middle = origin.x + skew * down / tall;
+        Run { y, start: round(middle - half), end: round(middle + half) }
+    };
+    let rows = Rect::covering(origin - tall.sqrt(), origin + tall.sqrt());
+    (rows.min.y.max(window.min.y)..rows.max.y.min(window.max.y)).map(row).collect()
+}
+
+/// The parts of some runs that lie in a window's columns.
+pub fn clipped(mut runs: Vec<Run>, window: Rect) -> Vec<Run> {
+    runs.iter_mut()
+        .for_each(|run| (run.start, run.end) = (run.start.max(window.min.x), run.end.min(window.max.x)));
+    runs.retain(|run| run.start < run.end);
+    runs
+}
+
 /// The part of the pool that lies in the piece's window.
-fn pool(context: &PaintContext, figure: &Figure, spec: &scene::Figure) -> Vec<Run> {
+pub(super) fn pool(context: &PaintContext, figure: &Figure, spec: &scene::Figure) -> Vec<Run> {
     let Some(ground) = context.body.frame.ground.filter(|&ground| ground < figure.height) else {
         return Vec::new();
     };
@@ -48,20 +70,8 @@ fn pool(context: &PaintContext, figure: &Figure, spec: &scene::Figure) -> Vec<Ru
     };
     let (middle, half) = (min.midpoint(max), (max - min) / 2.0 + POOL_REACH);
     let origin = on_ground(middle, 0.0);
-    let [u, v] = [DVec2::X, DVec2::Y].map(|axis| on_ground(middle + axis * half, 0.0) - origin);
-
-    // The ellipse on screen, thickened so that it is never under two rows high.
-    let (wide, tall, skew) = (u.x * u.x + v.x * v.x, u.y * u.y + v.y * v.y, u.x * u.y + v.x * v.y);
-    let tall = tall.max(skew * skew / wide + 1.3);
-    let row = |y: i32| {
-        let down = f64::from(y) + 0.5 - origin.y;
-        let half = ((wide * tall - skew * skew) * (tall - down * down)).max(0.0).sqrt() / tall;
-        let middle = origin.x + skew * down / tall;
-        Run { y, start: round(middle - half), end: round(middle + half) }
-    };
-    let window = context.piece.window;
-    let rows = Rect::covering(origin - tall.sqrt(), origin + tall.sqrt());
-    let mut runs: Vec<Run> = (rows.min.y.max(window.min.y)..rows.max.y.min(window.max.y)).map(row).collect();
+    let axes = [DVec2::X, DVec2::Y].map(|axis| on_ground(middle + axis * half, 0.0) - origin);
+    let mut runs = ellipse(origin, axes, context.piece.window);
     for (step, leg) in figure
         .skeleton
         .steps
@@ -74,21 +84,22 @@ fn pool(context: &PaintContext, figure: &Figure, spec: &scene::Figure) -> Vec<Ru
         let (first, last) = (pixel_at(sole - dvec2(half, 0.5)), pixel_at(sole + dvec2(half, 0.5)));
         runs.extend((first.y..=last.y).map(|y| Run { y, start: first.x, end: last.x + 1 }));
     }
-    runs.iter_mut()
-        .for_each(|run| (run.start, run.end) = (run.start.max(window.min.x), run.end.min(window.max.x)));
-    runs.retain(|run| run.start < run.end);
-    runs
+    clipped(runs, context.piece.window)
 }
 
-pub fn pool_marks(context: &PaintContext, figure: &Figure, spec: &scene::Figure) -> Vec<(IVec2, Mark)> {
-    let runs = pool(context, figure, spec);
+pub fn pool_marks(runs: Vec<Run>) -> Vec<(IVec2, Mark)> {
     let mut marks = Vec::with_capacity(runs.iter().map(|run| (run.end - run.start) as usize).sum());
     runs.into_iter().for_each(|run| marks.extend(run.pixels().map(|at| (at, Mark::Shadow))));
     marks
 }
 
 pub fn cast_shadow(context: &PaintContext, figure: &Figure, spec: &scene::Figure) -> Grid<u16> {
-    if figure.size < CAST_FROM {
+    clean_shadow(context, figure.size, || pool(context, figure, spec))
+}
+
+/// The cast shadow of a figure of this size, without its scraps.
+pub fn clean_shadow(context: &PaintContext, size: f64, pool: impl FnOnce() -> Vec<Run>) -> Grid<u16> {
+    if size < CAST_FROM {
         return Grid::default();
     }
     let mut samples = context.footprint();
@@ -108,8 +119,7 @@ pub fn cast_shadow(context: &PaintContext, figure: &Figure, spec: &scene::Figure
 
     // Only what joins the pool is kept. If little does, as with a low sun under long legs, or a leap, all is.
     let cast = blocks.iter().flat_map(|&run| [(run, true), (Run { y: run.y + 1, ..run }, true)]);
-    let mut all: Vec<(Run, bool)> =
-        cast.chain(pool(context, figure, spec).into_iter().map(|run| (run, false))).collect();
+    let mut all: Vec<(Run, bool)> = cast.chain(pool().into_iter().map(|run| (run, false))).collect();
     all.sort_unstable_by_key(|(run, _)| run.y);
     let island = islands(&all.iter().map(|(run, _)| *run).collect::<Vec<_>>());
     let mut pooled = vec![false; all.len()];
@@ -123,7 +133,7 @@ pub fn cast_shadow(context: &PaintContext, figure: &Figure, spec: &scene::Figure
     let lead: i32 = cast().map(|(run, pooled)| (run.end - run.start) * if pooled { 1 } else { -1 }).sum();
     samples.cells.fill(0);
     for (run, _) in
-        cast().filter(|&(_, pooled)| pooled || f64::from(lead) < -2.0 * figure.size || !context.piece.whole)
+        cast().filter(|&(_, pooled)| pooled || f64::from(lead) < -2.0 * size || !context.piece.whole)
     {
         samples.cells[rect.offset(ivec2(run.start, run.y))..][..(run.end - run.start) as usize]
             .fill(u16::MAX);

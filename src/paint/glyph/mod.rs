@@ -6,5 +6,6 @@ mod figure_body;
 mod figure_side;
 mod figure_views;
 pub mod log;
+pub mod mesh;
 pub mod stamp;
 pub mod stone;

@@ -1,7 +1,7 @@
 //! Stamps: standing in the scene, or hung from a figure's joint.
 
 use crate::grid::pixel_at;
-use crate::model::Figure;
+
 use crate::paint::sprite::{Dot, PaintContext, Sprite};
 use crate::palette::Ink;
 use crate::scene;
@@ -23,8 +23,15 @@ pub fn paint(context: &PaintContext, stamp: &Stamp<Ink>) -> Sprite {
     Sprite::placed(if context.is_buried(DVec3::Z) { &[] } else { &dots }, Vec::new())
 }
 
-/// Adds the stamps that hang from a figure's joints, in front of it.
-pub fn hang(context: &PaintContext, figure: &Figure, spec: &scene::Figure, sprite: Sprite) -> Sprite {
+/// Adds the stamps that hang from a figure's joints, in front of it. `height` is H in pixels, and `joint` gives a joint's
+/// local place.
+pub fn hang(
+    context: &PaintContext,
+    spec: &scene::Figure,
+    height: f64,
+    joint: impl Fn(usize) -> DVec3,
+    sprite: Sprite,
+) -> Sprite {
     if spec.breed.stamps.is_empty() {
         return sprite;
     }
@@ -36,10 +43,8 @@ pub fn hang(context: &PaintContext, figure: &Figure, spec: &scene::Figure, sprit
         .filter(|(_, dot)| dot.ink.is_some())
         .collect();
     for hung in &spec.breed.stamps {
-        let joint =
-            context.view(figure.local_from_own.transform_point3(figure.skeleton.joints[hung.joint].at));
-        let (origin, z) =
-            (pixel_at(joint.truncate() + 0.5) + hung.offset, (joint.z + figure.height / 2.0) as f32);
+        let joint = context.view(joint(hung.joint));
+        let (origin, z) = (pixel_at(joint.truncate() + 0.5) + hung.offset, (joint.z + height / 2.0) as f32);
         // A piece of a huge figure must not grow to take in a stamp that hangs far outside it.
         let pixels = hung.stamp.pixels.iter().map(|&(at, ink)| (origin + at, Dot { ink, z }));
         dots.extend(pixels.filter(|dot| context.piece.window.contains(dot.0)));

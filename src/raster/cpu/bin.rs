@@ -11,6 +11,11 @@ use glam::{IVec2, Vec2, ivec2};
 use std::ops::Range;
 
 impl Outline {
+    /// A plain box.
+    pub fn of_box((min, max): (glam::DVec2, glam::DVec2)) -> Self {
+        Self { min: min.as_vec2().into(), max: max.as_vec2().into(), ..Self::default() }
+    }
+
     /// The same outline, measured from `origin`.
     #[inline]
     pub fn from(self, origin: Vec2) -> Self {
@@ -54,6 +59,13 @@ pub struct Tile {
     pub corner: [i32; 2],
     first: u32,
     count: u32,
+}
+
+impl Tile {
+    /// With no list.
+    pub fn at(corner: IVec2) -> Self {
+        Self { corner: corner.into(), ..Self::default() }
+    }
 }
 
 /// One piece's tiles, with their lists and primitives.

@@ -7,12 +7,17 @@
 mod bin;
 mod cone;
 mod footprint;
+mod mesh;
+mod mesh_shadow;
 mod prepare;
 mod ray;
+mod resolve;
 mod shadow;
+mod skin;
 mod stone;
 mod sun_grid;
 mod trace;
+mod triangles;
 
 pub use bin::Tile;
 pub use sun_grid::Sunlight;
@@ -25,6 +30,7 @@ use super::shape::{Body, Setting};
 use super::traced::{Tiles, Traced};
 use bin::Bins;
 use fearless_simd::{Level, dispatch};
+use mesh::MeshScratch;
 use rayon::prelude::*;
 
 /// A piece with more tiles than this is shared out among the cores, so many to a task.
@@ -50,6 +56,7 @@ macro_rules! kernel {
 #[derive(Default)]
 pub struct Scratch {
     bins: Bins,
+    mesh: MeshScratch,
     hits: Vec<TileHits>,
     footprints: Vec<Footprint>,
     probes: Vec<u32>,
@@ -82,14 +89,28 @@ impl Scratch {
         piece: &'a Piece,
         light: &Sunlight,
     ) -> Traced<'a> {
-        let (Self { bins, hits, footprints, probes }, body) = (self, &bodies[piece.body]);
-        bins.fill(setting, body, piece);
-        let (bins, tiles) = (&*bins, &bins.tiles);
-        if piece.aspect == Aspect::Shadow {
-            kernel!(level, tiles, footprints, |simd, tile, own| footprint::footprint(simd, bins, tile, own));
-            return Traced { body, piece, probes: &[], tiles: Tiles::Shadow(tiles, footprints) };
+        let (Self { bins, mesh, hits, footprints, probes }, body) = (self, &bodies[piece.body]);
+        match body.mesh() {
+            Some(posed) => mesh.draw(level, setting, body, posed, piece),
+            None => bins.fill(setting, body, piece),
         }
-        kernel!(level, tiles, hits, |simd, tile, own| trace::trace(simd, bins, tile, own));
+        let mut link = 0;
+        match (body.mesh(), piece.aspect, &*bins) {
+            (Some(_), Aspect::Shadow, _) => mesh.take_footprints(&mut bins.tiles, footprints),
+            (Some(_), Aspect::Seen, _) => link = mesh.take_hits(level, &mut bins.tiles, hits),
+            (None, Aspect::Shadow, bins) => {
+                kernel!(level, bins.tiles, footprints, |simd, tile, own| footprint::footprint(
+                    simd, bins, tile, own
+                ))
+            }
+            (None, Aspect::Seen, bins) => {
+                kernel!(level, bins.tiles, hits, |simd, tile, own| trace::trace(simd, bins, tile, own))
+            }
+        }
+        let (tiles, fragments) = (&bins.tiles, (link, &mesh.fragments[..]));
+        if piece.aspect == Aspect::Shadow {
+            return Traced { body, piece, probes: &[], tiles: Tiles::Shadow(tiles, footprints), fragments };
+        }
         for grid in light.grids.iter().filter(|_| body.shaded.is_none()) {
             let index = piece.body as u32;
             kernel!(level, tiles, hits, |simd, tile, own| shadow::shadow(
@@ -102,10 +123,10 @@ impl Scratch {
             ));
         }
         probe(level, setting, bodies, piece.body, light, probes);
-        Traced { body, piece, probes, tiles: Tiles::Seen(tiles, hits) }
+        Traced { body, piece, probes, tiles: Tiles::Seen(tiles, hits), fragments }
     }
 
     pub fn bytes(&self) -> usize {
-        self.bins.bytes() + held(&self.hits) + held(&self.footprints)
+        self.bins.bytes() + self.mesh.bytes() + held(&self.hits) + held(&self.footprints)
     }
 }

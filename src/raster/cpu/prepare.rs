@@ -1,14 +1,18 @@
 //! Turns a shape, seen in one view, into the numbers that its kernel needs.
 
+use super::mesh_shadow::MeshCaster;
 use crate::raster::layout::{Basis, Outline, Plane, ROUNDING, RayCone, RayStone, Solid, View};
 use crate::raster::shape::{Form, Shape};
 use glam::{Vec2, Vec3, vec2, vec3};
+use std::sync::Arc;
 
 #[derive(Default)]
 pub struct Primitives {
     pub cones: Vec<RayCone>,
     pub stones: Vec<RayStone>,
     pub planes: Vec<Plane>,
+    /// Only the sun's grid lists these.
+    pub meshes: Vec<Arc<MeshCaster>>,
 }
 
 #[inline(always)]
@@ -169,6 +173,7 @@ impl Primitives {
                 });
                 self.stones.len() - 1
             }
+            Form::Mesh(_) => unreachable!("a mesh is skinned, and not prepared"),
         };
         (index as u32, outline(&solid, &axes))
     }
@@ -180,6 +185,7 @@ impl Primitives {
         self.stones
             .extend(other.stones.iter().map(|s| RayStone { first_plane: s.first_plane + planes, ..*s }));
         self.planes.extend(&other.planes);
+        self.meshes.extend_from_slice(&other.meshes);
     }
 
     pub fn clear(&mut self) {

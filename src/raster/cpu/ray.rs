@@ -1,4 +1,4 @@
-//! Pixels, samples and rays: what both primitives share.
+//! Pixels, samples and rays: what the primitives share.
 //!
 //! Vector code is inlined into its caller to take on the caller's instruction set, so these kernels use
 //! plain functions and loops where closures and iterators would be usual.

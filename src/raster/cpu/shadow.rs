@@ -52,7 +52,12 @@ fn in_shadow<S: Simd>(
             continue;
         }
         for &index in &grid.lists[grid.lists[2 * cell] as usize..grid.lists[2 * cell + 2] as usize] {
-            let met = if primitives.cones.is_empty() {
+            let met = if let Some(mesh) = primitives.meshes.get(index as usize) {
+                if mesh.body == body {
+                    continue;
+                }
+                mesh.meets(moved(own, origin, &origins[mesh.body as usize]), open)
+            } else if primitives.cones.is_empty() {
                 let stone = &primitives.stones[index as usize];
                 if stone.tag == body {
                     continue;

@@ -1,9 +1,10 @@
 //! Bins the primitives as the sun sees them, to find the points that other bodies shade.
 
+use super::mesh_shadow::MeshCaster;
 use super::prepare::Primitives;
 use crate::grid::Rect;
 use crate::raster::layout::{Outline, SUN_SLACK, SunView};
-use crate::raster::shape::{Body, Form, Setting, Shape};
+use crate::raster::shape::{Body, Form, Ruler, Setting, Shape};
 use crate::raster::sun::{SunAxes, between};
 use glam::{DVec2, IVec2, Vec2};
 use rayon::prelude::*;
@@ -19,7 +20,7 @@ pub struct Sunlight {
     pub(super) grids: Vec<SunGrid>,
 }
 
-/// Cones or stones, each tagged with its body.
+/// Cones, stones or meshes, each tagged with its body.
 pub struct SunGrid {
     pub view: SunView,
     pub primitives: Primitives,
@@ -31,18 +32,20 @@ pub struct SunGrid {
 impl Sunlight {
     pub fn new(setting: &Setting, bodies: &[Body]) -> Self {
         let Some((axes, origins)) = SunAxes::for_rays(setting, bodies) else { return Self::default() };
-        let grid = |stones: bool| {
-            let is_wanted = |body: &Body| {
-                body.shapes.first().is_some_and(|shape| matches!(shape.form, Form::Stone(_)) == stones)
-            };
+        let grid = |kind: fn(&Form) -> bool| {
+            let is_wanted = |body: &Body| body.shapes.first().is_some_and(|shape| kind(&shape.form));
             let casters = (0..).zip(bodies).filter(|(_, body)| !body.shades_none && is_wanted(body));
             let casters: Vec<(u32, &Shape)> = casters
                 .flat_map(|(index, body)| body.shapes.iter().map(move |shape| (index, shape)))
                 .collect();
             (!casters.is_empty()).then(|| SunGrid::new(&axes, &origins, &casters, bodies))
         };
-        let (cones, stones) = rayon::join(|| grid(false), || grid(true));
-        Self { grids: cones.into_iter().chain(stones).collect(), origins }
+        let kinds: [fn(&Form) -> bool; 3] = [
+            |form| matches!(form, Form::Cone(_)),
+            |form| matches!(form, Form::Stone(_)),
+            |form| matches!(form, Form::Mesh(_)),
+        ];
+        Self { grids: kinds.into_par_iter().filter_map(grid).collect(), origins }
     }
 }
 
@@ -56,7 +59,13 @@ impl SunGrid {
                 let body = shapes[0].0 as usize;
                 let (view, place) = (axes.view(&bodies[body].frame), between(base, &origins[body]));
                 for (tag, shape) in shapes {
-                    let outline = primitives.add(shape, &view, None, *tag).1;
+                    let outline = if let Form::Mesh(posed) = &shape.form {
+                        let view = axes.affine(&bodies[body].frame);
+                        primitives.meshes.push(MeshCaster::new(*tag, posed.clone(), view).into());
+                        Outline::of_box(Ruler::new(&view).extent(shape))
+                    } else {
+                        primitives.add(shape, &view, None, *tag).1
+                    };
                     let [low, high] =
                         [outline.min, outline.max].map(|corner| Vec2::from(corner).as_dvec2() + place);
                     (min, max, sizes) = (min.min(low), max.max(high), sizes + (high - low).max_element());

@@ -1,21 +1,24 @@
 //! Cuts a chunk's pieces into blocks, and gathers those into batches that one dispatch of each stage can take.
 
+use super::meshes::{self, Meshes};
 use super::resident::{MAX_SHAPES, Resident, Source};
 use super::{Binding, Class, Pass, Primitives};
 use crate::device::{Commands, Groups, MAX_WORK, Params, Slice};
 use crate::error::Result;
 use crate::grid::Rect;
-use crate::raster::layout::{Block, FAR, Hits, LANES, Probe, TILE, View, mode};
+use crate::raster::layout::{Block, FAR, Hits, LANES, MeshInstance, Probe, TILE, View, mode};
 use crate::raster::shape::Ruler;
 use crate::raster::{Aspect, Budget, Piece, Work};
 use glam::IVec2;
 use rayon::prelude::*;
 
-/// The most pixels to a side of a block. That bounds the loops in `bin`, and a tile's place takes six bits.
+/// The most pixels to a side of a block. That bounds the loops in `bin`, and a tile's place takes six bits. A piece of a
+/// mesh is always one block.
 const SIDE: i32 = 160;
+const MESH_SIDE: i32 = 256;
 /// The most squares and mask words to a batch.
 const MAX_SQUARES: usize = 1 << 17;
-const MAX_MASK_WORDS: usize = 1 << 24;
+pub const MAX_MASK_WORDS: usize = 1 << 24;
 /// `counts` before any tile is made, in a slot that can be bound.
 pub const COUNTS: [[u32; 4]; 16] = [[1, 1, 1, 0]; 16];
 
@@ -28,7 +31,7 @@ impl Class {
 
     /// The most work for one shape at one pixel. A rough stone is searched for along sixteen rays.
     fn work(self) -> usize {
-        [1, 1, 16, 1100][self as usize]
+        [1, 1, 16, 1100, 0][self as usize]
     }
 }
 
@@ -39,6 +42,7 @@ struct Job {
     /// Of a large body, the shapes that touch it. Of any other, all are taken.
     listed: Option<Vec<u32>>,
     shapes: usize,
+    rect: Rect,
 }
 
 impl Job {
@@ -65,6 +69,7 @@ pub struct Batch {
     pub asking_squares: usize,
     slots: usize,
     shapes: usize,
+    /// Or for meshes, those of their scratch memory.
     pub mask_words: usize,
     work: usize,
 }
@@ -74,17 +79,20 @@ pub struct Memory {
     pub tiles: Slice,
     pub hits: Slice,
     pub counts: Slice,
+    pub links: Slice,
+    pub packed: Slice,
 }
 
 pub struct Plan<'a> {
     pub work: Work<'a>,
     pub batches: Vec<Batch>,
-    /// Of each block, in the order of the pieces.
+    /// Of each block, in the order of the pieces. One with fragments is there twice, as it has two links.
     pub corners: Vec<IVec2>,
     pub probes: Vec<Probe>,
     /// For each piece and for the end, its first block and its first probe.
     pub starts: Vec<[usize; 2]>,
     pub squares: usize,
+    pub fragment_squares: usize,
 }
 
 fn jobs_of(work: Work, piece: &Piece) -> impl Iterator<Item = Job> {
@@ -100,14 +108,15 @@ fn jobs_of(work: Work, piece: &Piece) -> impl Iterator<Item = Job> {
             ..Block::default()
         };
         let (class, ruler) = (Class::of(body), Ruler::new(&from_local));
-        window.shift(-window.min).cells(SIDE).pixels().map(move |cell| {
-            let rect = Rect::new(cell * SIDE, (cell + 1) * SIDE).shift(window.min).intersect(window);
+        let side = if class == Class::Meshes { MESH_SIDE } else { SIDE };
+        window.shift(-window.min).cells(side).pixels().map(move |cell| {
+            let rect = Rect::new(cell * side, (cell + 1) * side).shift(window.min).intersect(window);
             let touching =
                 || (0..).zip(&body.shapes).filter(|(_, shape)| ruler.touches(shape, rect)).map(|own| own.0);
             let listed: Option<Vec<u32>> = (body.shapes.len() > MAX_SHAPES).then(|| touching().collect());
             let (corner, cells) = (rect.min.as_vec2().into(), rect.shift(-rect.min).cells(TILE).max.into());
             let shapes = listed.as_ref().map_or(body.shapes.len(), Vec::len);
-            Job { class, block: Block { corner, cells, ..block }, listed, shapes }
+            Job { class, block: Block { corner, cells, ..block }, listed, shapes, rect }
         })
     })
 }
@@ -121,12 +130,17 @@ impl<'a> Plan<'a> {
             probes: Vec::new(),
             starts: vec![[0; 2]],
             squares: 0,
+            fragment_squares: 0,
         };
         let mut jobs = Vec::with_capacity(work.pieces.len());
         for piece in work.pieces {
             for mut job in jobs_of(work, piece).filter(|job| job.shapes > 0) {
-                plan.corners.push(glam::Vec2::from(job.block.corner).as_ivec2());
+                plan.corners.push(job.rect.min);
                 job.block.link = plan.corners.len() as u32;
+                if piece.has_fragments(work.bodies) {
+                    plan.corners.push(job.rect.min);
+                    plan.fragment_squares += job.squares();
+                }
                 jobs.push(job);
             }
             let body = &work.bodies[piece.body];
@@ -142,13 +156,19 @@ impl<'a> Plan<'a> {
 
     fn add(&mut self, mut job: Job, budget: Budget) {
         let (squares, words) = (job.squares(), job.slots().div_ceil(32));
-        let work = LANES * squares * job.slots() * job.class.work();
+        let (mask_words, work) = match self.work.bodies[job.block.body as usize].mesh() {
+            Some(posed) => (
+                meshes::scratch_words(posed, Some((job.rect, job.key().0 != 0))),
+                meshes::work(posed.mesh.triangles.len(), squares),
+            ),
+            None => (squares * (1 + words), LANES * squares * job.slots() * job.class.work()),
+        };
         let shapes = if job.listed.is_some() { job.slots() } else { job.shapes };
         let fits = |batch: &Batch| {
             batch.jobs[0].key() == job.key()
                 && batch.squares + squares <= MAX_SQUARES
                 && batch.shapes + shapes <= job.class.max_shapes(budget)
-                && batch.mask_words + squares * (1 + words) <= MAX_MASK_WORDS
+                && batch.mask_words + mask_words <= MAX_MASK_WORDS
                 && batch.work + work <= MAX_WORK as usize
         };
         if !self.batches.last().is_some_and(fits) {
@@ -173,8 +193,7 @@ impl<'a> Plan<'a> {
         if job.key().0 != 0 && self.work.bodies[job.block.body as usize].shaded.is_none() {
             batch.asking_squares += squares;
         }
-        (batch.squares, batch.mask_words) =
-            (batch.squares + squares, batch.mask_words + squares * (1 + words));
+        (batch.squares, batch.mask_words) = (batch.squares + squares, batch.mask_words + mask_words);
         (batch.slots, batch.shapes, batch.work) =
             (batch.slots + job.slots(), batch.shapes + shapes, batch.work + work);
         batch.jobs.push(job);
@@ -183,10 +202,14 @@ impl<'a> Plan<'a> {
 }
 
 impl Batch {
+    fn counts(&self, memory: &Memory) -> Slice {
+        let bytes = size_of_val(&COUNTS) as u64;
+        memory.counts.part(self.number as u64 * bytes, bytes)
+    }
+
     /// A pass over its tiles with 4, 16 or 1 invocations to each, as `row` is 0, 1 or 2, and the counts to bind for it.
     pub(super) fn pass(&self, kernel: crate::device::Kernel, memory: &Memory, row: u64) -> (Pass, Slice) {
-        let bytes = size_of_val(&COUNTS) as u64;
-        let counts = memory.counts.part(self.number as u64 * bytes, bytes);
+        let counts = self.counts(memory);
         let params = Params { first: self.first_tile as u32, ..Params::default() };
         (
             Pass {
@@ -197,6 +220,38 @@ impl Batch {
             },
             counts,
         )
+    }
+
+    pub fn is_of_meshes(&self) -> bool {
+        self.jobs[0].class == Class::Meshes
+    }
+
+    pub(super) fn draw_meshes(
+        &self,
+        commands: &mut Commands,
+        plan: &Plan,
+        memory: &Memory,
+        scratch: Slice,
+        meshes: &mut Meshes,
+    ) -> Result<()> {
+        let source = |job: &Job| {
+            let Block { mode, body: index, link, .. } = job.block;
+            let (body, aspect) = (
+                &plan.work.bodies[index as usize],
+                if job.key().0 != 0 { Aspect::Seen } else { Aspect::Shadow },
+            );
+            let (corner, size) = (job.rect.min.into(), job.rect.size().into());
+            let instance = MeshInstance { corner, size, mode, body: index, link, ..MeshInstance::default() };
+            Some(meshes::Source {
+                posed: body.mesh()?,
+                view: aspect.view(plan.work.setting, body)?,
+                ground: body.frame.ground,
+                instance,
+            })
+        };
+        let skinned =
+            meshes.skin(commands, &self.jobs.iter().filter_map(source).collect::<Vec<_>>(), scratch)?;
+        skinned.draw(commands, memory, &self.counts(memory), self.first_tile)
     }
 
     /// Prepares, bins and traces its blocks, a round of their shapes at a time.
@@ -253,20 +308,14 @@ impl Batch {
         Ok(())
     }
 
-    pub(super) fn pack(
-        &self,
-        commands: &mut Commands,
-        memory: &Memory,
-        links: &Slice,
-        packed: &Slice,
-    ) -> Result<()> {
+    pub(super) fn pack(&self, commands: &mut Commands, memory: &Memory) -> Result<()> {
         let (pass, counts) = self.pass(Class::Cones.kernel("pack"), memory, 2);
         let bindings = [
             (Binding::Counts, &counts),
             (Binding::Tiles, &memory.tiles),
             (Binding::HitRows, &memory.hits),
-            (Binding::Links, links),
-            (Binding::PackedTiles, packed),
+            (Binding::Links, &memory.links),
+            (Binding::PackedTiles, &memory.packed),
         ];
         pass.run(commands, &bindings)
     }

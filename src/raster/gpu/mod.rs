@@ -1,11 +1,12 @@
 //! Runs the shaders. The host only says which shapes go with which pieces: they are prepared and binned on the device.
 
 mod batch;
+mod meshes;
 mod resident;
 mod sun;
 
 use super::layout::{
-    Block, Hits, Kind, LANES, MaskedTile, Outline, Plane, RayCone, RayStone, wgsl_constants,
+    Block, Hits, Kind, LANES, MAX_FRAGMENTS, MaskedTile, Outline, Plane, RayCone, RayStone, wgsl_constants,
 };
 use super::shape::{Body, Form};
 use super::traced::{Tiles, Traced};
@@ -13,6 +14,7 @@ use super::{Budget, Work};
 use crate::device::{Commands, Groups, Growing, Kernel, Params, Pending, Shaders, Slice};
 use crate::error::Result;
 use batch::{COUNTS, Plan};
+use meshes::Meshes;
 use rayon::prelude::*;
 use resident::{Resident, Source};
 use std::time::Duration;
@@ -35,6 +37,10 @@ pub static SHADERS: Shaders = Shaders {
                 include_str!("../../../shaders/footprint.wgsl"),
                 include_str!("../../../shaders/shadow.wgsl"),
                 include_str!("../../../shaders/pack.wgsl"),
+                include_str!("../../../shaders/skin.wgsl"),
+                include_str!("../../../shaders/triangles.wgsl"),
+                include_str!("../../../shaders/resolve.wgsl"),
+                include_str!("../../../shaders/mesh_shadow.wgsl"),
             )
     },
 };
@@ -50,6 +56,8 @@ const SPARE_SHARE: f64 = 0.04;
 /// For each square, a guess with nothing to go by, and the most that there can be.
 const USUAL_WORDS: f64 = 10.0;
 const MAX_WORDS: usize = 2 + LANES / 2 + 3 * LANES;
+/// The most that a square's fragments add to that.
+const MAX_FRAGMENT_WORDS: usize = LANES * (2 + 3 * MAX_FRAGMENTS);
 
 /// The bindings of `layout.wgsl`.
 #[derive(Clone, Copy)]
@@ -80,6 +88,10 @@ enum Binding {
     PackedTiles,
     Lists,
     NewLists,
+    Meshes,
+    Instances,
+    Bones,
+    Scratch,
 }
 
 /// What a body's shapes are, which decides the pipeline and how much work they can be.
@@ -89,6 +101,7 @@ enum Class {
     CutCones,
     Stones,
     RoughStones,
+    Meshes,
 }
 
 impl Class {
@@ -96,6 +109,7 @@ impl Class {
         match body.shapes.first().map(|shape| &shape.form) {
             Some(Form::Stone(stone)) if stone.is_smooth() => Self::Stones,
             Some(Form::Stone(_)) => Self::RoughStones,
+            Some(Form::Mesh(_)) => Self::Meshes,
             _ if body.frame.ground.is_some() || body.shapes.iter().any(|shape| !shape.cuts.is_empty()) => {
                 Self::CutCones
             }
@@ -105,7 +119,7 @@ impl Class {
 
     fn kernel(self, entry: &'static str) -> Kernel {
         let kind = match self {
-            Self::Cones => Kind::Cones,
+            Self::Cones | Self::Meshes => Kind::Cones,
             Self::CutCones => Kind::CutCones,
             Self::Stones | Self::RoughStones => Kind::Stones,
         };
@@ -227,6 +241,7 @@ struct Flight<'a> {
 #[derive(Default)]
 pub struct Session {
     resident: Resident,
+    meshes: Meshes,
     primitives: Primitives,
     sun: Sun,
     masks: Growing,
@@ -239,6 +254,12 @@ pub struct Session {
 }
 
 impl Session {
+    /// Before some other bodies are drawn. Returns false if the device cannot hold their meshes.
+    pub fn start(&mut self, commands: &mut Commands, bodies: &[Body]) -> Result<bool> {
+        self.resident.start(bodies);
+        self.meshes.start(commands, bodies)
+    }
+
     pub fn draw<T: Send>(
         &mut self,
         commands: &mut Commands,
@@ -247,9 +268,8 @@ impl Session {
         paint: impl Fn(&Traced) -> T + Sync,
         mut take: impl FnMut(Vec<T>),
     ) -> Result<Duration> {
-        self.resident.start(work.bodies);
         self.sun.start(commands, work, budget)?;
-        let pixels: usize = work.pieces.iter().map(|piece| piece.pixels()).sum();
+        let pixels: usize = work.pieces.iter().map(|piece| piece.pixels(work.bodies)).sum();
         let share = (pixels / (pixels / MIN_CHUNK).clamp(1, CHUNKS) + MIN_CHUNK / 8).min(budget.pixels);
         let mut chunks = work.chunks(Budget { pixels: share, ..budget }).enumerate();
         let mut submit_next = |session: &mut Self, commands: &mut Commands| {
@@ -263,14 +283,15 @@ impl Session {
             next = submit_next(self, commands)?;
             let mut finish = |plan: &Plan, links: &[u32], probed: &[u32], words: &[u32]| {
                 let (start, Work { bodies, pieces, .. }) = (Instant::now(), plan.work);
-                let one = |(piece, [first, end]): (_, [[usize; 2]; 2])| {
-                    let tiles =
-                        Tiles::Packed(&plan.corners[first[0]..end[0]], &links[first[0]..end[0]], words);
+                let one = |(piece, [first, end]): (&super::Piece, [[usize; 2]; 2])| {
+                    let last = end[0] - usize::from(piece.has_fragments(bodies));
+                    let tiles = Tiles::Packed(&plan.corners[first[0]..last], &links[first[0]..last], words);
                     paint(&Traced {
                         piece,
                         body: &bodies[piece.body],
                         probes: &probed[first[1]..end[1]],
                         tiles,
+                        fragments: (links[last..end[0]].first().copied().unwrap_or(0), words),
                     })
                 };
                 let ranges = plan.starts.par_windows(2).map(|pair| [pair[0], pair[1]]);
@@ -288,7 +309,9 @@ impl Session {
         let (gpu, output) = (commands.gpu.clone(), &mut self.outputs[number % 2]);
         let links = output.links.of::<u32>(&gpu, 1 + plan.corners.len())?;
         let probed = output.probed.of::<u32>(&gpu, plan.probes.len())?;
-        let packed = output.packed.of::<[u32; MAX_WORDS]>(&gpu, plan.squares)?;
+        let packed = output
+            .packed
+            .of::<u32>(&gpu, MAX_WORDS * plan.squares + MAX_FRAGMENT_WORDS * plan.fragment_squares)?;
         let (tiles, hits) =
             (self.tiles.of::<MaskedTile>(&gpu, plan.squares)?, self.hits.of::<Hits>(&gpu, plan.squares)?);
         let usage = wgpu::BufferUsages::STORAGE
@@ -301,14 +324,20 @@ impl Session {
         commands.clear(&links);
         commands.clear(&probed);
 
-        let memory = batch::Memory { tiles, hits, counts };
+        let memory = batch::Memory { tiles, hits, counts, links: links.clone(), packed: packed.clone() };
         for batch in &plan.batches {
             let masks = self.masks.of::<u32>(&gpu, batch.mask_words)?;
-            batch.trace(commands, &plan, &memory, &masks, &mut self.primitives, &mut self.resident)?;
+            match batch.is_of_meshes() {
+                true => batch.draw_meshes(commands, &plan, &memory, masks, &mut self.meshes)?,
+                false => {
+                    batch.trace(commands, &plan, &memory, &masks, &mut self.primitives, &mut self.resident)?
+                }
+            }
         }
-        let longest = self.sun.shade(commands, &plan, &memory, &probed, &mut self.resident)?;
+        let longest =
+            self.sun.shade(commands, &plan, &memory, &probed, &mut self.resident, &mut self.meshes)?;
         for batch in &plan.batches {
-            batch.pack(commands, &memory, &links, &packed)?;
+            batch.pack(commands, &memory)?;
         }
         let density = self.densities[number.min(CHUNKS)].unwrap_or(USUAL_WORDS);
         let words = (density * (1.0 + SPARE_SHARE) * plan.squares as f64) as usize + SPARE_WORDS;

@@ -1,12 +1,13 @@
 //! Lays out the sun's grids, has the device fill them, and casts the rays of a chunk through them.
 
-use super::batch::{Memory, Plan};
+use super::batch::{MAX_MASK_WORDS, Memory, Plan};
+use super::meshes::{self, Meshes, Skinned};
 use super::resident::{MAX_SHAPES, Resident, Source};
 use super::{Binding, Class, Pass, Prepared, Primitives};
 use crate::device::{Commands, Growing, Params, Slice};
 use crate::error::Result;
-use crate::raster::layout::{Block, FAR, LANES, SUN_SLACK, SunView, mode};
-use crate::raster::shape::Ruler;
+use crate::raster::layout::{Block, FAR, LANES, MeshInstance, Outline, SUN_SLACK, SunView, mode};
+use crate::raster::shape::{Body, Ruler};
 use crate::raster::sun::{SunAxes, between};
 use crate::raster::{Budget, Work};
 use glam::{DVec2, IVec2};
@@ -24,7 +25,7 @@ const MAX_ENTRIES: f64 = 16e6;
 impl Class {
     /// How many entries of a cell's list one round takes, and the most work that each is for a ray.
     fn ray_round(self) -> [usize; 2] {
-        [[128, 1], [128, 1], [32, 3], [4, 70]][self as usize]
+        [[128, 1], [128, 1], [32, 3], [4, 70], [8, 50]][self as usize]
     }
 }
 
@@ -46,7 +47,19 @@ struct Grid {
     view: SunView,
     /// No fewer than its lists will have.
     entries: usize,
-    built: Option<(Prepared, Slice)>,
+    built: Option<(Shapes, Slice)>,
+}
+
+/// What a grid's lists point to.
+enum Shapes {
+    Prepared(Prepared),
+    Skinned(Skinned),
+}
+
+impl Caster {
+    fn scratch_words(&self, bodies: &[Body]) -> usize {
+        bodies[self.index].mesh().map_or(0, |posed| meshes::scratch_words(posed, None))
+    }
 }
 
 #[derive(Default)]
@@ -54,7 +67,8 @@ pub struct Sun {
     rays: Option<(SunAxes, Vec<[i32; 4]>, Slice)>,
     grids: Vec<Grid>,
     origins: Growing,
-    memory: [(Primitives, Growing); KEPT_GRIDS + 1],
+    /// For each, its primitives, its lists, and the scratch memory of its meshes.
+    memory: [(Primitives, Growing, Growing); KEPT_GRIDS + 1],
     /// How long a list gets is known only on the device. Rounds are taken for one of this length, and `met` is the
     /// longest that took more than one round since the start.
     longest: u32,
@@ -112,10 +126,10 @@ impl Sun {
         casters.sort_by_key(key);
         let mut casters = casters.into_iter().peekable();
         while let Some(first) = casters.next() {
-            let (own, mut shapes) = (key(&first), first.range.len());
+            let (own, mut shapes, mut words) = (key(&first), first.range.len(), first.scratch_words(bodies));
             let mut fits = |other: &Caster| {
-                shapes += other.range.len();
-                key(other) == own && shapes <= own.0.max_shapes(budget)
+                (shapes, words) = (shapes + other.range.len(), words + other.scratch_words(bodies));
+                key(other) == own && shapes <= own.0.max_shapes(budget) && words <= MAX_MASK_WORDS
             };
             let alike = [first].into_iter().chain(std::iter::from_fn(|| casters.next_if(&mut fits)));
             self.grids.push(Grid::new(&axes, &origins, alike.collect()));
@@ -139,6 +153,7 @@ impl Sun {
         memory: &Memory,
         probed: &Slice,
         resident: &mut Resident,
+        meshes: &mut Meshes,
     ) -> Result<u32> {
         let asking = || plan.batches.iter().filter(|batch| batch.asking_squares > 0);
         let Some((axes, origins, origins_there)) =
@@ -150,7 +165,7 @@ impl Sun {
         for (number, grid) in self.grids.iter_mut().enumerate() {
             let view = commands.upload(&[grid.view])?;
             if grid.built.is_none() || number >= KEPT_GRIDS {
-                let ((primitives, lists), mut slots) = (&mut self.memory[number.min(KEPT_GRIDS)], 0);
+                let ((primitives, lists, scratch), mut slots) = (&mut self.memory[number.min(KEPT_GRIDS)], 0);
                 let blocks = grid.casters.iter().map(|&Caster { index, ref range, .. }| {
                     let (body, first) = (&plan.work.bodies[index], slots);
                     slots += range.len() as u32;
@@ -166,19 +181,39 @@ impl Sun {
                     };
                     (Source { index, body, listed: None, range: range.clone() }, block)
                 });
-                let own = primitives.prepare(commands, resident, grid.class, blocks.unzip())?;
-                let lists = fill(commands, grid, &view, &own, lists)?;
-                grid.built = Some((own, lists));
+                let (sources, blocks): (Vec<Source>, Vec<Block>) = blocks.unzip();
+                grid.built = Some(if grid.class == Class::Meshes {
+                    let words =
+                        grid.casters.iter().map(|caster| caster.scratch_words(plan.work.bodies)).sum();
+                    let scratch = scratch.of::<u32>(&commands.gpu, words)?;
+                    let own = meshes.skin(commands, &mesh_sources(axes, &sources), scratch)?;
+                    own.grow_boxes(commands)?;
+                    let boxes = box_outlines(commands, grid, &blocks, &mut primitives.outlines)?;
+                    (Shapes::Skinned(own), fill(commands, grid, &view, boxes.each_ref(), lists)?)
+                } else {
+                    let own = primitives.prepare(commands, resident, grid.class, (sources, blocks))?;
+                    let lists = fill(commands, grid, &view, [&own.blocks, &own.items, &own.outlines], lists)?;
+                    (Shapes::Prepared(own), lists)
+                });
             }
-            let (own, lists) = grid.built.as_ref().expect("it was just built");
-            let shared = [
-                (Binding::Sun, &view),
-                (Binding::Cones, &own.cones),
-                (Binding::Stones, &own.stones),
-                (Binding::Planes, &own.planes),
-                (Binding::Lists, lists),
-                (Binding::Origins, origins_there),
-            ];
+            let ((own, lists), instances) = (grid.built.as_ref().expect("it was just built"), &mut None);
+            let (shapes, [shadow, probe]) = match own {
+                Shapes::Prepared(own) => (
+                    [
+                        (Binding::Cones, &own.cones),
+                        (Binding::Stones, &own.stones),
+                        (Binding::Planes, &own.planes),
+                    ],
+                    ["shadow", "probe"],
+                ),
+                Shapes::Skinned(own) => (
+                    own.bindings(instances.insert(commands.upload(&own.instances)?)),
+                    ["mesh_shadow", "mesh_probe"],
+                ),
+            };
+            let shared =
+                [shapes, [(Binding::Sun, &view), (Binding::Lists, lists), (Binding::Origins, origins_there)]]
+                    .concat();
             let [take, work] = grid.class.ray_round();
             for skip in (0..grid.shapes.min(self.longest.max(1) as usize)).step_by(take) {
                 let round = |pass: Pass, rays: usize| {
@@ -186,7 +221,7 @@ impl Sun {
                     Pass { params, work: rays * take.min(grid.shapes) * work, ..pass }
                 };
                 for batch in asking() {
-                    let (pass, counts) = batch.pass(grid.class.kernel("shadow"), memory, 1);
+                    let (pass, counts) = batch.pass(grid.class.kernel(shadow), memory, 1);
                     let more = [
                         (Binding::Counts, &counts),
                         (Binding::Tiles, &memory.tiles),
@@ -196,7 +231,7 @@ impl Sun {
                         .run(commands, &[&shared[..], &more].concat())?;
                 }
                 let (pass, more) = (
-                    Pass::over(grid.class.kernel("probe"), plan.probes.len()),
+                    Pass::over(grid.class.kernel(probe), plan.probes.len()),
                     [(Binding::Probes, &probes), (Binding::Probed, probed)],
                 );
                 round(pass, plan.probes.len()).run(commands, &[&shared[..], &more].concat())?;
@@ -206,12 +241,36 @@ impl Sun {
     }
 }
 
+fn mesh_sources<'a>(axes: &SunAxes, sources: &[Source<'a>]) -> Vec<meshes::Source<'a>> {
+    let source = |&Source { index, body, .. }: &Source<'a>| {
+        let instance = MeshInstance { mode: mode::CASTER, body: index as u32, ..MeshInstance::default() };
+        Some(meshes::Source { posed: body.mesh()?, view: axes.affine(&body.frame), ground: None, instance })
+    };
+    sources.iter().filter_map(source).collect()
+}
+
+/// The blocks, items and outlines that list each caster as one box.
+fn box_outlines(
+    commands: &mut Commands,
+    grid: &Grid,
+    blocks: &[Block],
+    memory: &mut Growing,
+) -> Result<[Slice; 3]> {
+    let outline =
+        |(caster, block): (&Caster, &Block)| Outline::of_box(caster.bounds.into()).from(block.corner.into());
+    let sent = commands.upload(&grid.casters.iter().zip(blocks).map(outline).collect::<Vec<_>>())?;
+    // They are bound for writing, which a buffer that is also read cannot be.
+    let outlines = memory.of::<Outline>(&commands.gpu, blocks.len())?;
+    commands.encoder().copy_buffer_to_buffer(&sent.buffer, sent.offset, &outlines.buffer, 0, sent.bytes);
+    Ok([commands.upload(blocks)?, commands.upload(&Vec::from_iter(0..blocks.len() as u32))?, outlines])
+}
+
 /// Makes a grid's lists from its primitives.
 fn fill(
     commands: &mut Commands,
     grid: &Grid,
     view: &Slice,
-    own: &Prepared,
+    [blocks, items, outlines]: [&Slice; 3],
     memory: &mut Growing,
 ) -> Result<Slice> {
     let cells = (grid.view.cells[0] * grid.view.cells[1]) as usize;
@@ -219,12 +278,12 @@ fn fill(
     commands.clear(&lists.part(0, 16 + 16 * cells as u64));
     let bindings = [
         (Binding::Sun, view),
-        (Binding::Blocks, &own.blocks),
-        (Binding::Items, &own.items),
-        (Binding::Outlines, &own.outlines),
+        (Binding::Blocks, blocks),
+        (Binding::Items, items),
+        (Binding::Outlines, outlines),
         (Binding::NewLists, &lists),
     ];
-    for (mode, count) in (0..).zip([own.count, cells, own.count]) {
+    for (mode, count) in (0..).zip([grid.shapes, cells, grid.shapes]) {
         let mut pass = Pass::over(Class::Cones.kernel("sun_grid"), count);
         pass.params.mode = mode;
         pass.run(commands, &bindings)?;

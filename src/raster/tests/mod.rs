@@ -1,5 +1,6 @@
 //! Holds both back ends to the oracle, on seeded random scenes.
 
+mod meshes;
 mod oracle;
 
 use super::*;
@@ -94,7 +95,7 @@ fn agree(cases: &[Case], allowed: f64) {
                     || (depth - want.depth).abs() < if want.stone { 0.25 } else { 0.1 }
                         && normal.dot(want.normal) > 3_f64.to_radians().cos();
                 let slack = u8::from(
-                    cases[0].bodies.iter().any(|body| matches!(body.shapes[0].form, Form::Stone(_))),
+                    cases[0].bodies.iter().any(|body| !matches!(body.shapes[0].form, Form::Cone(_))),
                 );
                 let counts = coverage[at].abs_diff(want.coverage) <= slack
                     && footprint[at].abs_diff(want.footprint) <= slack;

@@ -1,7 +1,8 @@
 //! A slow and obvious rasterizer in f64. It shares the input types with the real ones and no code: every
-//! ray is tried against every shape, cones by solving for their side and two balls, stones by small steps.
+//! ray is tried against every shape, cones by solving for their side and two balls, stones by small steps, and
+//! meshes by solving for where it meets the plane of each triangle.
 
-use crate::raster::{Body, Cone, Form, Shape, Stone};
+use crate::raster::{Body, Cone, Form, Posed, Shape, Stone};
 use glam::{DVec3, IVec2, dvec3};
 
 pub struct World<'a> {
@@ -121,6 +122,23 @@ fn stone_entry(stone: &Stone, shape: &Shape, ray: Ray, low: f64, high: f64) -> O
     Some((inside, (dome + cuts).normalize_or_zero()))
 }
 
+/// A mesh is only a surface, so the ground leaves it no cut face.
+fn mesh_entry(posed: &Posed, ray: Ray, low: f64, high: f64) -> Option<(f64, DVec3)> {
+    let points: Vec<DVec3> = posed.points().collect();
+    let crossing = |triangle: &crate::mesh::Triangle| {
+        let [a, b, c] = triangle.corners.map(|corner| points[corner as usize]);
+        let sides = glam::DMat3::from_cols(b - a, c - a, -ray.toward);
+        let DVec3 { x: u, y: v, z: t } =
+            (sides.determinant() != 0.0).then(|| sides.inverse() * (ray.origin - a))?;
+        let (normal, side) = ((b - a).cross(c - a).normalize(), f64::from(triangle.map_side()));
+        let is_hole =
+            || side > 0.0 && posed.mesh.maps[triangle.cell((u * side) as u32, (v * side) as u32)] == u8::MAX;
+        (u >= 0.0 && v >= 0.0 && u + v <= 1.0 && t > low && t <= high && !is_hole())
+            .then(|| (t, normal * normal.dot(ray.toward).signum()))
+    };
+    posed.mesh.triangles.iter().filter_map(crossing).max_by(|a, b| a.0.total_cmp(&b.0))
+}
+
 /// The largest t over `low` at which the ray is in the shape and above the ground, and the normal there.
 fn entry(shape: &Shape, ground: Option<f64>, ray: Ray, mut low: f64) -> Option<(f64, DVec3)> {
     let mut cap = (f64::MAX, DVec3::ZERO);
@@ -139,6 +157,7 @@ fn entry(shape: &Shape, ground: Option<f64>, ray: Ray, mut low: f64) -> Option<(
     }
     match &shape.form {
         Form::Stone(stone) => stone_entry(stone, shape, ray, low, cap.0),
+        Form::Mesh(posed) => mesh_entry(posed, ray, low, cap.0),
         Form::Cone(cone) => {
             let crossings = cone_crossings(cone, ray);
             let back = crossings.iter().map(|hit| hit.0).reduce(f64::min)?;

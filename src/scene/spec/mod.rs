@@ -27,6 +27,7 @@ mod settings;
 
 pub use crate::input::{Point, Skewed, Text, Varied};
 pub use crate::palette::{Hour, Material};
+pub use crate::species::Faces;
 pub use data::*;
 pub use objects::*;
 pub use settings::*;
@@ -102,6 +103,7 @@ tables! {
             Keys(&SCATTERED_STONES),
             Keys(&SCATTERED_LOGS),
             Keys(&SCATTERED_TREES),
+            Keys(&SCATTERED_MODELS),
         ]));
         /// Objects from a CSV file, still or frame by frame.
         table(Table): Several(&Either(&[
@@ -114,6 +116,8 @@ tables! {
         bvh(Bvh): Several(&Keys(&BVH));
         /// Small art placed on a spot.
         stamp(Stamp): Several(&Keys(&STAMP));
+        /// Props and buildings from glTF, FBX, OBJ and MagicaVoxel files.
+        model(Model): Several(&Keys(&MODEL));
         /// The film's length and rate.
         animation(Animation): Keys(&ANIMATION);
         /// Lets figures share drawings, so that thousands can move at a game's speed.
@@ -145,7 +149,7 @@ macro_rules! keyed {
 keyed!(Setting: Canvas = "canvas", Camera = "camera", Sun = "sun", Ground = "ground", Sky = "sky");
 keyed!(Setting: Outline = "outline", Animation = "animation", Crowd = "crowd");
 keyed!(Entry: Tube = "tube", Stone = "stone", Log = "log", Figure = "figure", Tree = "tree");
-keyed!(Entry: Scatter = "scatter", Table = "table", Bvh = "bvh", Stamp = "stamp");
+keyed!(Entry: Scatter = "scatter", Table = "table", Bvh = "bvh", Stamp = "stamp", Model = "model");
 
 impl Object for Tube {}
 impl Object for Stone {}
@@ -154,3 +158,4 @@ impl Object for Figure {}
 impl Object for Tree {}
 impl Object for Bvh {}
 impl Object for Stamp {}
+impl Object for Model {}

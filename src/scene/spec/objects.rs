@@ -4,6 +4,7 @@ use super::{ANGLE, Bvh, Entry, LENGTH, MATERIAL_NAME, METRES, PLACE, Point, SEED
 use crate::input::Form::*;
 use crate::input::{Fields, NameKind, RANGES, ToData, number, specs, tables, words};
 use crate::scene::MAX_OBJECTS;
+use crate::species::Faces;
 
 specs! {
     /// Spheres joined by the cones that touch them.
@@ -16,7 +17,9 @@ specs! {
     pub struct Tree = new;
     /// An animal or a person. The default has no species, for a table with a column of them.
     pub struct Figure;
-    /// What a figure does from some time on.
+    /// A prop or a building, exactly as its file has it.
+pub struct Model;
+/// What a figure does from some time on.
     pub struct Command;
     /// Small art placed on a spot.
     pub struct Stamp;
@@ -79,9 +82,16 @@ words! {
 }
 
 impl Figure {
-    /// One of a built-in species, or of the species file at a path.
+    /// One of a built-in species, or of the species file or the model at a path.
     pub fn new(species: impl Varied<String>) -> Self {
         Self::default().species(species)
+    }
+}
+
+impl Model {
+    /// The model in a .glb, .gltf, .fbx, .obj or .vox file.
+    pub fn new(file: impl Varied<String>) -> Self {
+        Self::default().file(file)
     }
 }
 
@@ -115,7 +125,7 @@ pub(super) fn of_kind<T: super::Object>(object: T) -> Fields {
 }
 
 impl Scatter {
-    /// So many of a [`Figure`], [`Stone`], [`Log`] or [`Tree`], whose numbers may be ranges and whose names arrays.
+    /// So many of a [`Figure`], [`Stone`], [`Log`], [`Tree`] or [`Model`], whose numbers may be ranges and whose names arrays.
     pub fn new(count: usize, object: impl super::Object) -> Self {
         Self(of_kind(object)).count(count)
     }
@@ -136,7 +146,7 @@ tables! {
         /// Several lists of points as one object.
         chains(&[Vec<[f64; 4]>]): List(&List(&Tuple("[x, y, z, radius]", &METRES)));
     }
-    OBJECT for [Stone, Log, Tree, Figure] {
+    OBJECT for [Stone, Log, Tree, Figure, Model] {
         /// In degrees: 0 faces right and 270 faces the viewer.
         heading(impl Varied<f64>): Varied(&ANGLE);
         /// Rescales it to this size in pixels.
@@ -146,7 +156,7 @@ tables! {
         /// Its own randomness. Left out, it comes from its place in the file.
         seed(u64): SEED;
     }
-    ANCHOR for [Stone, Log, Tree, Figure, Stamp] {
+    ANCHOR for [Stone, Log, Tree, Figure, Model, Stamp] {
         /// [x, y] or [x, y, z] in metres.
         at(impl Point): PLACE => [0.0, 0.0];
     }
@@ -208,8 +218,28 @@ tables! {
         /// Of its leaves.
         material(impl Varied<String>): Varied(&MATERIAL_NAME);
     }
-    FIGURE_FORM with [STYLE, OBJECT] for [Figure] {
-        /// A built-in species, or the path of a species file.
+    FIT for [Figure, Model] {
+        /// In metres: that of the box round a model, or another species' H.
+        height(impl Varied<f64>): Varied(&LENGTH);
+        /// The axis of a model's file that is its front. Left out, +z.
+        faces(Faces): Words(Faces::NAMES);
+        /// A model's nodes to leave out, with all that hangs from them. `*` matches any text.
+        hide(&[impl Text + Clone]): Several(&Text);
+    }
+    MODEL_FORM with [FIT, OBJECT] for [Model] {
+        /// A .glb, .gltf, .fbx, .obj or .vox file.
+        file(impl Varied<String>): Varied(&Text);
+        /// Metres to each of the file's units, in place of `height` or `size_px`.
+        scale(impl Varied<f64>): Varied(&number(1e-9, 1e9));
+        /// One of its clips. Left out, it is at rest.
+        pose(impl Varied<String>): Varied(&Text);
+        /// The place in that clip.
+        phase(impl Varied<f64>): Varied(&SHARE);
+        /// Moves it by under a pixel, so that it has the same pixels wherever it stands. Tiles would no longer meet.
+        snap: Flag => false;
+    }
+    FIGURE_FORM with [STYLE, OBJECT, FIT] for [Figure] {
+        /// A built-in species, or the path of a species file or a model.
         species(impl Varied<String>): Varied(&Names(NameKind::Species));
         /// An age or a sex.
         variant(impl Varied<String>): Varied(&Names(NameKind::Variant));
@@ -270,6 +300,7 @@ tables! {
     LOG with [ANCHOR, LOG_FORM, PILE] {}
     TREE with [ANCHOR, TREE_FORM] {}
     FIGURE with [ANCHOR, FIGURE_FORM, NAME, BEHAVIOUR] needs [species] {}
+        MODEL with [ANCHOR, MODEL_FORM] needs [file] {}
     STAMP with [ART, ANCHOR] needs [stamp] {}
 
     SCATTER with [RANGES] for [Scatter] {
@@ -304,8 +335,13 @@ tables! {
         /// What each individual is.
         kind: Words(&["tree"]);
     }
+    OF_MODELS {
+        /// What each individual is.
+        kind: Words(&["model"]);
+    }
     SCATTERED_FIGURES with [OF_FIGURES, SCATTER, FIGURE_FORM, NAME, BEHAVIOUR] needs [count, species] {}
     SCATTERED_STONES with [OF_STONES, SCATTER, STONE_FORM, PILE] needs [kind, count] {}
     SCATTERED_LOGS with [OF_LOGS, SCATTER, LOG_FORM, PILE] needs [kind, count] {}
     SCATTERED_TREES with [OF_TREES, SCATTER, TREE_FORM] needs [kind, count] {}
+    SCATTERED_MODELS with [OF_MODELS, SCATTER, MODEL_FORM] needs [kind, count, file] {}
 }

@@ -15,7 +15,7 @@ use rayon::prelude::*;
 
 const COLUMNS: [&str; 5] = ["frame", "name", "x", "y", "z"];
 /// The columns that are in the table's unit, besides the place.
-const LENGTHS: [&str; 2] = ["length", "diameter"];
+const LENGTHS: [&str; 3] = ["length", "diameter", "height"];
 /// A frame's number may miss a whole step by this share of one, as a clock's does.
 const JITTER: f64 = 0.3;
 const SUMS: [&str; 6] = ["total", "totals", "grand total", "sum", "mean", "average"];
@@ -241,7 +241,7 @@ impl<'a> Reader<'a> {
                     }
                     (Value::Real(n), key) if LENGTHS.contains(&key) => Value::Real(n * self.axes.unit),
                     (Value::Whole(n @ (0 | 1)), "snap") => Value::Flag(n == 1),
-                    (Value::Text(names), "props") => Value::List(
+                    (Value::Text(names), "props" | "hide") => Value::List(
                         names
                             .split_whitespace()
                             .map(|name| quote.node(Some(*column), Value::Text(name.into())))

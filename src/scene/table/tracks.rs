@@ -9,7 +9,7 @@ use crate::scene::catalogue::Catalogue;
 use crate::scene::kinds::{self, EntryKind, Recipe};
 use crate::scene::rows::{Spot, Tracks};
 use crate::scene::script::Motion;
-use crate::scene::spec::Angles;
+use crate::scene::spec::{self, Angles};
 use crate::scene::spread::Keys;
 use crate::scene::{Kind, Object};
 
@@ -20,7 +20,10 @@ pub fn read(
     room: usize,
     catalogue: &mut Catalogue,
 ) -> Result<TableObjects> {
-    let is_column = |key: &&str| columns::is_object_key(key) && *key != "stamps";
+    // Logs have columns of these names that mean other things, so each counts only if `columns` names it.
+    let named = entry.named("columns")?;
+    let is_meant = |key: &str| spec::FIT.find(key).is_none() || named.iter().any(|own| own.key == key);
+    let is_column = |key: &&str| columns::is_object_key(key) && *key != "stamps" && is_meant(key);
     let (own, others): (Vec<&str>, Vec<&str>) =
         entry.def.names().into_iter().filter(is_column).partition(|key| ["heading", "phase"].contains(key));
     let mut reader = Reader::new(entry, &own, &others, room)?;

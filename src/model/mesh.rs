@@ -1,0 +1,130 @@
+//! A user's model in its pose. As a figure, it is cheated toward a view that reads and holds still.
+
+use super::Camera;
+use super::relief::ramp;
+use crate::raster::Posed;
+use crate::scene::{self, Object};
+use crate::species::{ModelBody, Part};
+use glam::{DAffine3, DMat3, DVec2, DVec3, dvec3};
+use std::sync::Arc;
+
+/// The head grows evenly between these sizes.
+const HEAD_GROWS: (f64, f64) = (48.0, 12.0);
+/// An upright figure's head tips back by this share of the camera's elevation, and by no more than so many degrees.
+const HEAD_TIP: (f64, f64) = (0.4, 14.0);
+/// The view levels between these sizes, by up to this share, and not between these elevations and above.
+const LEVELS: (f64, f64) = (26.0, 12.0);
+const LEVELLING: f64 = 0.4;
+const FROM_ABOVE: (f64, f64) = (72.0, 52.0);
+/// From this size nothing is moved onto the pixel grid.
+const SNAPPED_UNDER: f64 = 96.0;
+
+pub struct MeshFigure {
+    pub body: Arc<ModelBody>,
+    pub size: f64,
+    /// H in pixels.
+    pub height: f64,
+    pub local_from_own: DAffine3,
+    /// What the levelled view does to local axes.
+    pub squash: DVec3,
+    /// In local axes, with its cheats.
+    pub posture: crate::mesh::Posture,
+}
+
+impl MeshFigure {
+    /// A glyph is seen from the side, unless the camera is plainly above it.
+    pub fn new(
+        object: &Object,
+        spec: &scene::Figure,
+        body: &Arc<ModelBody>,
+        camera: &Camera,
+        is_glyph: bool,
+    ) -> Self {
+        let (size, species) = (object.size(camera.px_per_m), &spec.breed.species);
+        let (height, cheats) = (size / species.size, !body.as_is && body.is_creature());
+        let level = f64::from(cheats)
+            * ramp(camera.elevation, FROM_ABOVE)
+            * if is_glyph { 0.75 } else { LEVELLING * ramp(size, LEVELS) };
+        let taller = camera.elevation.to_radians().cos().recip().min(1.4) - 1.0;
+        let squash = dvec3(1.0, 1.0 - level, 1.0 + taller * level);
+        let local_from_own = DAffine3::from_mat3(
+            DMat3::from_diagonal(squash) * DMat3::from_rotation_z(camera.heading(object)) * height,
+        );
+        let mut posture = body.posture(&spec.skeleton(), local_from_own);
+        let carried =
+            |prop: &String| species.poses[spec.pose].props.contains(prop) || spec.breed.props.contains(prop);
+        for (_, top) in body.props.iter().filter(|prop| !carried(&prop.0)) {
+            // Drawn to a point, it covers nothing.
+            let point = DAffine3 { matrix3: DMat3::ZERO, ..posture.nodes[*top] };
+            let within = body.model.armature.subtrees(|node| node == *top);
+            posture.nodes.iter_mut().zip(within).filter(|own| own.1).for_each(|own| *own.0 = point);
+        }
+        let mut figure = Self { body: body.clone(), size, height, local_from_own, squash, posture };
+        if cheats {
+            figure.cheat_head(spec, body, camera);
+            figure.snap(body, camera);
+        }
+        figure
+    }
+
+    fn cheat_head(&mut self, spec: &scene::Figure, body: &ModelBody, camera: &Camera) {
+        let Some(skull) = &body.skull else { return };
+        let growth = spec.build.head * (1.0 + spec.breed.species.head.growth * ramp(self.size, HEAD_GROWS));
+        let tip = f64::from(body.is_upright())
+            * ramp(camera.elevation, FROM_ABOVE)
+            * (HEAD_TIP.0 * camera.elevation).min(HEAD_TIP.1);
+        let squash = DMat3::from_diagonal(self.squash);
+        let turn = DAffine3::from_mat3(
+            squash * DMat3::from_rotation_x(-tip.to_radians()) * squash.inverse() * growth,
+        );
+        let pivot = DAffine3::from_translation(self.posture.nodes[skull.joint].translation);
+        let change = pivot * turn * pivot.inverse();
+        self.posture
+            .nodes
+            .iter_mut()
+            .zip(&skull.nodes)
+            .filter(|own| *own.1)
+            .for_each(|own| *own.0 = change * *own.0);
+    }
+
+    /// Moves the trunk and the head by whole pixels only, so that what is drawn on them does not boil. Legs keep their
+    /// true places, or their feet would slide.
+    fn snap(&mut self, body: &ModelBody, camera: &Camera) {
+        if self.size >= SNAPPED_UNDER {
+            return;
+        }
+        let view = camera.setting.view_from_local;
+        let nudge = |anchor: crate::species::Anchor| {
+            let rest = self.local_from_own.transform_point3(anchor.at(&body.rest));
+            let moved = (view * (anchor.at(&self.posture) - rest)).truncate();
+            view.transpose() * ((moved + DVec2::splat(0.5 + 1e-6)).floor() - moved).extend(0.0)
+        };
+        let (trunk, head) =
+            (nudge(body.trunk), body.skull.as_ref().map(|skull| (skull, nudge(skull.middle))));
+        for (index, node) in self.posture.nodes.iter_mut().enumerate() {
+            let part = &body.parts[usize::from(body.node_parts[index])];
+            node.translation += match head {
+                Some((skull, nudge)) if skull.nodes[index] => nudge,
+                _ if part.kind == Part::Limb && part.foot.is_some() && part.top != index => DVec3::ZERO,
+                _ => trunk,
+            };
+        }
+    }
+
+    /// In local axes.
+    pub fn joint(&self, index: usize) -> DVec3 {
+        self.posture.nodes[index].translation
+    }
+
+    pub fn posed(&self) -> Posed {
+        let (body, mesh) = (&self.body, self.body.mesh_for(self.size).clone());
+        let is_mirrored = |node: usize| {
+            self.posture.nodes[node].matrix3.determinant() * body.rest.nodes[node].matrix3.determinant() < 0.0
+        };
+        Posed {
+            bones: mesh.bone_matrices(&self.posture),
+            two_sided: mesh.bones.iter().any(|bone| is_mirrored(bone.node)),
+            mesh,
+        }
+    }
+}

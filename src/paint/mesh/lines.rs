@@ -1,0 +1,61 @@
+//! Inner lines. Where one part or shell passes before another of much the same lightness, the farther darkens.
+
+use super::canvas::{Canvas, Pixel};
+use super::{DEEP, SHADE};
+use crate::species::Sheen;
+
+const LINES_FROM: f64 = 18.0;
+/// Two colours that are less than this apart in lightness (L*) would merge.
+const ALIKE: f32 = 9.0;
+/// Shells of one part are told apart only on a figure this large.
+const SHELLS_FROM: f64 = 28.0;
+
+impl Canvas<'_> {
+    /// The step that a pixel needs to be set off from a nearer one, if it needs any.
+    #[inline]
+    fn line_step(&self, own: &Pixel, near: &Pixel, gap: f32) -> Option<i8> {
+        // A slope alone makes a step in depth.
+        let slope = |pixel: &Pixel| (pixel.normal.truncate().length() / pixel.normal.z.max(0.3)).min(2.5);
+        let least = match () {
+            _ if !near.on || near.thin || near.z - own.z < 0.6 * gap => return None,
+            _ if near.part != own.part => 0.6 * gap,
+            _ if near.shell != own.shell && self.figure.size >= SHELLS_FROM => {
+                0.6 * gap + slope(own).min(slope(near))
+            }
+            _ => 1.5 * gap + slope(own).max(slope(near)),
+        };
+        let (theirs, is_lit) = (
+            self.value(near.material, near.step),
+            self.body.sheens[usize::from(own.material)] != Sheen::Unlit,
+        );
+        let merges = |step: i8| (self.value(own.material, step) - theirs).abs() < ALIKE;
+        (near.z - own.z > least && is_lit && merges(own.step))
+            .then(|| if own.step > SHADE && !merges(SHADE) { SHADE } else { DEEP.min(own.step) })
+    }
+
+    pub fn inner_lines(&mut self) {
+        if self.figure.size < LINES_FROM {
+            return;
+        }
+        let (cells, gap) = (&self.grid.cells, self.depth_step());
+        let mut steps = vec![0_i8; cells.len()];
+        for &n in self.pixels.iter().filter(|&&n| !cells[n].thin) {
+            steps[n] = self
+                .sides(n)
+                .into_iter()
+                .filter_map(|other| self.line_step(&cells[n], &cells[other], gap))
+                .min()
+                .unwrap_or(0);
+        }
+        // Only runs of three or more are drawn: a pixel with two more of the line beside it, and those two.
+        for index in 0..self.pixels.len() {
+            let n = self.pixels[index];
+            let on_line = || self.ring(n).into_iter().filter(|&other| steps[other] != 0);
+            if steps[n] != 0 && on_line().count() >= 2 {
+                for other in on_line().chain([n]).collect::<Vec<_>>() {
+                    self.grid.cells[other].step = steps[other];
+                }
+            }
+        }
+    }
+}

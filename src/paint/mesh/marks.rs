@@ -1,0 +1,97 @@
+//! Places a model's eyes and nose. Each that shows gets whole pixels, never none.
+
+use super::canvas::{Canvas, Pixel};
+use super::{FLAT, SHADE};
+use crate::grid::{Rect, round};
+use crate::species::{Part, Spot};
+use glam::{DVec2, DVec3, IVec2, ivec2};
+
+/// A mark that is more pixels across than this is traced well enough.
+const LARGEST: f64 = 3.5;
+/// It shows while it faces the viewer by this much.
+const FACING: f64 = 0.1;
+/// On a head with fewer pixels, it would be most of the head.
+const LEAST_HEAD: usize = 6;
+/// How far it may move to find room, nearest first. The first number counts toward the head's middle.
+const NUDGES: [(i32, i32); 7] = [(0, 0), (1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 0)];
+
+impl Canvas<'_> {
+    /// Gives the pixels that tracing found of a mark to what lies round them.
+    fn erase(&mut self, rect: Rect, material: u8) {
+        for n in rect.pixels().filter_map(|at| self.index(at)).collect::<Vec<_>>() {
+            let (cells, own) = (&self.grid.cells, self.grid.cells[n]);
+            let round = || {
+                self.ring(n)
+                    .into_iter()
+                    .map(|other| cells[other])
+                    .filter(|other| other.on && other.part == own.part && other.material != material)
+            };
+            let commonest =
+                round().max_by_key(|like| round().filter(|other| other.colour() == like.colour()).count());
+            if let Some(Pixel { material, step, .. }) =
+                commonest.filter(|_| own.on && own.material == material && !own.thin)
+            {
+                self.grid.cells[n] = Pixel { material, step, ..own };
+            }
+        }
+    }
+
+    pub fn marks(&mut self) {
+        let (context, figure, body) = (self.context, self.figure, self.body);
+        let on_head =
+            self.pixels.iter().filter(|&&n| self.kind(self.grid.cells[n].part) == Part::Head).count();
+        let Some(middle) = body
+            .skull
+            .as_ref()
+            .map_or(Some(body.trunk), |skull| (on_head >= LEAST_HEAD).then_some(skull.middle))
+        else {
+            return;
+        };
+        let middle = context.view(middle.at(&figure.posture));
+        let seen = |spot: &'_ Spot| {
+            let at = context.view(spot.at.at(&figure.posture));
+            let normal = context.view(spot.beyond.at(&figure.posture)) - at;
+            // The head's growth is in the normal's length.
+            (at, normal.normalize_or_zero(), spot.size * normal.length().max(figure.height), *spot)
+        };
+        let mut spots: Vec<(DVec3, DVec3, DVec2, Spot)> =
+            body.spots.iter().map(seen).filter(|own| own.2.max_element() < LARGEST).collect();
+        spots.sort_by(|a, b| b.1.z.total_cmp(&a.1.z));
+        for (at, _, size, spot) in &spots {
+            self.erase(
+                Rect::covering(at.truncate() - size / 2.0, at.truncate() + size / 2.0),
+                spot.material as u8,
+            );
+        }
+        let mut taken: Vec<IVec2> = Vec::new();
+        for (at, normal, size, spot) in spots.into_iter().filter(|own| own.1.z > FACING) {
+            let size = ivec2(round(size.x * (1.0 - normal.x * normal.x).sqrt() - 0.1), round(size.y - 0.1))
+                .max(IVec2::ONE);
+            let corner = (at.truncate() - size.as_dvec2() / 2.0 + 0.5 + 1e-6).floor().as_ivec2();
+            let (inward, part) = (if at.x > middle.x { -1 } else { 1 }, body.node_parts[spot.at.node]);
+            let is_free = |pixel: IVec2| {
+                let Some(own) = self.index(pixel).map(|n| &self.grid.cells[n]) else { return false };
+                let shows = own.on
+                    && own.part == part
+                    && f64::from(own.z) < at.z + f64::from(self.depth_step()) + 0.5;
+                // On the top row it would be a notch in the outline.
+                shows
+                    && self.grid.get(pixel - IVec2::Y).on
+                    && taken.iter().all(|other| (other - pixel).abs().element_sum() > 1)
+            };
+            let places =
+                NUDGES.into_iter().map(|(x, y)| Rect::new(corner, corner + size).shift(ivec2(x * inward, y)));
+            let places = places.chain(
+                NUDGES.into_iter().map(|(x, y)| Rect::of_pixel(corner + size - 1 + ivec2(x * inward, y))),
+            );
+            for pixel in
+                places.into_iter().find(|rect| rect.pixels().all(is_free)).into_iter().flat_map(Rect::pixels)
+            {
+                let (material, under) = (spot.material as u8, self.grid[pixel]);
+                let is_dark = self.value(material, FLAT) < self.value(under.material, FLAT) - 8.0;
+                self.grid[pixel] = Pixel { material, step: if is_dark { SHADE } else { FLAT }, ..under };
+                taken.push(pixel);
+            }
+        }
+    }
+}

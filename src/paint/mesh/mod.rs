@@ -1,0 +1,40 @@
+//! Paints a user's model. Its triangles are far smaller than a pixel, so each pixel is a vote among what shows in it;
+//! the rules then keep what a shrunken picture loses: thin parts, clean clusters, inner lines and eyes.
+
+mod canvas;
+mod lines;
+mod marks;
+mod shadow;
+mod silhouette;
+mod tones;
+mod vote;
+
+pub use canvas::{Canvas, Pixel};
+pub use shadow::{cast_shadow, pool};
+
+use super::sprite::{PaintContext, Sprite};
+use crate::model::MeshFigure;
+use crate::scene;
+
+/// The steps of a model's ramps. Under these is the outline's.
+pub const DEEP: i8 = 1;
+pub const SHADE: i8 = 2;
+pub const FLAT: i8 = 3;
+pub const LIGHT: i8 = 4;
+const GLINT: i8 = 5;
+
+pub fn paint(context: &PaintContext, figure: &MeshFigure, spec: &scene::Figure) -> Sprite {
+    let mut canvas = Canvas::new(context, context.traced(), figure, spec);
+    canvas.silhouette();
+    canvas.vote();
+    canvas.thin_features();
+    canvas.join_up();
+    canvas.smooth_normals();
+    canvas.tones();
+    canvas.inner_lines();
+    canvas.cast_shadow();
+    canvas.join_lone_pixels();
+    canvas.glints();
+    canvas.marks();
+    canvas.sprite(super::figure::pool_marks(pool(context, figure)))
+}

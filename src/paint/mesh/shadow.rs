@@ -1,0 +1,37 @@
+//! A model's shadow. As a figure it stands in a pool, like any other.
+
+use crate::grid::Grid;
+use crate::model::MeshFigure;
+use crate::paint::figure::{Run, clean_shadow, ellipse};
+use crate::paint::sprite::PaintContext;
+
+use glam::DVec2;
+
+/// The pool reaches this share of the model's size past its feet and its trunk.
+const POOL_REACH: f64 = 0.04;
+
+pub fn pool(context: &PaintContext, figure: &MeshFigure) -> Vec<Run> {
+    let body = &figure.body;
+    let Some(ground) = context.body.frame.ground.filter(|&ground| !body.as_is && ground < figure.height)
+    else {
+        return Vec::new();
+    };
+    let [min, max] = body.stance.map(|corner| corner.truncate());
+    let (middle, half) = (min.midpoint(max), (max - min) / 2.0 + POOL_REACH * figure.size / figure.height);
+    let on_ground = |own: DVec2| {
+        context.view(figure.local_from_own.transform_point3(own.extend(0.0)).with_z(ground)).truncate()
+    };
+    let axes = [DVec2::X, DVec2::Y].map(|axis| on_ground(middle + axis * half) - on_ground(middle));
+    crate::paint::figure::clipped(
+        ellipse(on_ground(middle), axes, context.piece.window),
+        context.piece.window,
+    )
+}
+
+pub fn cast_shadow(context: &PaintContext, figure: &MeshFigure) -> Grid<u16> {
+    if figure.body.as_is {
+        context.footprint()
+    } else {
+        clean_shadow(context, figure.size, || pool(context, figure))
+    }
+}

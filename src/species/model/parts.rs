@@ -1,0 +1,218 @@
+//! Tells a model's head, trunk, limbs, tail and held things apart: by its nodes' names where they say, and otherwise by
+//! the skeleton's shape and its mirror symmetry.
+
+use super::Anchor;
+use super::surface::{Sample, bounds, mean};
+use crate::mesh::{Armature, Posture, paint};
+use crate::species::Part;
+use glam::{DVec3, DVec4};
+
+/// In the model's size: two nodes are mirror images within the first, if each is at least the second off the middle.
+const MIRRORED: f64 = 0.04;
+const OFF_MIDDLE: f64 = 0.025;
+/// A foot that hangs from the root, as in a rig with inverse kinematics, is this near the end of its leg.
+const AT_THE_END: f64 = 0.09;
+/// A limb is a leg if it comes within this share of the model's height of its lowest point.
+const LEG_REACH: f64 = 0.14;
+/// No skeleton has more nodes than this, but a village in one file may.
+const MAX_SKELETON: usize = 1000;
+
+#[derive(Clone, Debug)]
+pub struct MeshPart {
+    pub kind: Part,
+    /// The node that it starts at.
+    pub top: usize,
+    /// At rest, the way from the model's middle to its side, or zero if it is on neither.
+    pub side: DVec3,
+    /// A leg's lowest point.
+    pub foot: Option<Anchor>,
+}
+
+pub struct Parts {
+    pub parts: Vec<MeshPart>,
+    pub of_node: Vec<u8>,
+    /// The way that the model seems to face, if anything tells.
+    pub front: Option<DVec3>,
+}
+
+/// A name's words in lower case, as in `LeftUpLeg`, `upper_arm.L` or `Tail02`.
+pub fn words(name: &str) -> Vec<String> {
+    let (mut words, mut last) = (Vec::<String>::new(), ' ');
+    for letter in name.chars() {
+        match words.last_mut() {
+            _ if !letter.is_alphabetic() => {}
+            Some(word) if last.is_alphabetic() && !(last.is_lowercase() && letter.is_uppercase()) => {
+                word.extend(letter.to_lowercase())
+            }
+            _ => words.push(letter.to_lowercase().collect()),
+        }
+        last = letter;
+    }
+    words
+}
+
+struct Skeleton<'a> {
+    armature: &'a Armature,
+    names: Vec<Vec<String>>,
+    /// For each node, the sum of its samples' places by area, and that area.
+    flesh: Vec<DVec4>,
+    /// Whether it or anything that hangs from it has any.
+    bears: Vec<bool>,
+    size: f64,
+}
+
+impl Skeleton<'_> {
+    fn says(&self, node: usize, any: &[&str]) -> bool {
+        self.names[node].iter().any(|word| any.contains(&word.as_str()))
+    }
+
+    fn fleshy(&self) -> impl Iterator<Item = usize> + Clone {
+        (0..self.flesh.len()).filter(|&node| self.flesh[node].w > 0.0)
+    }
+
+    fn middle(&self, node: usize) -> DVec3 {
+        self.flesh[node].truncate() / self.flesh[node].w
+    }
+
+    /// For each node 1 if it is on the left, −1 on the right, or 0; the way to the left; and whether names said so.
+    fn sides(&self) -> (Vec<f64>, DVec3, bool) {
+        let named =
+            |node| f64::from(self.says(node, &["l", "left"])) - f64::from(self.says(node, &["r", "right"]));
+        let [left, right] = [1.0, -1.0].map(|side| {
+            self.fleshy().filter(|&node| named(node) == side).map(|node| self.flesh[node]).sum::<DVec4>()
+        });
+        if left.w > 0.0 && right.w > 0.0 {
+            return (
+                (0..self.names.len()).map(named).collect(),
+                nearest_axis(left.truncate() / left.w - right.truncate() / right.w),
+                true,
+            );
+        }
+        let whole: DVec4 = self.flesh.iter().sum();
+        let mirrored = |axis: DVec3| {
+            let aside = |node: usize| (self.middle(node) - whole.truncate() / whole.w).dot(axis);
+            let has_twin = |node: usize| {
+                let image = self.middle(node) - 2.0 * aside(node) * axis;
+                self.fleshy()
+                    .any(|other| other != node && self.middle(other).distance(image) < MIRRORED * self.size)
+            };
+            let is_sided = |node: usize| {
+                self.flesh[node].w > 0.0 && aside(node).abs() > OFF_MIDDLE * self.size && has_twin(node)
+            };
+            (
+                (0..self.names.len())
+                    .map(|node| if is_sided(node) { aside(node).signum() } else { 0.0 })
+                    .collect::<Vec<_>>(),
+                axis,
+                false,
+            )
+        };
+        let pairs = |own: &(Vec<f64>, _, _)| own.0.iter().filter(|&&side| side != 0.0).count();
+        [DVec3::X, DVec3::Y].map(mirrored).into_iter().max_by_key(pairs).unwrap_or_default()
+    }
+
+    /// By name, or else the node on the middle line that lies farthest forward and up, if the model has limbs.
+    fn head(&self, sides: &[f64], forward: DVec3) -> Option<usize> {
+        let named = (0..sides.len()).find(|&node| {
+            self.bears[node] && sides[node] == 0.0 && self.says(node, &["head", "skull", "face"])
+        });
+        let (in_limb, way) = (self.armature.subtrees(|node| sides[node] != 0.0), forward + DVec3::Z);
+        let largest = self.fleshy().map(|node| self.flesh[node].w).fold(0.0, f64::max);
+        let central = self.fleshy().filter(|&node| !in_limb[node] && self.flesh[node].w > 0.05 * largest);
+        let foremost =
+            central.clone().max_by(|&a, &b| self.middle(a).dot(way).total_cmp(&self.middle(b).dot(way)));
+        named.or(foremost.filter(|_| in_limb.contains(&true) && central.count() > 1))
+    }
+}
+
+/// Of ±x and ±y.
+fn nearest_axis(way: DVec3) -> DVec3 {
+    if way.x.abs() > way.y.abs() { DVec3::X * way.x.signum() } else { DVec3::Y * way.y.signum() }
+}
+
+/// `given` has the part that the user starts at each node, if any, and `rigid` whether it carries a mesh with no skin
+/// on a model that otherwise has one. Only a model that moves is searched.
+pub fn find(
+    armature: &Armature,
+    rest: &Posture,
+    samples: &[Sample],
+    given: &[Option<Part>],
+    rigid: &[bool],
+    moves: bool,
+) -> Parts {
+    let ([low, high], count) = (bounds(samples.iter().map(|own| own.at)), armature.nodes.len());
+    let (mut flesh, mut bears) = (vec![DVec4::ZERO; count], vec![false; count]);
+    samples
+        .iter()
+        .filter(|_| moves && count <= MAX_SKELETON)
+        .for_each(|own| flesh[own.node] += own.at.extend(1.0) * own.area);
+    for (index, node) in armature.nodes.iter().enumerate().rev() {
+        bears[index] |= flesh[index].w > 0.0;
+        if let Some(parent) = node.parent {
+            bears[parent] |= bears[index];
+        }
+    }
+    let names = armature.nodes.iter().map(|node| words(&node.name)).collect();
+    let skeleton = Skeleton { armature, names, flesh, bears, size: (high - low).max_element() };
+    let (sides, left, is_named) = skeleton.sides();
+    let head = skeleton.head(&sides, left.cross(DVec3::Z)).filter(|_| !given.contains(&Some(Part::Head)));
+
+    let trunk = MeshPart { kind: Part::Body, top: 0, side: DVec3::ZERO, foot: None };
+    let (mut parts, mut of_node) = (vec![trunk], Vec::<u8>::with_capacity(count));
+    for (index, node) in armature.nodes.iter().enumerate() {
+        let above = node.parent.map_or(0, |parent| of_node[parent]);
+        let starts = given[index].or(match parts[usize::from(above)].kind {
+            _ if !skeleton.bears[index] => None,
+            Part::Body if head == Some(index) => Some(Part::Head),
+            Part::Body if sides[index] != 0.0 => Some(Part::Limb),
+            Part::Body if skeleton.says(index, &["tail"]) => Some(Part::Tail),
+            Part::Head if skeleton.says(index, &["horn", "horns", "antler", "antlers"]) => Some(Part::Antler),
+            Part::Limb if rigid[index] => Some(Part::Prop),
+            _ => None,
+        });
+        of_node.push(match starts.filter(|_| parts.len() < paint::MAX_PARTS) {
+            None => above,
+            Some(Part::Body) => 0,
+            Some(kind) => {
+                parts.push(MeshPart { kind, top: index, side: left * sides[index], foot: None });
+                parts.len() as u8 - 1
+            }
+        });
+    }
+    join_loose_feet(&skeleton, rest, &parts, &mut of_node);
+    for (index, part) in (0..).zip(&mut parts).filter(|(_, part)| part.kind == Part::Limb) {
+        let own = || samples.iter().filter(|own| of_node[own.node] == index);
+        let lowest = own()
+            .min_by(|a, b| a.at.z.total_cmp(&b.at.z))
+            .filter(|own| own.at.z < low.z + LEG_REACH * (high.z - low.z));
+        part.foot = lowest.map(|lowest| Anchor::new(rest, lowest.node, lowest.at));
+    }
+    // A head that is well out in front is surer than a rigger's left and right.
+    let middle_of = |kind: Part| {
+        mean(samples.iter().filter(|own| parts[usize::from(of_node[own.node])].kind == kind), |own| own.at)
+    };
+    let ahead = head.map_or(DVec3::ZERO, |_| (middle_of(Part::Head) - middle_of(Part::Body)).with_z(0.0));
+    let front = (ahead.length() > 0.15 * skeleton.size)
+        .then(|| nearest_axis(ahead))
+        .or(is_named.then(|| left.cross(DVec3::Z)));
+    Parts { parts, of_node, front }
+}
+
+fn join_loose_feet(skeleton: &Skeleton, rest: &Posture, parts: &[MeshPart], of_node: &mut [u8]) {
+    let under_flesh = skeleton.armature.subtrees(|node| skeleton.flesh[node].w > 0.0);
+    let is_loose =
+        |part: &MeshPart| skeleton.armature.nodes[part.top].parent.is_some_and(|parent| !under_flesh[parent]);
+    for (index, part) in (0..).zip(parts).filter(|(_, part)| part.kind == Part::Limb && is_loose(part)) {
+        let is_leg = |node: &usize| {
+            let other = &parts[usize::from(of_node[*node])];
+            other.kind == Part::Limb && other.side == part.side && !is_loose(other)
+        };
+        let gap = |node: usize| rest.nodes[node].translation.distance(rest.nodes[part.top].translation);
+        let nearest = (0..of_node.len()).filter(is_leg).min_by(|&a, &b| gap(a).total_cmp(&gap(b)));
+        if let Some(leg) =
+            nearest.filter(|&node| gap(node) < AT_THE_END * skeleton.size).map(|node| of_node[node])
+        {
+            of_node.iter_mut().filter(|own| **own == index).for_each(|own| *own = leg);
+        }
+    }
+}

@@ -1,0 +1,405 @@
+//! Reads a species file that wraps a model, and fits a species to what is shown of that.
+
+use super::keys::{self, Faces};
+use super::parts::{self, Parts, words};
+use super::surface::{self, Sample, bounds, main_node, mean};
+use super::{Anchor, ModelBody, Sheen, Skull, Spot, marks, tubes};
+use crate::error::Result;
+use crate::input::{Entry, Node, Table, folded, plain_name, unknown};
+use crate::mesh::{Attachment, Mesh, Model, Posture, Sources, Triangle, paint};
+use crate::palette::Ramp;
+use crate::species::{Coat, Glyph, Head, Joint, Name, Paint, Part, Species, file, read_body};
+use glam::{DAffine3, DQuat, DVec3, EulerRot};
+use std::sync::Arc;
+use wildmatch::WildMatchPattern;
+
+/// A head grows fully if it is under the second of these shares of the figure, and not at all over the first.
+const SMALL_HEAD: (f64, f64) = (0.36, 0.25);
+const HEAD_GROWTH: f64 = 0.25;
+/// A figure that reaches this share of its height under its origin is remarked on.
+const SUNK: f64 = 0.1;
+
+/// What a scene's entry adds to a species file.
+#[derive(Clone, Copy, Default)]
+pub struct Choices<'a> {
+    pub hide: &'a [Node],
+    pub faces: Option<&'a Node>,
+    /// It is a `[[model]]`.
+    pub as_is: bool,
+}
+
+impl Faces {
+    const ALL: [Self; 4] = [Self::PlusZ, Self::MinusZ, Self::PlusX, Self::MinusX];
+
+    /// Turns that axis to the front.
+    fn turn(self) -> DAffine3 {
+        let ahead = [DVec3::X, DVec3::NEG_X, DVec3::NEG_Y, DVec3::Y][self as usize];
+        DAffine3::from_cols(ahead, DVec3::Z.cross(ahead), DVec3::Z, DVec3::ZERO)
+    }
+}
+
+/// For each node, whether any of some patterns names it. Each must name one.
+fn matching(patterns: &[Node], names: &[String]) -> Result<Vec<bool>> {
+    let mut matched = vec![false; names.len()];
+    for node in patterns {
+        let pattern = WildMatchPattern::<'*', '\0'>::new(&node.word()?);
+        let found: Vec<usize> =
+            (0..names.len()).filter(|&n| !names[n].is_empty() && pattern.matches(&names[n])).collect();
+        if found.is_empty() {
+            return Err(node.error(unknown(
+                "node",
+                node.text()?,
+                names.iter().map(String::as_str).filter(|name| !name.is_empty()),
+            )));
+        }
+        found.into_iter().for_each(|n| matched[n] = true);
+    }
+    Ok(matched)
+}
+
+fn load(file: &Table) -> Result<Arc<Model>> {
+    fn attachment(entry: &Entry) -> Result<Attachment<'_>> {
+        let table = entry.node.table(&keys::HELD)?;
+        let [x, y, z] = table.numbers("turn")?.map(f64::to_radians);
+        let (scale, turn) = (DVec3::splat(table.number("scale")?), DQuat::from_euler(EulerRot::ZYX, z, y, x));
+        let place = DAffine3::from_scale_rotation_translation(scale, turn, table.numbers::<3>("at")?.into());
+        Ok(Attachment {
+            name: entry.label.name()?,
+            file: table.need("file")?,
+            joint: table.need("joint")?,
+            place,
+        })
+    }
+    let attachments = file.named("hold")?.iter().map(attachment).collect::<Result<_>>()?;
+    Sources { file: file.need("model")?, clips: file.each("clips"), attachments }.load()
+}
+
+/// Interleaves the bits of a place in a box, so that sorting by it keeps neighbours together.
+fn morton(share: DVec3) -> u32 {
+    let cell = (share * 1023.0).as_uvec3();
+    (0..30).map(|bit| (cell[bit % 3] >> (bit / 3) & 1) << bit).sum()
+}
+
+/// What is left of a model once some nodes are hidden.
+struct Shown {
+    mesh: Mesh,
+    /// For each triangle, the node that weighs most on it.
+    nodes: Vec<u32>,
+    /// For each node, whether it carries a mesh with no skin, on a model that has one.
+    rigid: Vec<bool>,
+    is_skinned: bool,
+    /// At rest, in the model's units. What it holds does not count.
+    bounds: [DVec3; 2],
+}
+
+impl Shown {
+    fn new(model: &Model, hidden: &[bool], rest: &Posture) -> Self {
+        let (points, held) =
+            (model.mesh.points(rest), model.armature.subtrees(|node| model.attached.contains(&node)));
+        let shown =
+            || model.mesh.triangles.iter().zip(&model.owners).filter(|(_, owner)| !hidden[**owner as usize]);
+        let own = shown().filter(|(_, owner)| !held[**owner as usize]);
+        let [low, high] =
+            bounds(own.flat_map(|(triangle, _)| triangle.corners.map(|corner| points[corner as usize])));
+        let (mut rigid, mut is_skinned) = (vec![false; hidden.len()], false);
+        let keyed = |(triangle, &owner): (&Triangle, &u32)| {
+            let node = model.mesh.heaviest_node(&triangle.corners) as u32;
+            (rigid[owner as usize], is_skinned) = (node == owner, is_skinned | (node != owner));
+            (
+                node,
+                morton((points[triangle.corners[0] as usize] - low) / (high - low).max_element()),
+                *triangle,
+            )
+        };
+        let mut all: Vec<(u32, u32, Triangle)> = shown().map(keyed).collect();
+        all.sort_by_key(|own| (own.0, own.1));
+        rigid.iter_mut().for_each(|own| *own &= is_skinned);
+        let (nodes, triangles) = all.into_iter().map(|own| (own.0, own.2)).unzip();
+        Self { mesh: model.mesh.with_triangles(triangles), nodes, rigid, is_skinned, bounds: [low, high] }
+    }
+}
+
+/// Each material with its ramp, and then any new ones that the file has for marks.
+fn materials(
+    file: &Table,
+    model: &Model,
+    sheens: &mut Vec<Sheen>,
+    is_creature: bool,
+) -> Result<Vec<(String, Ramp)>> {
+    let mut materials: Vec<(String, Ramp)> = Vec::new();
+    let listed = |key: &str| {
+        let names = || model.materials.iter().map(|own| own.name.as_str());
+        file.read(key, |list| {
+            list.one_or_more().iter().map(|node| node.among("material", names())).collect::<Result<Vec<_>>>()
+        })
+    };
+    let (metal, unlit) = (listed("metal")?, listed("unlit")?);
+    for (index, own) in model.materials.iter().enumerate() {
+        // Where one texture colours a whole hero, a cool grey is steel.
+        let is_steel = is_creature
+            && (0.5..0.9).contains(&own.lab.x)
+            && own.lab.with_x(0.0).length() < 0.035
+            && own.lab.z < -0.002;
+        sheens.push(
+            match [(&unlit, own.unlit), (&metal, own.metal.unwrap_or(is_steel))]
+                .map(|(listed, guess)| listed.as_ref().map_or(guess, |all| all.contains(&index)))
+            {
+                [true, _] => Sheen::Unlit,
+                [_, true] => Sheen::Metal,
+                _ => Sheen::Matte,
+            },
+        );
+        materials.push((own.name.clone(), Ramp::of_albedo(own.lab, sheens[index] == Sheen::Metal)));
+    }
+    for Entry { label, node, .. } in file.named("materials")? {
+        let name = label.name()?;
+        match materials.iter().position(|own| own.0 == name) {
+            Some(index) => materials[index].1 = Ramp::of_model(node, sheens[index] == Sheen::Metal)?,
+            None if file.named("marks")?.iter().any(|mark| {
+                mark.node
+                    .entries()
+                    .into_iter()
+                    .flatten()
+                    .any(|own| own.node.word().is_ok_and(|word| word == name))
+            }) =>
+            {
+                materials.push((name, Ramp::of_model(node, false)?));
+                sheens.push(Sheen::Matte);
+            }
+            None => {
+                return Err(label.error(unknown(
+                    "material",
+                    &name,
+                    materials.iter().map(|own| own.0.as_str()),
+                )));
+            }
+        }
+    }
+    Ok(materials)
+}
+
+fn given_spots(
+    file: &Table,
+    body: &ModelBody,
+    names: &[String],
+    materials: &[(String, Ramp)],
+) -> Result<Vec<Spot>> {
+    let darkest =
+        (0..materials.len()).min_by(|&a, &b| materials[a].1.values[0].total_cmp(&materials[b].1.values[0]));
+    let (head, mut spots) = (body.skull.as_ref().map_or(body.trunk, |skull| skull.middle), Vec::new());
+    for entry in file.named("marks")? {
+        let table = entry.node.table(&keys::MODEL_MARK)?;
+        let node = table.read("joint", |node| node.among("node", names.iter().map(String::as_str)))?;
+        let material =
+            table.read("material", |node| read_body::material(node, materials))?.or(darkest).unwrap_or(0);
+        let (at, middle) =
+            (table.point("at")?, node.map_or(head.at(&body.rest), |node| body.rest.nodes[node].translation));
+        for at in [at, at.with_y(-at.y)].into_iter().take(1 + usize::from(at.y != 0.0)) {
+            let normal = (at - middle).normalize_or(DVec3::X);
+            spots.push(Spot::new(
+                &body.rest,
+                node.unwrap_or(head.node),
+                at,
+                normal,
+                table.numbers::<2>("size")?.into(),
+                material,
+            ));
+        }
+    }
+    Ok(spots)
+}
+
+/// Its head, its back, each hand and each foot.
+fn points(body: &ModelBody, samples: &[Sample]) -> Vec<(String, Anchor)> {
+    let (rest, nodes) = (&body.rest, &body.model.armature.nodes);
+    let mut points = Vec::from_iter(body.skull.as_ref().map(|skull| ("head".to_owned(), skull.middle)));
+    let (middle, trunk) = (body.trunk.at(rest), samples.iter().filter(|own| body.node_parts[own.node] == 0));
+    let way = if body.is_upright() { DVec3::NEG_X } else { DVec3::Z };
+    let outward =
+        |own: &&Sample| (own.at - middle).dot(way) - 2.0 * (own.at - middle).reject_from(way).length();
+    points.extend(
+        trunk
+            .max_by(|a, b| outward(a).total_cmp(&outward(b)))
+            .map(|own| ("back".into(), Anchor::new(rest, own.node, own.at))),
+    );
+    let feet: Vec<f64> = body.parts.iter().filter_map(|part| Some(part.foot?.at(rest).x)).collect();
+    for (index, part) in (0..).zip(&body.parts).filter(|(_, part)| part.kind == Part::Limb) {
+        let side = if rest.nodes[part.top].translation.y > middle.y { "left" } else { "right" };
+        let is_hand = |node: &usize| {
+            body.node_parts[*node] == index
+                && words(&nodes[*node].name).iter().any(|word| word.starts_with("hand"))
+        };
+        // A rig's last node of that name is mostly the place where things are held.
+        let slot = (0..nodes.len())
+            .filter(is_hand)
+            .max_by_key(|&node| (nodes[node].name.to_lowercase().contains("slot"), std::cmp::Reverse(node)));
+        let (stem, anchor) = match (part.foot, slot) {
+            (Some(foot), _) if feet.len() <= 2 => (format!("{side}_leg"), foot),
+            (Some(foot), _) if foot.at(rest).x * feet.len() as f64 > feet.iter().sum() => {
+                (format!("{side}_fore"), foot)
+            }
+            (Some(foot), _) => (format!("{side}_hind"), foot),
+            (None, Some(node)) => (
+                if side == "left" { "left_hand" } else { "hand" }.into(),
+                Anchor::new(rest, node, rest.nodes[node].translation),
+            ),
+            (None, None) => continue,
+        };
+        let earlier = points.iter().filter(|own| own.0.starts_with(&stem)).count();
+        points.push((if earlier == 0 { stem } else { format!("{stem}_{}", earlier + 1) }, anchor));
+    }
+    points
+}
+
+/// What is probably not as the user wants it, each with the key that mends it.
+fn remarks(body: &ModelBody, faces: Faces, front: Option<DVec3>, height: f64) -> Vec<String> {
+    let mut remarks = body.model.remarks.clone();
+    if let Some(front) = front.filter(|front| front.x < 0.5) {
+        let own = faces.turn().inverse().transform_vector3(front);
+        let right =
+            Faces::ALL.into_iter().find(|other| other.turn().transform_vector3(own).x > 0.5).unwrap_or(faces);
+        let (given, right) = (Faces::NAMES[faces as usize], Faces::NAMES[right as usize]);
+        remarks.push(format!("its skeleton seems to face {right}, and not {given}: give `faces = \"{right}\"`, or `--faces={right}`"));
+    }
+    if body.bounds[0].z < -SUNK && !body.as_is {
+        let depth = -body.bounds[0].z * height;
+        remarks.push(format!("it reaches {depth:.2} m below its origin, which a scene's ground hides: give `at` a z, or a scatter no ground"));
+    }
+    remarks
+}
+
+pub fn read(file: &Table, choices: Choices) -> Result<Species> {
+    let (model, source) = (load(file)?, file.need("model")?);
+    let armature = &model.armature;
+    let names: Vec<String> = armature.nodes.iter().map(|node| folded(node.name.trim())).collect();
+    let [by_file, by_entry] = [matching(file.each("hide"), &names)?, matching(choices.hide, &names)?];
+    let faces: Faces = choices.faces.map_or_else(|| file.word("faces"), |node| node.named("faces"))?;
+    let turned = armature.posture(armature.locals(None, 0.0), faces.turn());
+    let Shown { mut mesh, nodes, rigid, is_skinned, bounds: [low, high] } =
+        Shown::new(&model, &armature.subtrees(|n| by_file[n] || by_entry[n]), &turned);
+    let longest = (high - low).max_element();
+    if longest < 1e-12 {
+        let node = choices.hide.first().or(file.get("hide"));
+        return Err(node.map_or_else(
+            || source.error("this model has no size"),
+            |node| node.error("this hides all of the model"),
+        ));
+    }
+    // A flat model still needs a unit.
+    let unit = (high.z - low.z).max(1e-4 * longest);
+    let (own_from_model, size) =
+        (DAffine3::from_scale(DVec3::splat(unit.recip())) * faces.turn(), longest / unit);
+    let rest = armature.posture(armature.locals(None, 0.0), own_from_model);
+    let samples = surface::samples(&mesh, &mesh.points(&rest), &nodes, size);
+
+    let (mut given, table) = (vec![None; names.len()], file.section("parts")?);
+    model.attached.iter().for_each(|&node| given[node] = Some(Part::Prop));
+    for &(key, part) in <Part as crate::input::Word>::WORDS {
+        (0..)
+            .zip(matching(table.each(key), &names)?)
+            .filter(|own| own.1)
+            .for_each(|(node, _)| given[node] = Some(part));
+    }
+    let moves = !model.clips.is_empty() || is_skinned;
+    let found = parts::find(armature, &rest, &samples, &given, &rigid, moves);
+    mesh.triangles
+        .iter_mut()
+        .zip(&nodes)
+        .for_each(|(own, &node)| own.paint |= u32::from(found.of_node[node as usize]) << paint::PART);
+    let tubes = tubes::fit(&found, &samples, &rest);
+    let Parts { parts, of_node: node_parts, front } = found;
+    let of_kind = |kind: Part| {
+        samples.iter().filter(|own| parts[usize::from(node_parts[own.node])].kind == kind).collect::<Vec<_>>()
+    };
+    let middle = |own: &[&Sample]| {
+        Some(Anchor::new(&rest, main_node(own.iter().copied())?, mean(own.iter().copied(), |own| own.at)))
+    };
+    let (trunk, head) = (of_kind(Part::Body), of_kind(Part::Head));
+    let skull = parts.iter().find(|part| part.kind == Part::Head).zip(middle(&head));
+    let [head_low, head_high] = bounds(head.iter().map(|own| own.at));
+    let smallness = (((head_high - head_low).max_element() / size - SMALL_HEAD.0)
+        / (SMALL_HEAD.1 - SMALL_HEAD.0))
+        .clamp(0.0, 1.0);
+    let feet = parts.iter().filter_map(|part| Some(part.foot?.at(&rest)));
+    let trunk_at = mean(trunk.iter().copied(), |own| own.at);
+    let optional = |(entry, &node): (&Entry, &usize)| {
+        Ok(entry.node.table(&keys::HELD)?.flag("prop")?.then(|| (entry.key.clone(), node)))
+    };
+    let mut body = ModelBody {
+        own_from_model,
+        mesh: mesh.into(),
+        levels: Default::default(),
+        as_is: choices.as_is,
+        bounds: [low / unit, high / unit],
+        reach: 0.0,
+        stance: bounds(feet.chain(trunk.iter().map(|own| trunk_at.lerp(own.at, 0.7)))),
+        trunk: middle(&trunk).unwrap_or(Anchor { node: 0, point: DVec3::ZERO }),
+        skull: skull.map(|(part, middle)| Skull {
+            joint: part.top,
+            nodes: armature.subtrees(|node| node == part.top),
+            middle,
+        }),
+        spots: marks::find(&head, &model.materials, &rest, size),
+        sheens: Vec::new(),
+        props: file
+            .named("hold")?
+            .iter()
+            .zip(&model.attached)
+            .filter_map(|own| optional(own).transpose())
+            .collect::<Result<_>>()?,
+        points: Vec::new(),
+        is_scaled: file.get("height").is_some(),
+        remarks: Vec::new(),
+        model: model.clone(),
+        rest,
+        parts,
+        node_parts,
+    };
+    let is_creature = body.is_creature();
+    let materials = materials(file, &model, &mut body.sheens, is_creature)?;
+    if file.get("marks").is_some() {
+        body.spots = given_spots(file, &body, &names, &materials)?;
+    }
+    body.points = points(&body, &samples);
+    for Entry { label, node, .. } in file.named("points")? {
+        let (name, node) = (label.name()?, node.among("node", names.iter().map(String::as_str))?);
+        body.points.retain(|own| own.0 != name);
+        body.points.push((name, Anchor { node, point: DVec3::ZERO }));
+    }
+    let (path, height) = (source.path()?, file.given_number("height")?.unwrap_or(unit));
+    let named = |text: String| format!("{}: {text}", path.display()).replace(char::is_control, " ");
+    body.remarks = remarks(&body, faces, front, height).into_iter().map(named).collect();
+    let joint = |((name, node), placed): ((&String, &crate::mesh::Node), &DAffine3)| Joint {
+        name: Name { stem: name.clone(), full: name.clone(), side: 0.0 },
+        parent: node.parent,
+        at: placed.translation,
+    };
+    let stem = || plain_name(&path.file_stem().unwrap_or_default().to_string_lossy()).replace('.', "_");
+    let coat_ramp =
+        |node: &Node, material: usize| Ramp::of_model(node, body.sheens[material] == Sheen::Metal);
+    let coats: Vec<Coat> = crate::species::read_look::coats(file, &materials, coat_ramp)?;
+    Ok(Species {
+        serial: file::next_serial(),
+        name: file.read("name", Node::name)?.unwrap_or_else(stem),
+        height,
+        size,
+        vary: file.number("vary")?,
+        build: file::build(file)?,
+        joints: names.iter().zip(&armature.nodes).zip(&body.rest.nodes).map(joint).collect(),
+        tubes,
+        legs: Vec::new(),
+        poses: body.poses(file)?,
+        coats,
+        materials,
+        patches: Vec::new(),
+        marks: Vec::new(),
+        head: Head {
+            joint: body.skull.as_ref().map_or(body.trunk.node, |skull| skull.joint),
+            growth: file.section("head")?.given_number("growth")?.unwrap_or(HEAD_GROWTH * smallness),
+            ..Head::default()
+        },
+        paint: Paint { deep: 1, tufts: Vec::new() },
+        glyph: Glyph { under: file.section("glyph")?.number("under")?, ..Glyph::default() },
+        model: Some(body.into()),
+    })
+}
