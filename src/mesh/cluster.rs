@@ -9,9 +9,10 @@ use std::collections::BTreeMap;
 const MAX_MATERIALS: usize = 16;
 /// Lightness counts for less than hue, as a ramp spans it anyway.
 const WEIGHTS: Vec3 = Vec3::new(0.8, 1.6, 1.6);
+const GRADIENT_WEIGHT: f32 = 0.42;
 /// Colours that are nearer than this are one material: base colours, the swatches of a texture, and those of a
 /// texture that is painted freely.
-const APART: [f32; 3] = [0.03, 0.05, 0.1];
+const APART: [f32; 3] = [0.03, 0.055, 0.08];
 /// A painted colour on less than this share of the model, and this near another, is only the blur of an edge.
 const BLUR: (f32, f32) = (0.004, 0.2);
 /// The side of the bins that colours are first gathered in, and the most that are merged pair by pair.
@@ -45,6 +46,7 @@ pub struct Swatch {
     pub lab: Vec3,
     /// Whether it is from an island of many colours.
     pub painted: bool,
+    pub textured: bool,
     pub unlit: bool,
     pub finish: usize,
 }
@@ -68,7 +70,9 @@ impl Cluster {
 }
 
 fn distance(a: &Swatch, b: &Swatch) -> f32 {
-    ((a.lab - b.lab) * WEIGHTS).length() + if a.unlit == b.unlit { 0.0 } else { 0.3 }
+    // Two islands of one hue in an atlas are mostly two stretches of one gradient.
+    let weights = if a.textured && b.textured { WEIGHTS.with_x(GRADIENT_WEIGHT) } else { WEIGHTS };
+    ((a.lab - b.lab) * weights).length() + if a.unlit == b.unlit { 0.0 } else { 0.3 }
 }
 
 fn binned(clusters: impl Iterator<Item = Cluster>, side: f32) -> Vec<Cluster> {
@@ -102,7 +106,7 @@ impl Clusters {
         let least = |own: &Cluster| match own.swatch.painted {
             true if own.area < BLUR.0 * whole => BLUR.1,
             true => APART[2],
-            false => APART[usize::from(finishes[own.swatch.finish].texture.is_some())],
+            false => APART[usize::from(own.swatch.textured)],
         };
         loop {
             // Of a pair, the smaller says how far apart they must be.
@@ -125,6 +129,7 @@ impl Clusters {
         centres.extend(centres.is_empty().then_some(Swatch {
             lab: Vec3::X,
             painted: false,
+            textured: false,
             unlit: false,
             finish: 0,
         }));

@@ -154,7 +154,13 @@ pub fn learn(document: &Document, mesh: &mut Mesh, points: &[DVec3], faces: &[Fa
             document.surfaces[faces[index].surface as usize].finish,
             islands[firsts[index] as usize].colour(),
         );
-        Swatch { lab: even.unwrap_or(lab), painted: even.is_none(), unlit, finish }
+        Swatch {
+            lab: even.unwrap_or(lab),
+            painted: even.is_none(),
+            textured: document.finishes[finish].texture.is_some(),
+            unlit,
+            finish,
+        }
     };
     let swatches = triangles().flat_map(|(index, cells)| {
         let area = areas[index] / cells.len() as f32;

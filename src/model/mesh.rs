@@ -10,11 +10,22 @@ use std::sync::Arc;
 
 /// The head grows evenly between these sizes.
 const HEAD_GROWS: (f64, f64) = (48.0, 12.0);
+/// A glyph's grows this many times as much.
+const GLYPH_HEAD: f64 = 1.5;
 /// An upright figure's head tips back by this share of the camera's elevation, and by no more than so many degrees.
-const HEAD_TIP: (f64, f64) = (0.4, 14.0);
+const HEAD_TIP: (f64, f64) = (0.35, 10.0);
 /// The view levels between these sizes, by up to this share, and not between these elevations and above.
 const LEVELS: (f64, f64) = (26.0, 12.0);
 const LEVELLING: f64 = 0.4;
+const GLYPH_LEVELLING: f64 = 0.7;
+/// Nor between these widths over its height and wider.
+const WIDE: (f64, f64) = (2.6, 1.6);
+/// A small figure is drawn up to this much taller, from not at all to fully between these lengths over its height.
+const STOUTER: f64 = 0.3;
+const LONG: (f64, f64) = (1.1, 1.9);
+/// A long figure's glyph is turned this share of the way to its profile, unless its heading's cosine is under the second.
+const GLYPH_TURN: f64 = 0.6;
+const HEAD_ON: f64 = 0.3;
 const FROM_ABOVE: (f64, f64) = (72.0, 52.0);
 /// From this size nothing is moved onto the pixel grid.
 const SNAPPED_UNDER: f64 = 96.0;
@@ -42,14 +53,18 @@ impl MeshFigure {
     ) -> Self {
         let (size, species) = (object.size(camera.px_per_m), &spec.breed.species);
         let (height, cheats) = (size / species.size, !body.as_is && body.is_creature());
-        let level = f64::from(cheats)
-            * ramp(camera.elevation, FROM_ABOVE)
-            * if is_glyph { 0.75 } else { LEVELLING * ramp(size, LEVELS) };
-        let taller = camera.elevation.to_radians().cos().recip().min(1.4) - 1.0;
-        let squash = dvec3(1.0, 1.0 - level, 1.0 + taller * level);
-        let local_from_own = DAffine3::from_mat3(
-            DMat3::from_diagonal(squash) * DMat3::from_rotation_z(camera.heading(object)) * height,
-        );
+        let (extent, aside) =
+            (body.bounds[1] - body.bounds[0], f64::from(cheats) * ramp(camera.elevation, FROM_ABOVE));
+        let small = aside * if is_glyph { 1.0 } else { ramp(size, LEVELS) };
+        let level = small * ramp(extent.y, WIDE) * if is_glyph { GLYPH_LEVELLING } else { LEVELLING };
+        let taller = (camera.elevation.to_radians().cos().recip().min(1.4) - 1.0) * level;
+        let squash = dvec3(1.0, 1.0 - level, 1.0 + taller + STOUTER * small * ramp(extent.x, LONG));
+        let mut heading = camera.heading(object);
+        if is_glyph && !body.is_upright() && heading.cos().abs() > HEAD_ON {
+            heading -= aside * ramp(extent.y, WIDE) * GLYPH_TURN * heading.tan().atan();
+        }
+        let local_from_own =
+            DAffine3::from_mat3(DMat3::from_diagonal(squash) * DMat3::from_rotation_z(heading) * height);
         let mut posture = body.posture(&spec.skeleton(), local_from_own);
         let carried =
             |prop: &String| species.poses[spec.pose].props.contains(prop) || spec.breed.props.contains(prop);
@@ -61,15 +76,18 @@ impl MeshFigure {
         }
         let mut figure = Self { body: body.clone(), size, height, local_from_own, squash, posture };
         if cheats {
-            figure.cheat_head(spec, body, camera);
+            figure.cheat_head(spec, body, camera, is_glyph);
             figure.snap(body, camera);
         }
         figure
     }
 
-    fn cheat_head(&mut self, spec: &scene::Figure, body: &ModelBody, camera: &Camera) {
+    fn cheat_head(&mut self, spec: &scene::Figure, body: &ModelBody, camera: &Camera, is_glyph: bool) {
         let Some(skull) = &body.skull else { return };
-        let growth = spec.build.head * (1.0 + spec.breed.species.head.growth * ramp(self.size, HEAD_GROWS));
+        let growth = spec.build.head
+            * (1.0
+                + spec.breed.species.head.growth
+                    * if is_glyph { GLYPH_HEAD } else { ramp(self.size, HEAD_GROWS) });
         let tip = f64::from(body.is_upright())
             * ramp(camera.elevation, FROM_ABOVE)
             * (HEAD_TIP.0 * camera.elevation).min(HEAD_TIP.1);

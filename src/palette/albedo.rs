@@ -7,26 +7,27 @@ use crate::input::Node;
 use glam::{Vec2, Vec3, Vec3Swizzles, vec2};
 
 /// An albedo is darker than a drawing of the same thing, so its lightness is raised to this power.
-const LIFT: f32 = 0.86;
+const LIFT: f32 = 0.85;
 /// The darkest that a main step may be, which leaves room for the steps under it.
 const DARKEST: f32 = 0.27;
 /// From the line's step to the glint's: the change in lightness, for what is matte and for metal.
-const MATTE: [f32; 6] = [-0.36, -0.215, -0.105, 0.0, 0.075, 0.15];
-const METAL: [f32; 6] = [-0.42, -0.27, -0.135, 0.0, 0.115, 0.26];
+const MATTE: [f32; 6] = [-0.39, -0.25, -0.12, 0.0, 0.09, 0.17];
+const METAL: [f32; 6] = [-0.44, -0.3, -0.15, 0.0, 0.125, 0.28];
 /// And the factor on its chroma.
 const CHROMA: [f32; 6] = [0.6, 0.85, 0.98, 1.0, 0.97, 0.75];
 /// Shade leans toward violet and light toward yellow, by this much for each unit of lightness.
-const COOL: Vec2 = vec2(0.045, -0.085);
-const WARM: Vec2 = vec2(-0.02, 0.13);
+const COOL: Vec2 = vec2(0.05, -0.11);
+const WARM: Vec2 = vec2(-0.01, 0.13);
 
 impl Ramp {
     /// `main` is the sunlit step in OKLab.
     fn around(main: Vec3, metal: bool) -> Self {
         let step = |(change, chroma): (f32, f32)| {
             // A dark colour has less room under it, and a pale one less over it.
-            let room = if change < 0.0 { (main.x / 0.66).min(1.0) } else { ((1.0 - main.x) / 0.26).min(1.0) };
+            let room = if change < 0.0 { (main.x / 0.62).min(1.0) } else { ((1.0 - main.x) / 0.26).min(1.0) };
             let (change, lean) = (change * room, if change < 0.0 { COOL } else { WARM });
-            let own = main.yz() * chroma + lean * change.abs();
+            // Warm light would turn steel green.
+            let own = main.yz() * chroma + lean * if metal { (-change).max(0.0) } else { change.abs() };
             rgb(Vec3::new(main.x + change, own.x, own.y))
         };
         Self::of_steps(if metal { METAL } else { MATTE }.into_iter().zip(CHROMA).map(step).collect(), 2, true)
@@ -34,7 +35,7 @@ impl Ramp {
 
     pub fn of_albedo(albedo: Vec3, metal: bool) -> Self {
         let lightness = albedo.x.clamp(0.0, 1.0).powf(LIFT).clamp(DARKEST, 0.96);
-        let own = albedo.yz() * (lightness / albedo.x.max(0.2)).min(1.3) * 1.06;
+        let own = albedo.yz() * (lightness / albedo.x.max(0.2)).min(1.3) * 1.1;
         Self::around(Vec3::new(lightness, own.x, own.y), metal)
     }
 

@@ -4,7 +4,7 @@ use super::{Backend, Extras, Film, Options, Renderer, Timing};
 use crate::grid::{Grid, Rect};
 use crate::model::{Painter, PreparedScene, Subject};
 use crate::palette::Ink;
-use crate::raster::{Aspect, Traced};
+use crate::raster::{Aspect, CLAIM, Traced};
 use crate::scene::{Kind, Scene};
 use crate::species::{BUILT_IN, Part, Species};
 use glam::{DVec2, IVec2};
@@ -133,24 +133,34 @@ fn a_planted_foot_keeps_its_spot_when_a_table_sets_the_pace() {
 
 /// The share of a walker's torso and head pixels that change and change straight back, in a mean frame.
 fn shimmer(name: &str, heading: i32, renderer: &mut Renderer) -> f64 {
+    let species = species_of(&Scene::from_toml(&format!("figure.species = '{name}'")).unwrap());
+    let walk = &species.poses[species.first_gait().unwrap_or(0)].name;
     let text = format!(
         "canvas.size = [72, 72]\ncamera = {{ px_per_m = 20, elevation = 30, follow = 1 }}\nground.material = 'none'\n\
-         figure = {{ species = '{name}', pose = 'walk', size_px = 24, cycle = 1, vary = 0, heading = {heading} }}"
+         figure = {{ species = '{name}', pose = '{walk}', size_px = 24, cycle = 1, vary = 0, heading = {heading} }}"
     );
     let scene = Scene::from_toml(&text).unwrap();
-    let (film, species) = (Film::new(&scene, &Timing::default()).unwrap(), species_of(&scene));
+    let film = Film::new(&scene, &Timing::default()).unwrap();
     assert_eq!(film.frames(), 12);
     let draw = |frame: u32| {
         let still = film.frame(frame);
         let prepared = PreparedScene::new(&still, Painter::Auto).unwrap();
         let canvas = Rect::new(IVec2::ZERO, still.size);
         let (body, subject) = prepared.body(0);
-        let Subject::Figure(figure) = &subject else { panic!("the first object is a figure") };
         let mut parts = Grid::<Option<Part>>::default();
-        let mut take = |traced: &Traced, _| {
-            if traced.piece.aspect == Aspect::Seen {
-                parts = traced.layer(|hit| Some(species.tubes[figure.spans[hit.shape as usize].tube].part));
+        let mut take = |traced: &Traced, _| match &subject {
+            _ if traced.piece.aspect != Aspect::Seen => {}
+            Subject::Figure(figure) => {
+                parts = traced.layer(|hit| Some(species.tubes[figure.spans[hit.shape as usize].tube].part))
             }
+            Subject::Mesh(figure) => {
+                parts = Grid::new(traced.piece.window);
+                for (at, _, own) in traced.fragments().filter(|own| own.1.count_ones() >= CLAIM) {
+                    let most = own.max_by_key(|own| own.samples.count_ones());
+                    parts[at] = most.map(|own| figure.body.parts[usize::from(own.part)].kind);
+                }
+            }
+            _ => panic!("the first object is a figure"),
         };
         let (picture, _) =
             renderer.frame(&prepared, Extras { pieces: Some(&mut take), objects: None }).unwrap();
@@ -188,6 +198,20 @@ fn a_walkers_torso_and_head_do_not_shimmer() {
         worst = shares.into_iter().fold(worst, f64::max);
     }
     assert!(worst < 2.0, "{worst:.2}% of a torso and head shimmer");
+}
+
+/// `DOTFORM_MODELS=A,B` measures other models, or species files that wrap them.
+#[test]
+fn a_models_torso_and_head_do_not_shimmer() {
+    let own = ["guard", "ram"].map(|name| format!("{}/scenes/models/{name}.glb", env!("CARGO_MANIFEST_DIR")));
+    let mut renderer = Renderer::new(&Options { backend: Backend::Cpu, ..Options::default() }).unwrap();
+    let mut worst = 0.0_f64;
+    for name in std::env::var("DOTFORM_MODELS").unwrap_or(own.join(",")).split(',') {
+        let shares: Vec<f64> = (0..8).map(|n| 100.0 * shimmer(name, 45 * n, &mut renderer)).collect();
+        println!("{name}, % at headings 0, 45 and so on: {shares:.2?}");
+        worst = shares.into_iter().fold(worst, f64::max);
+    }
+    assert!(worst < 3.0, "{worst:.2}% of a torso and head shimmer");
 }
 
 /// A foot is drawn up to half a step of phase from its place in the cycle, along a heading that is up to half a step

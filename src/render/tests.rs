@@ -7,40 +7,51 @@ use crate::raster::Budget;
 
 const CAMP: &str = include_str!("../../scenes/camp.toml");
 
+fn hamlet() -> Scene {
+    Scene::load(concat!(env!("CARGO_MANIFEST_DIR"), "/scenes/hamlet.toml")).unwrap()
+}
+
 fn renderer(backend: Backend) -> Renderer {
     Renderer::new(&Options { backend, ..Options::default() }).unwrap()
 }
 
 #[test]
 fn tiny_bands_and_chunks_change_no_byte() {
-    let valley = include_str!("../../scenes/valley.toml");
-    for (text, backend, held) in [
-        (CAMP, Backend::Cpu, 5000),
-        (CAMP, Backend::Gpu, 5000),
-        (CAMP, Backend::Gpu, 1 << 26),
-        (valley, Backend::Cpu, 5000),
+    let [camp, valley] =
+        [CAMP, include_str!("../../scenes/valley.toml")].map(|text| Scene::from_toml(text).unwrap());
+    for (scene, backend, held) in [
+        (&camp, Backend::Cpu, 5000),
+        (&camp, Backend::Gpu, 5000),
+        (&camp, Backend::Gpu, 1 << 26),
+        (&valley, Backend::Cpu, 5000),
+        (&hamlet(), Backend::Cpu, 5000),
+        (&hamlet(), Backend::Gpu, 1 << 26),
     ] {
-        let (scene, mut renderer) = (Scene::from_toml(text).unwrap(), renderer(backend));
-        let whole = renderer.render_with_buffers(&scene).unwrap();
+        let mut renderer = renderer(backend);
+        let whole = renderer.render_with_buffers(scene).unwrap();
         renderer.compositor.max_held = held;
         renderer.band_pixels = 13 * scene.size.x as usize;
         renderer.engine.as_mut().unwrap().rasterizer.budget =
             Budget { pixels: 3000, primitives: 200, pieces: 9 };
-        assert!(renderer.render_with_buffers(&scene).unwrap() == whole, "{backend:?}");
+        assert!(renderer.render_with_buffers(scene).unwrap() == whole, "{backend:?}");
     }
 }
 
 #[test]
 fn a_dispatch_that_the_driver_drops_is_noticed_and_the_picture_drawn_again() {
     alone(|| {
-        let scene = Scene::from_toml(CAMP).unwrap();
-        let wanted = renderer(Backend::Gpu).render(&scene).unwrap();
-        for entry in
-            ["prepare", "bin", "trace", "footprint", "sun_grid", "shadow", "probe", "pack", "band", "finish"]
+        let of_solids =
+            ["prepare", "bin", "trace", "footprint", "sun_grid", "shadow", "probe", "pack", "band", "finish"];
+        let of_meshes =
+            ["skin", "triangles", "large_triangles", "resolve", "mesh_boxes", "mesh_shadow", "mesh_probe"];
+        let scenes = [Scene::from_toml(CAMP).unwrap(), hamlet()];
+        let wanted = scenes.each_ref().map(|scene| renderer(Backend::Gpu).render(scene).unwrap());
+        for (entry, which) in
+            of_solids.map(|entry| (entry, 0)).into_iter().chain(of_meshes.map(|entry| (entry, 1)))
         {
-            let mut renderer = renderer(Backend::Gpu);
+            let (mut renderer, scene, wanted) = (renderer(Backend::Gpu), &scenes[which], &wanted[which]);
             ABANDON.set(Some(entry));
-            assert!(renderer.render(&scene).unwrap() == wanted, "{entry}");
+            assert!(renderer.render(scene).unwrap() == *wanted, "{entry}");
             let remarks = renderer.take_remarks().concat();
             assert!(
                 remarks.ends_with("it left some of its work undone; a second try worked"),
@@ -118,5 +129,5 @@ fn every_kernel_translates_to_msl_hlsl_and_spirv() {
             kernels += 1;
         }
     }
-    assert_eq!(kernels, 8 * 3 + 2 * 2);
+    assert_eq!(kernels, 15 * 3 + 2 * 2);
 }

@@ -4,8 +4,6 @@ use super::{Kind, Object};
 use crate::grid::Rect;
 use glam::{DVec2, IVec2};
 
-const FLAT: f64 = 0.15;
-
 /// Seen from above, a capsule: all within `radius` of the line between `ends`.
 #[derive(Clone, Copy, Debug)]
 pub struct Footing {
@@ -21,6 +19,7 @@ impl Footing {
         let (along, radius, middle, half_depth) = match &object.kind {
             _ if object.removed => return None,
             Kind::Tube(_) | Kind::Stamp(_) => return None,
+            Kind::Figure(figure) if figure.model().is_some_and(|body| body.is_tile()) => return None,
             Kind::Stone(stone) => {
                 let axes = stone.semi_axes();
                 let half = (axes.x - axes.y).max(0.0);
@@ -34,14 +33,8 @@ impl Footing {
             }
             Kind::Tree(tree) => ([0.0; 2], 0.35 * tree.width * tree.height, [0.0; 2], [0.0; 2]),
             Kind::Figure(figure) => {
-                let size = figure.model().map(|body| (body.bounds[1] - body.bounds[0], body));
-                // A model that is flat, as a road is, can be stood on.
-                if size
-                    .is_some_and(|(size, body)| body.as_is && size.z < FLAT * size.truncate().min_element())
-                {
-                    return None;
-                }
-                let ((rear, front), radius) = (figure.breed.extent, size.map_or(0.4, |own| own.0.y / 2.0));
+                let half_width = figure.model().map(|body| (body.bounds[1].y - body.bounds[0].y) / 2.0);
+                let ((rear, front), radius) = (figure.breed.extent, half_width.unwrap_or(0.4));
                 let along = [(rear + radius).min(0.0), (front - radius).max(0.0)];
                 (along.map(|x| x * figure.height), radius * figure.height, [0.0; 2], [0.0; 2])
             }

@@ -60,6 +60,7 @@ pub struct Canvas<'a> {
     pub pixels: Vec<usize>,
     /// Whether it is drawn as a living figure, and not as a made thing with corners.
     pub is_creature: bool,
+    pub is_whole: bool,
 }
 
 impl<'a> Canvas<'a> {
@@ -90,6 +91,7 @@ impl<'a> Canvas<'a> {
             pixels: (0..found.len()).filter(|&n| found[n].count > 0).collect(),
             row: rect.size().x as usize,
             is_creature: body.is_creature(),
+            is_whole: traced.piece.whole,
             grid,
             found,
             fragments,

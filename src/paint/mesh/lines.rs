@@ -6,9 +6,9 @@ use crate::species::Sheen;
 
 const LINES_FROM: f64 = 18.0;
 /// Two colours that are less than this apart in lightness (L*) would merge.
-const ALIKE: f32 = 9.0;
+const ALIKE: f32 = 13.0;
 /// Shells of one part are told apart only on a figure this large.
-const SHELLS_FROM: f64 = 28.0;
+const SHELLS_FROM: f64 = 24.0;
 
 impl Canvas<'_> {
     /// The step that a pixel needs to be set off from a nearer one, if it needs any.
@@ -17,20 +17,21 @@ impl Canvas<'_> {
         // A slope alone makes a step in depth.
         let slope = |pixel: &Pixel| (pixel.normal.truncate().length() / pixel.normal.z.max(0.3)).min(2.5);
         let least = match () {
-            _ if !near.on || near.thin || near.z - own.z < 0.6 * gap => return None,
-            _ if near.part != own.part => 0.6 * gap,
+            _ if !near.on || near.thin || near.z - own.z < 0.4 * gap => return None,
+            _ if near.part != own.part => 0.5 * gap,
             _ if near.shell != own.shell && self.figure.size >= SHELLS_FROM => {
-                0.6 * gap + slope(own).min(slope(near))
+                0.4 * gap + 0.7 * slope(own).min(slope(near))
             }
-            _ => 1.5 * gap + slope(own).max(slope(near)),
+            _ => 1.2 * gap + slope(own).max(slope(near)),
         };
         let (theirs, is_lit) = (
             self.value(near.material, near.step),
             self.body.sheens[usize::from(own.material)] != Sheen::Unlit,
         );
-        let merges = |step: i8| (self.value(own.material, step) - theirs).abs() < ALIKE;
-        (near.z - own.z > least && is_lit && merges(own.step))
-            .then(|| if own.step > SHADE && !merges(SHADE) { SHADE } else { DEEP.min(own.step) })
+        let is_darker = |step: &i8| self.value(own.material, *step) < theirs - ALIKE;
+        let merges = (self.value(own.material, own.step) - theirs).abs() < ALIKE;
+        (near.z - own.z > least && is_lit && merges)
+            .then(|| (DEEP..own.step.min(SHADE + 1)).rev().find(is_darker).unwrap_or(DEEP))
     }
 
     pub fn inner_lines(&mut self) {

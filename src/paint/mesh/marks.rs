@@ -1,7 +1,7 @@
 //! Places a model's eyes and nose. Each that shows gets whole pixels, never none.
 
 use super::canvas::{Canvas, Pixel};
-use super::{FLAT, SHADE};
+use super::{FLAT, LIGHT, SHADE};
 use crate::grid::{Rect, round};
 use crate::species::{Part, Spot};
 use glam::{DVec2, DVec3, IVec2, ivec2};
@@ -11,7 +11,7 @@ const LARGEST: f64 = 3.5;
 /// It shows while it faces the viewer by this much.
 const FACING: f64 = 0.1;
 /// On a head with fewer pixels, it would be most of the head.
-const LEAST_HEAD: usize = 6;
+const LEAST_HEAD: usize = 5;
 /// How far it may move to find room, nearest first. The first number counts toward the head's middle.
 const NUDGES: [(i32, i32); 7] = [(0, 0), (1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 0)];
 
@@ -57,13 +57,14 @@ impl Canvas<'_> {
         let mut spots: Vec<(DVec3, DVec3, DVec2, Spot)> =
             body.spots.iter().map(seen).filter(|own| own.2.max_element() < LARGEST).collect();
         spots.sort_by(|a, b| b.1.z.total_cmp(&a.1.z));
-        for (at, _, size, spot) in &spots {
+        for (at, _, size, spot) in spots.iter().filter(|own| own.3.size != DVec2::ZERO) {
             self.erase(
                 Rect::covering(at.truncate() - size / 2.0, at.truncate() + size / 2.0),
                 spot.material as u8,
             );
         }
-        let mut taken: Vec<IVec2> = Vec::new();
+        let (mut taken, head) =
+            (Vec::<IVec2>::new(), body.skull.as_ref().map_or(0, |skull| body.node_parts[skull.joint]));
         for (at, normal, size, spot) in spots.into_iter().filter(|own| own.1.z > FACING) {
             let size = ivec2(round(size.x * (1.0 - normal.x * normal.x).sqrt() - 0.1), round(size.y - 0.1))
                 .max(IVec2::ONE);
@@ -72,7 +73,7 @@ impl Canvas<'_> {
             let is_free = |pixel: IVec2| {
                 let Some(own) = self.index(pixel).map(|n| &self.grid.cells[n]) else { return false };
                 let shows = own.on
-                    && own.part == part
+                    && [part, head].contains(&own.part)
                     && f64::from(own.z) < at.z + f64::from(self.depth_step()) + 0.5;
                 // On the top row it would be a notch in the outline.
                 shows
@@ -88,8 +89,15 @@ impl Canvas<'_> {
                 places.into_iter().find(|rect| rect.pixels().all(is_free)).into_iter().flat_map(Rect::pixels)
             {
                 let (material, under) = (spot.material as u8, self.grid[pixel]);
-                let is_dark = self.value(material, FLAT) < self.value(under.material, FLAT) - 8.0;
-                self.grid[pixel] = Pixel { material, step: if is_dark { SHADE } else { FLAT }, ..under };
+                // It goes down its ramp until it stands out, unless it does so by its hue or by being pale.
+                let contrast = |step: i8| self.value(under.material, under.step) - self.value(material, step);
+                let is_dark = material == under.material || contrast(FLAT) > 12.0;
+                let step = if is_dark {
+                    (0..=SHADE).rev().find(|&step| contrast(step) > 35.0).unwrap_or(0)
+                } else {
+                    LIGHT
+                };
+                self.grid[pixel] = Pixel { material, step, ..under };
                 taken.push(pixel);
             }
         }

@@ -6,10 +6,11 @@ mod lines;
 mod marks;
 mod shadow;
 mod silhouette;
+mod strokes;
 mod tones;
 mod vote;
 
-pub use canvas::{Canvas, Pixel};
+pub use canvas::Canvas;
 pub use shadow::{cast_shadow, pool};
 
 use super::sprite::{PaintContext, Sprite};
@@ -23,16 +24,22 @@ pub const FLAT: i8 = 3;
 pub const LIGHT: i8 = 4;
 const GLINT: i8 = 5;
 
+/// A part with less than this radius, in pixels, has too few samples to be traced.
+const STROKE_RADIUS: f64 = 0.22;
+
 pub fn paint(context: &PaintContext, figure: &MeshFigure, spec: &scene::Figure) -> Sprite {
     let mut canvas = Canvas::new(context, context.traced(), figure, spec);
     canvas.silhouette();
     canvas.vote();
     canvas.thin_features();
-    canvas.join_up();
     canvas.smooth_normals();
     canvas.tones();
+    if canvas.is_creature {
+        canvas.strokes(STROKE_RADIUS);
+    }
+    canvas.join_up();
     canvas.inner_lines();
-    canvas.cast_shadow();
+    canvas.cast_shadow(context.body.shaded);
     canvas.join_lone_pixels();
     canvas.glints();
     canvas.marks();

@@ -1,20 +1,19 @@
 //! Decides which pixels a model has. What is thinner than a pixel becomes an unbroken line along its middle: all the
 //! pixels that it passes through are taken, and then the faintest are given up for as long as nothing comes apart.
 
-use super::canvas::Canvas;
+use super::canvas::{Canvas, Pixel};
 use crate::paint::figure::{add_runs, bridges};
 use crate::raster::{CLAIM, SAMPLE_BITS};
 use crate::species::Part;
 
-/// A smaller figure has a pixel with one sample fewer, or it would waste away.
-const BOLD_UNDER: f64 = 20.0;
+/// Under each of these sizes a figure has a pixel with one sample fewer, or it would waste away.
+const BOLD_UNDER: [f64; 2] = [20.0, 12.0];
 /// The end of a line needs this many samples, and the tip of an ear this many.
 const LINE_END: u8 = 3;
 const EAR_TIP: u8 = 4;
 /// A pixel that stands out from a straight edge needs this many.
 const NUB: u8 = 12;
-/// A model this much lower than it is wide is a tile.
-const TILE: f64 = 0.3;
+
 /// In a larger figure a gap is meant.
 const JOINED_UNDER: f64 = 128.0;
 
@@ -45,10 +44,10 @@ impl Canvas<'_> {
     }
 
     pub fn silhouette(&mut self) {
-        let least = CLAIM as u8 - u8::from(self.is_creature && self.figure.size < BOLD_UNDER);
+        let least = CLAIM as u8
+            - BOLD_UNDER.iter().filter(|&&size| !self.body.as_is && self.figure.size < size).count() as u8;
         // Where four tiles meet, none may have half of a pixel. But one of them has its first sample.
-        let size = self.body.bounds[1] - self.body.bounds[0];
-        let first = u16::from(self.body.as_is && size.z < TILE * size.truncate().min_element());
+        let first = u16::from(self.body.is_tile());
         for &n in &self.pixels {
             self.grid.cells[n].on = self.found[n].count >= least || self.found[n].samples & first != 0;
         }
@@ -124,7 +123,7 @@ impl Canvas<'_> {
     pub fn join_up(&mut self) {
         if !self.is_creature
             || self.figure.size >= JOINED_UNDER
-            || !self.context.piece.whole
+            || !self.is_whole
             || self.context.is_buried(glam::DVec3::Z * 0.5)
         {
             return;
@@ -137,7 +136,7 @@ impl Canvas<'_> {
             .for_each(|(first, row)| add_runs(&mut runs, self.place(first), row));
         let gaps = bridges(&runs);
         for &(at, beside) in &gaps {
-            self.grid[at] = super::Pixel { thin: true, ..self.grid[beside] };
+            self.grid[at] = Pixel { thin: true, ..self.grid[beside] };
         }
         if !gaps.is_empty() {
             self.list_pixels();

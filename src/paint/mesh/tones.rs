@@ -12,13 +12,13 @@ const SMOOTHING: (f64, usize) = (40.0, 3);
 const CORNER: f32 = 0.85;
 /// N·key is deep under the first, shade under the second and light over the third: for a figure, for metal, and for a
 /// made thing, whose lit faces keep their own colour.
-const CREATURE_TONES: [f32; 3] = [-0.55, 0.1, 0.76];
-const METAL_TONES: [f32; 3] = [-0.3, 0.18, 0.66];
-const RIGID_TONES: [f32; 3] = [-0.6, 0.1, 0.84];
+const CREATURE_TONES: [f32; 3] = [-0.4, 0.17, 0.74];
+const METAL_TONES: [f32; 3] = [-0.22, 0.2, 0.62];
+const RIGID_TONES: [f32; 3] = [-0.6, 0.08, 0.86];
 /// What each eighth of a painted tone adds to N·key.
-const BAKED: f32 = 0.012;
-/// From these sizes a figure has a lit top row and a dark bottom one, what overhangs throws shade, and metal glints.
-const ROWS_FROM: f64 = 10.0;
+const BAKED: f32 = 0.015;
+/// From these sizes its edge is darker away from the sun, what overhangs throws shade, and metal glints.
+const EDGES_FROM: f64 = 20.0;
 const HOLLOWS_FROM: f64 = 22.0;
 const GLINTS_FROM: f64 = 14.0;
 /// A limb is on the far side once that side faces away by this much.
@@ -86,6 +86,7 @@ impl Canvas<'_> {
     }
 
     pub fn tones(&mut self) {
+        let sunward = self.context.sun_side() as isize;
         let (key, far, size, gap) = (self.key(), self.far_parts(), self.figure.size, self.depth_step());
         for index in 0..self.pixels.len() {
             let n = self.pixels[index];
@@ -99,13 +100,23 @@ impl Canvas<'_> {
             };
             let facing = own.normal.dot(key) + BAKED * f32::from(own.baked);
             let mut step = DEEP + bounds.into_iter().map(|bound| i8::from(facing > bound)).sum::<i8>();
-            if self.is_creature && size >= ROWS_FROM && kind != Part::Limb {
-                step = if !above.on && own.normal.y > 0.3 {
-                    step.max(FLAT + i8::from(facing > 0.4))
-                } else {
-                    step
+            // An edge has a tone of its own only where there is more of the part inside it. Props may abut at their sides.
+            let (beyond, within) = (
+                &self.grid.cells[n.wrapping_add_signed(-sunward)],
+                &self.grid.cells[n.wrapping_add_signed(sunward)],
+            );
+            if !self.body.is_tile() {
+                let is_bottom = !below.on && above.on;
+                let is_far_edge =
+                    size >= EDGES_FROM && !self.body.as_is && !beyond.on && within.on && above.on;
+                step = match () {
+                    _ if !above.on && below.on && own.normal.y > 0.3 && self.is_creature => {
+                        step.max(FLAT + i8::from(facing > 0.3))
+                    }
+                    _ if is_bottom && size >= EDGES_FROM && step <= SHADE && own.normal.y < -0.2 => DEEP,
+                    _ if is_bottom || is_far_edge => step.min(SHADE),
+                    _ => step,
                 };
-                step = if !below.on && own.normal.y < 0.0 { step.min(SHADE) } else { step };
             }
             if size >= HOLLOWS_FROM && above.on && !above.thin && above.z - own.z > 1.5 * gap {
                 step = step.min(SHADE);
@@ -116,12 +127,35 @@ impl Canvas<'_> {
                 _ if far[usize::from(own.part)] => {
                     SHADE - i8::from(self.body.parts[usize::from(own.part)].foot.is_some() && step < LIGHT)
                 }
-                _ if own.thin && self.is_creature => FLAT,
-                _ if is_face => step.max(if self.value(own.material, FLAT) > 70.0 { FLAT } else { SHADE }),
+                _ if own.thin && self.is_creature => {
+                    FLAT - i8::from(
+                        matches!(kind, Part::Limb | Part::Antler)
+                            && self.body.parts[usize::from(own.part)].foot.is_some() == (kind == Part::Limb),
+                    )
+                }
+                _ if is_face => step.max(if self.value(own.material, FLAT) > 76.0 { FLAT } else { SHADE }),
                 _ => step,
             };
         }
         self.join_specks();
+    }
+
+    /// A glyph has a lit top row and a dark bottom one, and a made thing a side in shade.
+    pub fn flat_tones(&mut self) {
+        let (key, far) = (self.key(), self.far_parts());
+        for index in 0..self.pixels.len() {
+            let n = self.pixels[index];
+            let (own, [above, _, _, below]) =
+                (self.grid.cells[n], self.sides(n).map(|other| self.grid.cells[other].on));
+            self.grid.cells[n].step = match () {
+                _ if self.body.sheens[usize::from(own.material)] == Sheen::Unlit => FLAT,
+                _ if !self.is_creature => FLAT - i8::from(own.normal.dot(key) < RIGID_TONES[1]),
+                _ if far[usize::from(own.part)] => DEEP,
+                _ if !above && below => LIGHT,
+                _ if above && !below && self.value(own.material, FLAT) < 76.0 => SHADE,
+                _ => FLAT + (own.baked / 14).clamp(-1, 0),
+            };
+        }
     }
 
     /// A tone with no like side neighbour takes the commonest of its material's there.
@@ -142,9 +176,9 @@ impl Canvas<'_> {
         }
     }
 
-    /// Only a pixel that the model claims has cast a ray. Any other is as those round it are.
-    pub fn cast_shadow(&mut self) {
-        let whole = self.context.body.shaded;
+    /// Only a pixel that the model claims has cast a ray. Any other is as those round it are. `whole` says that
+    /// all of it is in shadow or none, if that is known.
+    pub fn cast_shadow(&mut self, whole: Option<bool>) {
         for index in (0..self.pixels.len()).filter(|_| whole != Some(false)) {
             let n = self.pixels[index];
             let is_claimed = u32::from(self.found[n].count) >= crate::raster::CLAIM;

@@ -2,7 +2,7 @@
 //! come and go from frame to frame.
 
 use super::Anchor;
-use super::surface::{ACROSS, Sample, bounds, mean};
+use super::surface::{ACROSS, Sample, bounds, mean, utmost};
 use crate::mesh::{Material, Posture, Sets};
 use glam::{DVec2, DVec3, IVec3};
 use std::collections::BTreeMap;
@@ -37,12 +37,12 @@ impl Spot {
     }
 }
 
-/// The samples that are of one material and hang together.
+/// The samples that are of one material and shell, and hang together.
 fn patches<'a>(head: &[&'a Sample], gap: f64) -> Vec<Vec<&'a Sample>> {
     let (mut sets, mut cells) = (Sets::new(head.len()), BTreeMap::new());
     let cell = |own: &Sample| (own.at / gap).floor().as_ivec3();
     for (index, own) in (0..).zip(head) {
-        sets.join(index, *cells.entry((own.material, cell(own).to_array())).or_insert(index));
+        sets.join(index, *cells.entry(((own.material, own.shell), cell(own).to_array())).or_insert(index));
     }
     for (&(material, at), &index) in &cells {
         let near = (0..13).map(|n| IVec3::from(at) + IVec3::new(n % 3, n / 3 % 3, n / 9) - 1);
@@ -54,7 +54,18 @@ fn patches<'a>(head: &[&'a Sample], gap: f64) -> Vec<Vec<&'a Sample>> {
     patches.into_values().collect()
 }
 
-/// `head` is the head's samples, and `size` the model's.
+/// The eyes of an animal that has none, on each side of its head.
+pub fn usual_eyes(head: &[&Sample], forward: DVec3, rest: &Posture) -> Vec<Spot> {
+    let middle = mean(head.iter().copied(), |own| own.at);
+    let eye = |side: f64| {
+        let way = (0.75 * forward + side * DVec3::Z.cross(forward) + 0.4 * DVec3::Z).normalize();
+        let own = utmost(head.iter().copied(), |own| (own.at - middle).normalize_or_zero().dot(way))?;
+        Some(Spot::new(rest, own.node, own.at, way, DVec2::ZERO, own.material))
+    };
+    [1.0, -1.0].into_iter().filter_map(eye).collect()
+}
+
+/// `head` is the samples of the head and round it, and `size` the model's.
 pub fn find(head: &[&Sample], materials: &[Material], rest: &Posture, size: f64) -> Vec<Spot> {
     const MAX_PATCHES: usize = 200;
     let (gap, middle) = (0.7 * size / ACROSS, mean(head.iter().copied(), |own| own.at));

@@ -24,6 +24,9 @@ const SMALLEST_LEVEL: f64 = 12.0;
 /// At that size, its surface may be this many pixels out.
 const LEVEL_ERROR: f64 = 0.1;
 
+/// A tile is less high than this share of its width.
+const TILE: f64 = 0.25;
+
 /// A point that moves with a node.
 #[derive(Clone, Copy, Debug)]
 pub struct Anchor {
@@ -98,6 +101,12 @@ impl ModelBody {
     /// Whether it has limbs or a head, and is not all one rigid thing.
     pub fn is_creature(&self) -> bool {
         self.parts.len() > 1
+    }
+
+    /// Whether it is a flat prop, such as a piece of road, which lies side by side with others and can be stood on.
+    pub fn is_tile(&self) -> bool {
+        let size = self.bounds[1] - self.bounds[0];
+        self.as_is && size.z < TILE * size.truncate().min_element()
     }
 
     /// In the axes that `place` takes its own to. A gait's own travel is taken out, so it is played on the spot.

@@ -2,7 +2,7 @@
 //! the skeleton's shape and its mirror symmetry.
 
 use super::Anchor;
-use super::surface::{Sample, bounds, mean};
+use super::surface::{Sample, bounds, mean, utmost};
 use crate::mesh::{Armature, Posture, paint};
 use crate::species::Part;
 use glam::{DVec3, DVec4};
@@ -17,7 +17,7 @@ const LEG_REACH: f64 = 0.14;
 /// No skeleton has more nodes than this, but a village in one file may.
 const MAX_SKELETON: usize = 1000;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct MeshPart {
     pub kind: Part,
     /// The node that it starts at.
@@ -26,6 +26,20 @@ pub struct MeshPart {
     pub side: DVec3,
     /// A leg's lowest point.
     pub foot: Option<Anchor>,
+    /// Points of a leg's sole, from heel to toe.
+    pub sole: Vec<Anchor>,
+    /// Along its middle, from its root.
+    pub spine: Vec<Station>,
+    /// The ends of what stands up from a head.
+    pub tips: Vec<Station>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Station {
+    pub at: Anchor,
+    /// In H.
+    pub radius: f64,
+    pub material: usize,
 }
 
 pub struct Parts {
@@ -93,8 +107,10 @@ impl Skeleton<'_> {
             let aside = |node: usize| (self.middle(node) - whole.truncate() / whole.w).dot(axis);
             let has_twin = |node: usize| {
                 let image = self.middle(node) - 2.0 * aside(node) * axis;
-                self.fleshy()
-                    .any(|other| other != node && self.middle(other).distance(image) < MIRRORED * self.size)
+                self.fleshy().any(|other| {
+                    let is_alike = (self.flesh[other].w / self.flesh[node].w).ln().abs() < 0.2;
+                    other != node && is_alike && self.middle(other).distance(image) < MIRRORED * self.size
+                })
             };
             let is_sided = |node: usize| {
                 self.flesh[node].w > 0.0 && aside(node).abs() > OFF_MIDDLE * self.size && has_twin(node)
@@ -115,6 +131,22 @@ impl Skeleton<'_> {
     fn head(&self, sides: &[f64], forward: DVec3) -> Option<usize> {
         let named = (0..sides.len()).find(|&node| {
             self.bears[node] && sides[node] == 0.0 && self.says(node, &["head", "skull", "face"])
+        });
+        // A bone of that name may move only the snout.
+        let is_small = |node: usize, parent: usize| {
+            let within = self.armature.subtrees(|own| own == node);
+            self.fleshy().filter(|&own| within[own]).map(|own| self.flesh[own].w).sum::<f64>()
+                < 0.6 * self.flesh[parent].w
+        };
+        let is_neck = |parent: usize| {
+            self.armature.nodes.iter().filter(|own| own.parent == Some(parent)).count() == 1
+                && self.fleshy().any(|own| self.flesh[own].w > self.flesh[parent].w)
+        };
+        let named = named.map(|node| {
+            self.armature.nodes[node]
+                .parent
+                .filter(|&parent| is_neck(parent) && is_small(node, parent))
+                .unwrap_or(node)
         });
         let (in_limb, way) = (self.armature.subtrees(|node| sides[node] != 0.0), forward + DVec3::Z);
         let largest = self.fleshy().map(|node| self.flesh[node].w).fold(0.0, f64::max);
@@ -157,7 +189,7 @@ pub fn find(
     let (sides, left, is_named) = skeleton.sides();
     let head = skeleton.head(&sides, left.cross(DVec3::Z)).filter(|_| !given.contains(&Some(Part::Head)));
 
-    let trunk = MeshPart { kind: Part::Body, top: 0, side: DVec3::ZERO, foot: None };
+    let trunk = MeshPart::default();
     let (mut parts, mut of_node) = (vec![trunk], Vec::<u8>::with_capacity(count));
     for (index, node) in armature.nodes.iter().enumerate() {
         let above = node.parent.map_or(0, |parent| of_node[parent]);
@@ -174,18 +206,24 @@ pub fn find(
             None => above,
             Some(Part::Body) => 0,
             Some(kind) => {
-                parts.push(MeshPart { kind, top: index, side: left * sides[index], foot: None });
+                parts.push(MeshPart { kind, top: index, side: left * sides[index], ..MeshPart::default() });
                 parts.len() as u8 - 1
             }
         });
     }
-    join_loose_feet(&skeleton, rest, &parts, &mut of_node);
+    join_loose_feet(&skeleton, samples, &parts, &mut of_node);
     for (index, part) in (0..).zip(&mut parts).filter(|(_, part)| part.kind == Part::Limb) {
         let own = || samples.iter().filter(|own| of_node[own.node] == index);
-        let lowest = own()
-            .min_by(|a, b| a.at.z.total_cmp(&b.at.z))
-            .filter(|own| own.at.z < low.z + LEG_REACH * (high.z - low.z));
-        part.foot = lowest.map(|lowest| Anchor::new(rest, lowest.node, lowest.at));
+        let Some(lowest) =
+            utmost(own(), |own| -own.at.z).filter(|own| own.at.z < low.z + LEG_REACH * (high.z - low.z))
+        else {
+            continue;
+        };
+        let toward = |slant: f64| {
+            utmost(own(), |own| slant * own.at.x - own.at.z).map(|own| Anchor::new(rest, own.node, own.at))
+        };
+        part.foot = Some(Anchor::new(rest, lowest.node, lowest.at));
+        part.sole = [-0.5, -0.1, 0.1, 0.5].into_iter().filter_map(toward).collect();
     }
     // A head that is well out in front is surer than a rigger's left and right.
     let middle_of = |kind: Part| {
@@ -198,19 +236,20 @@ pub fn find(
     Parts { parts, of_node, front }
 }
 
-fn join_loose_feet(skeleton: &Skeleton, rest: &Posture, parts: &[MeshPart], of_node: &mut [u8]) {
+fn join_loose_feet(skeleton: &Skeleton, samples: &[Sample], parts: &[MeshPart], of_node: &mut [u8]) {
     let under_flesh = skeleton.armature.subtrees(|node| skeleton.flesh[node].w > 0.0);
     let is_loose =
         |part: &MeshPart| skeleton.armature.nodes[part.top].parent.is_some_and(|parent| !under_flesh[parent]);
     for (index, part) in (0..).zip(parts).filter(|(_, part)| part.kind == Part::Limb && is_loose(part)) {
-        let is_leg = |node: &usize| {
-            let other = &parts[usize::from(of_node[*node])];
+        let is_leg = |own: &&Sample| {
+            let other = &parts[usize::from(of_node[own.node])];
             other.kind == Part::Limb && other.side == part.side && !is_loose(other)
         };
-        let gap = |node: usize| rest.nodes[node].translation.distance(rest.nodes[part.top].translation);
-        let nearest = (0..of_node.len()).filter(is_leg).min_by(|&a, &b| gap(a).total_cmp(&gap(b)));
-        if let Some(leg) =
-            nearest.filter(|&node| gap(node) < AT_THE_END * skeleton.size).map(|node| of_node[node])
+        let middle = mean(samples.iter().filter(|own| of_node[own.node] == index), |own| own.at);
+        let nearest = utmost(samples.iter().filter(is_leg), |own| -own.at.distance(middle));
+        if let Some(leg) = nearest
+            .filter(|own| own.at.distance(middle) < AT_THE_END * skeleton.size)
+            .map(|own| of_node[own.node])
         {
             of_node.iter_mut().filter(|own| **own == index).for_each(|own| *own = leg);
         }

@@ -15,8 +15,8 @@ const OTHER_PHASES: usize = 8;
 /// travel if its trunk ends farther than the second.
 const LOOPS_WITHIN: f64 = 0.06;
 const TRAVELS_FROM: f64 = 0.08;
-/// A foot is planted while it is within this share of its own rise from its lowest.
-const PLANTED: f64 = 0.15;
+/// A foot is planted while it is within this many H of the lowest that any comes.
+const PLANTED: f64 = 0.025;
 /// A swimmer or a flier has no feet to tell, and goes this many of its sizes in a second.
 const GLIDE: f64 = 0.7;
 
@@ -55,15 +55,16 @@ impl ModelBody {
 
     /// How far its planted feet go back in a cycle.
     fn stride(&self, postures: &[Posture]) -> f64 {
-        let mut steps = Vec::new();
-        for foot in self.parts.iter().filter_map(|part| part.foot) {
-            let path: Vec<DVec3> = postures.iter().map(|posture| foot.at(posture)).collect();
-            let [low, high] = super::surface::bounds(path.iter().copied());
-            let is_down = |pair: &&[DVec3]| pair[0].z.max(pair[1].z) <= low.z + PLANTED * (high.z - low.z);
-            steps.extend(
-                path.windows(2).filter(is_down).map(|pair| pair[0].x - pair[1].x).filter(|&back| back > 0.0),
-            );
-        }
+        // In each step of the cycle, the point of any sole that is lowest bears the weight.
+        let lowest = |pair: &[Posture]| {
+            let points =
+                self.parts.iter().flat_map(|part| &part.sole).map(|own| [own.at(&pair[0]), own.at(&pair[1])]);
+            points.map(|[from, to]| (from.z.max(to.z), from.x - to.x)).min_by(|a, b| a.0.total_cmp(&b.0))
+        };
+        let all: Vec<(f64, f64)> = postures.windows(2).filter_map(lowest).filter(|own| own.1 > 0.0).collect();
+        let ground = all.iter().map(|own| own.0).fold(f64::MAX, f64::min);
+        let mut steps: Vec<f64> =
+            all.iter().filter(|own| own.0 < ground + PLANTED).map(|own| own.1).collect();
         steps.sort_by(f64::total_cmp);
         steps.get(steps.len() / 2).map_or(0.0, |step| step * (postures.len() - 1) as f64)
     }

@@ -3,7 +3,7 @@
 use super::keys::{self, Faces};
 use super::parts::{self, Parts, words};
 use super::surface::{self, Sample, bounds, main_node, mean};
-use super::{Anchor, ModelBody, Sheen, Skull, Spot, marks, tubes};
+use super::{Anchor, ModelBody, Sheen, Skull, Spot, marks};
 use crate::error::Result;
 use crate::input::{Entry, Node, Table, folded, plain_name, unknown};
 use crate::mesh::{Attachment, Mesh, Model, Posture, Sources, Triangle, paint};
@@ -306,8 +306,11 @@ pub fn read(file: &Table, choices: Choices) -> Result<Species> {
         .iter_mut()
         .zip(&nodes)
         .for_each(|(own, &node)| own.paint |= u32::from(found.of_node[node as usize]) << paint::PART);
-    let tubes = tubes::fit(&found, &samples, &rest);
-    let Parts { parts, of_node: node_parts, front } = found;
+    let Parts { mut parts, of_node: node_parts, front } = found;
+    for (index, part) in (0..).zip(&mut parts) {
+        part.fit(&samples.iter().filter(|own| node_parts[own.node] == index).collect::<Vec<_>>(), &rest);
+    }
+    let tubes = parts.iter().map(|part| part.tube(&rest)).collect();
     let of_kind = |kind: Part| {
         samples.iter().filter(|own| parts[usize::from(node_parts[own.node])].kind == kind).collect::<Vec<_>>()
     };
@@ -320,6 +323,10 @@ pub fn read(file: &Table, choices: Choices) -> Result<Species> {
     let smallness = (((head_high - head_low).max_element() / size - SMALL_HEAD.0)
         / (SMALL_HEAD.1 - SMALL_HEAD.0))
         .clamp(0.0, 1.0);
+    let face = skull.map(|(_, middle)| middle.at(&rest)).map_or(Vec::new(), |middle| {
+        let is_near = |own: &&Sample| node_parts[own.node] == 0 && own.at.distance(middle) < 0.1 * size;
+        head.iter().copied().chain(samples.iter().filter(is_near)).collect()
+    });
     let feet = parts.iter().filter_map(|part| Some(part.foot?.at(&rest)));
     let trunk_at = mean(trunk.iter().copied(), |own| own.at);
     let optional = |(entry, &node): (&Entry, &usize)| {
@@ -339,7 +346,7 @@ pub fn read(file: &Table, choices: Choices) -> Result<Species> {
             nodes: armature.subtrees(|node| node == part.top),
             middle,
         }),
-        spots: marks::find(&head, &model.materials, &rest, size),
+        spots: marks::find(&face, &model.materials, &rest, size),
         sheens: Vec::new(),
         props: file
             .named("hold")?
@@ -355,7 +362,16 @@ pub fn read(file: &Table, choices: Choices) -> Result<Species> {
         parts,
         node_parts,
     };
-    let is_creature = body.is_creature();
+    let (is_creature, forward) = (body.is_creature(), front.unwrap_or(DVec3::X));
+    let aside = |spot: &Spot| {
+        body.skull
+            .iter()
+            .map(|skull| (spot.at.at(&body.rest) - skull.middle.at(&body.rest)).cross(forward).z.abs())
+            .sum::<f64>()
+    };
+    if !body.is_upright() && body.spots.iter().all(|spot| aside(spot) < 0.005 * size) {
+        body.spots.extend(marks::usual_eyes(&head, forward, &body.rest));
+    }
     let materials = materials(file, &model, &mut body.sheens, is_creature)?;
     if file.get("marks").is_some() {
         body.spots = given_spots(file, &body, &names, &materials)?;

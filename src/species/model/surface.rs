@@ -1,6 +1,6 @@
 //! A model's surface at rest as scattered points, which is what the guesses are made from.
 
-use crate::mesh::{Mesh, Texel, Triangle};
+use crate::mesh::{Mesh, Texel, Triangle, paint};
 use glam::DVec3;
 
 /// Points are about this many to the model's longest side, and come from no more than so many triangles.
@@ -15,6 +15,7 @@ pub struct Sample {
     pub area: f64,
     pub node: usize,
     pub material: usize,
+    pub shell: u32,
 }
 
 /// `nodes` has the one that weighs most on each triangle, and `size` is the model's.
@@ -45,8 +46,14 @@ pub fn samples(mesh: &Mesh, points: &[DVec3], nodes: &[u32], size: f64) -> Vec<S
                 a + (b - a) * f64::from(u) + (c - a) * f64::from(v),
                 twice.length() / 2.0 / cells * step as f64,
             );
-            let sample =
-                Sample { at, normal: twice.normalize_or_zero(), area, node, material: texel.material() };
+            let sample = Sample {
+                at,
+                normal: twice.normalize_or_zero(),
+                area,
+                node,
+                material: texel.material(),
+                shell: (triangle.paint >> paint::SHELL) % paint::MAX_SHELLS,
+            };
             samples.extend((texel != Texel::HOLE && area > 0.0).then_some(sample));
         }
     }
@@ -62,6 +69,21 @@ pub fn bounds(points: impl IntoIterator<Item = DVec3>) -> [DVec3; 2] {
 pub fn mean<'a>(samples: impl IntoIterator<Item = &'a Sample>, value: impl Fn(&Sample) -> DVec3) -> DVec3 {
     let sum: glam::DVec4 = samples.into_iter().map(|own| value(own).extend(1.0) * own.area).sum();
     sum.truncate() / sum.w.max(f64::MIN_POSITIVE)
+}
+
+/// The material that has the most of some samples.
+pub fn main_material<'a>(samples: impl IntoIterator<Item = &'a Sample>) -> usize {
+    let mut areas = [0.0_f64; 32];
+    samples.into_iter().for_each(|own| areas[own.material] += own.area);
+    (0..areas.len()).rev().max_by(|&a, &b| areas[a].total_cmp(&areas[b])).unwrap_or(0)
+}
+
+/// The sample that is greatest by some measure.
+pub fn utmost<'a>(
+    samples: impl IntoIterator<Item = &'a Sample>,
+    measure: impl Fn(&Sample) -> f64,
+) -> Option<&'a Sample> {
+    samples.into_iter().max_by(|a, b| measure(a).total_cmp(&measure(b)))
 }
 
 /// The node that has the most of some samples.

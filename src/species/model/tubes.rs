@@ -1,7 +1,8 @@
-//! Fits a tube to each of a model's parts. The plain styles draw these, and a glyph its legs.
+//! Fits a tube to each of a model's parts. The plain styles draw these, and a small figure its thinnest parts.
 
-use super::parts::Parts;
-use super::surface::{Sample, bounds, main_node, mean};
+use super::parts::Station;
+use super::surface::{Sample, bounds, main_material, main_node, mean, utmost};
+use super::{Anchor, MeshPart};
 use crate::mesh::Posture;
 use crate::species::{Name, Part, Sizes, Tube};
 use glam::DVec3;
@@ -9,9 +10,11 @@ use glam::DVec3;
 /// A part is cut into this many slices along its length, and each gives a station.
 const SLICES: usize = 4;
 
-type Station = (usize, DVec3, f64);
+fn tip(own: &Sample, radius: f64, rest: &Posture) -> Station {
+    Station { at: Anchor::new(rest, own.node, own.at), radius, material: own.material }
+}
 
-fn stations(kind: Part, own: &[&Sample], root: DVec3, rest: &Posture) -> Vec<Station> {
+fn spine(kind: Part, own: &[&Sample], root: DVec3, rest: &Posture) -> Vec<Station> {
     let [low, high] = bounds(own.iter().map(|own| own.at));
     let along = |own: &Sample| {
         if kind == Part::Body { own.at[(high - low).max_position()] } else { own.at.distance(root) }
@@ -26,50 +29,45 @@ fn stations(kind: Part, own: &[&Sample], root: DVec3, rest: &Posture) -> Vec<Sta
         // The slice's own length is no part of its radius.
         let spread = mean(within(), |own| DVec3::splat(own.at.distance_squared(middle))).x;
         let length = if kind == Part::Head { 0.0 } else { (end - start) / count as f64 };
-        Some((
-            node,
-            middle - rest.nodes[node].translation,
-            (spread - length * length / 12.0).max(0.0).sqrt().min((high - low).min_element()),
-        ))
+        let radius = (spread - length * length / 12.0).max(0.0).sqrt().min((high - low).min_element());
+        Some(Station { at: Anchor::new(rest, node, middle), radius, material: main_material(within()) })
     };
     let mut stations: Vec<Station> = (0..count).filter_map(station).collect();
-    if let (Some(tip), Some(&(.., radius))) =
-        (own.iter().max_by(|a, b| along(a).total_cmp(&along(b))), stations.last())
-    {
-        let tip = (tip.node, tip.at - rest.nodes[tip.node].translation, radius / 2.0);
-        stations.extend((!matches!(kind, Part::Body | Part::Head)).then_some(tip));
-    }
+    let last = utmost(own.iter().copied(), along)
+        .zip(stations.last())
+        .filter(|_| !matches!(kind, Part::Body | Part::Head));
+    stations.extend(last.map(|(own, before)| tip(own, before.radius / 2.0, rest)));
     stations
 }
 
-/// One for each part, in order. That of a part with no surface has no stations.
-pub fn fit(found: &Parts, samples: &[Sample], rest: &Posture) -> Vec<Tube> {
-    let tube = |(index, part): (u8, &super::MeshPart)| {
-        let own: Vec<&Sample> = samples.iter().filter(|own| found.of_node[own.node] == index).collect();
-        let stations = stations(part.kind, &own, rest.nodes[part.top].translation, rest);
-        // Each span is of the material that has most of the surface round its middle.
-        let place = |station: &Station| rest.nodes[station.0].translation + station.1;
-        let material = |ends: &[Station]| {
-            let (a, b, mut areas) = (place(&ends[0]), place(&ends[1]), [0.0; 32]);
-            let near =
-                own.iter().filter(|own| own.at.distance(a.midpoint(b)) < a.distance(b) / 2.0 + ends[0].2);
-            near.for_each(|own| areas[own.material] += own.area);
-            (0..areas.len()).rev().max_by(|&a, &b| areas[a].total_cmp(&areas[b])).unwrap_or(0)
+impl MeshPart {
+    /// `own` is its samples.
+    pub(super) fn fit(&mut self, own: &[&Sample], rest: &Posture) {
+        self.spine = spine(self.kind, own, rest.nodes[self.top].translation, rest);
+        let ways: &[[f64; 3]] = match self.kind {
+            Part::Head => &[[0.0, 0.2, 1.0], [0.0, -0.2, 1.0]],
+            Part::Antler => &[[0.8, 0.3, 1.0], [-0.8, -0.3, 1.0], [0.0, 1.0, 1.0], [0.0, -1.0, 1.0]],
+            _ => &[],
         };
-        let mut materials: Vec<usize> = stations.windows(2).map(material).collect();
-        materials.extend(materials.is_empty().then_some(0));
-        let name = format!("{}_{index}", Part::NAMES[part.kind as usize]);
+        let farthest = |way: &[f64; 3]| utmost(own.iter().copied(), |own| own.at.dot((*way).into()));
+        self.tips = ways.iter().filter_map(farthest).map(|own| tip(own, 0.0, rest)).collect();
+    }
+
+    /// That of a part with no surface has no stations.
+    pub(super) fn tube(&self, rest: &Posture) -> Tube {
+        let (name, station) = (Part::NAMES[self.kind as usize], |own: &Station| {
+            (own.at.node, own.at.at(rest) - rest.nodes[own.at.node].translation, own.radius)
+        });
         Tube {
-            name: Name { stem: name.clone(), full: name, side: part.side.y },
-            part: part.kind,
-            stations,
+            name: Name { stem: name.into(), full: name.into(), side: self.side.y },
+            part: self.kind,
+            stations: self.spine.iter().map(station).collect(),
             leg: None,
             squash: 1.0,
-            materials,
+            materials: vec![0],
             sizes: Sizes { from: 0.0, under: f64::MAX },
             far_from: 0.0,
             prop: None,
         }
-    };
-    (0..).zip(&found.parts).map(tube).collect()
+    }
 }
