@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Times the workloads on the CPU: stones against the herd, ten times the crowd, a million figures, the largest canvas
-# and one sprite. It needs GNU time. DOTFORM names a binary to time in place of a fresh release build.
+# Times the workloads on the CPU: stones against the herd, ten times the crowd, models, a million figures, the largest
+# canvas and one sprite. It needs GNU time. DOTFORM names a binary to time in place of a fresh release build.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 if [ -z "${DOTFORM:-}" ]; then
@@ -17,7 +17,7 @@ whole() {
 
 sed 's/^canvas.size.*/canvas.size = [1442, 810]/; s/^count.*/count = 1000/; s/^area.*/area = [-37.3, -36.4, 37.3, 35.7]/' \
   benches/workloads/crowd.toml >"$folder/tenth.toml"
-for scene in scenes/herd.toml benches/workloads/stones.toml "$folder/tenth.toml" benches/workloads/crowd.toml; do
+for scene in scenes/herd.toml benches/workloads/stones.toml "$folder/tenth.toml" benches/workloads/{crowd,models}.toml; do
   report=$("$DOTFORM" bench "$scene" --backend cpu --runs 15 --json)
   covered=$("$DOTFORM" compare "$scene" --json | field object_pixels)
   for key in build_ms raster_ms paint_ms frame_ms; do field $key <<<"$report"; done | xargs |

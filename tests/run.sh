@@ -20,12 +20,18 @@ command -v parallel >/dev/null || install parallel
 shellcheck .ci/run ./*/*.sh docs/pictures/*.sh
 cargo fmt --check
 
+python3 -c 'import ensurepip' 2>/dev/null || install python3-venv
+python3 -m venv target/python
+target/python/bin/pip install --quiet --disable-pip-version-check ruff==0.14.0 mypy==1.18.2
+target/python/bin/ruff check --no-cache benches
+target/python/bin/mypy --strict --cache-dir target/mypy benches
+
 cargo test --locked --no-run
 if [ "$(cargo run --locked --quiet -- devices --json)" = "[]" ]; then
   install mesa-vulkan-drivers libvulkan1
 fi
 cargo clippy --locked --all-targets -- -D warnings
-for features in "" gpu preview cli; do
+for features in "" gpu models preview cli; do
   cargo clippy --locked --no-default-features --features "$features" -- -D warnings
 done
 cargo test --locked

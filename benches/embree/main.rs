@@ -1,11 +1,12 @@
 //! Races Embree on the herd's thousand figures as raw tubes, with no ground and no shadows.
 //!
 //! Embree does visibility only, and is told for free which pixels are empty. It needs Debian's `libembree-dev`.
+//! `DOTFORM_MODEL` names a model with a clip called `walk`, to take the ram's place in the crowd of models.
 
 mod peer;
 
 use dotform::spec::{Camera, Canvas, Crowd, Ground, Hour, Sun, Tube};
-use dotform::{Backend, Change, Id, Options, Pixels, Renderer, Request, Scene, Timing};
+use dotform::{Backend, Change, Id, Options, Overrides, Pixels, Renderer, Request, Scene, Timing};
 use glam::{Vec2, vec2};
 use peer::{Curves, Embree};
 use std::error::Error;
@@ -62,6 +63,14 @@ fn people() -> dotform::Result<f64> {
     }
     let half = times.len() / 2;
     Ok(*times[half..].select_nth_unstable_by(half / 2, f64::total_cmp).1)
+}
+
+fn models() -> Result<Scene, Box<dyn Error>> {
+    let mut overrides = Overrides::default();
+    if let Some(path) = std::env::var_os("DOTFORM_MODEL") {
+        overrides.values.push(("scatter.species".into(), format!("{:?}", std::path::absolute(path)?)));
+    }
+    Ok(Scene::load_with(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/workloads/models.toml"), &overrides)?)
 }
 
 /// The same tubes in pixels, by the camera's documented formula.
@@ -135,7 +144,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
 
     let (mut crowd, mut timing) = (herd.clone(), Timing::default());
-    crowd.set(Crowd::new().headings(16).phases(12).builds(4))?;
+    let models = models()?;
+    let mut model_crowd = models.clone();
+    for scene in [&mut crowd, &mut model_crowd] {
+        scene.set(Crowd::new().headings(16).phases(12).builds(4))?;
+    }
     timing.frames = Some(FRAMES);
     let (mut rows, mut kept) = (Vec::<(&str, Vec<f64>)>::new(), 0);
     let (mut adapter, mut traffic) = (String::new(), Vec::new());
@@ -166,6 +179,15 @@ fn main() -> Result<(), Box<dyn Error>> {
             ("live_ms, the herd as a crowd, CPU", live.live_ms),
             ("host_ms, the crowd into a texture, shaders", traffic[1].host_ms),
             ("a frame of 10,000 people moved through their handles, CPU", people()?),
+            ("frame_ms, 1,000 models of 32 px, CPU", cold(&models, Backend::Cpu)?.frame_ms),
+            (
+                "host_ms, those models, shaders",
+                cold(&models, Backend::Gpu)?.device.expect("the shaders ran").host_ms,
+            ),
+            (
+                "live_ms, those models as a crowd, CPU",
+                dotform::bench_frames(&model_crowd, &options(Backend::Cpu), &timing)?.live_ms,
+            ),
         ];
         rows.resize(round.len(), Default::default());
         for (row, (name, time)) in rows.iter_mut().zip(round) {

@@ -142,5 +142,10 @@ pub fn weld(document: &mut Document) -> Result<(Mesh, Vec<Face>), String> {
             "a node's transform is not a number, or puts it more than {MAX_COORDINATE:e} units away"
         ));
     }
-    if faces.is_empty() { Err("it has no triangles".into()) } else { Ok((welder.mesh, faces)) }
+    if faces.is_empty() {
+        Err("it has no triangles: a file that has only a skeleton goes under `clips` in a species file"
+            .into())
+    } else {
+        Ok((welder.mesh, faces))
+    }
 }

@@ -4,6 +4,7 @@ use super::Camera;
 use super::relief::ramp;
 use crate::raster::Posed;
 use crate::scene::{self, Object};
+use crate::species::sway::{Sway, mix};
 use crate::species::{ModelBody, Part};
 use glam::{DAffine3, DMat3, DVec2, DVec3, dvec3};
 use std::sync::Arc;
@@ -29,6 +30,11 @@ const HEAD_ON: f64 = 0.3;
 const FROM_ABOVE: (f64, f64) = (72.0, 52.0);
 /// From this size nothing is moved onto the pixel grid.
 const SNAPPED_UNDER: f64 = 96.0;
+/// In a gait, a part of the trunk or the head is held still: not at all if it strays by the first, in pixels, and fully if
+/// by no more than the second.
+const HELD: (f64, f64) = (2.2, 1.0);
+/// A bob that lasts no longer than this share of a cycle is left out.
+const FLICKER: f64 = 1.0 / 12.0;
 
 pub struct MeshFigure {
     pub body: Arc<ModelBody>,
@@ -65,7 +71,8 @@ impl MeshFigure {
         }
         let local_from_own =
             DAffine3::from_mat3(DMat3::from_diagonal(squash) * DMat3::from_rotation_z(heading) * height);
-        let mut posture = body.posture(&spec.skeleton(), local_from_own);
+        let skeleton = spec.skeleton();
+        let mut posture = body.posture(&skeleton, local_from_own);
         let carried =
             |prop: &String| species.poses[spec.pose].props.contains(prop) || spec.breed.props.contains(prop);
         for (_, top) in body.props.iter().filter(|prop| !carried(&prop.0)) {
@@ -76,10 +83,40 @@ impl MeshFigure {
         }
         let mut figure = Self { body: body.clone(), size, height, local_from_own, squash, posture };
         if cheats {
+            let gait = match skeleton.plays[..] {
+                [play] if species.poses[spec.pose].gait.is_some() && size < SNAPPED_UNDER => {
+                    body.sway(&play.clip).zip(Some(play.phase))
+                }
+                _ => None,
+            };
+            if let Some((sway, _)) = gait {
+                figure.hold(body, sway, dvec3(skeleton.build.length, skeleton.build.girth, 1.0));
+            }
+            let middles = body.middles().map(|middle| middle.at(&figure.posture));
             figure.cheat_head(spec, body, camera, is_glyph);
-            figure.snap(body, camera);
+            figure.snap(body, camera, middles, gait);
         }
         figure
+    }
+
+    fn hold(&mut self, body: &ModelBody, sway: &Sway, build: DVec3) {
+        let middles = body.middles().map(|middle| middle.at(&self.posture));
+        let built = self.local_from_own * DAffine3::from_scale(build);
+        for own in &sway.nodes {
+            let (now, place) = (self.posture.nodes[own.node], middles[usize::from(own.on_head)]);
+            let mean = DAffine3::from_translation(place) * built * own.matrix;
+            let held = mix(now, mean, ramp(own.stray * self.height, HELD));
+            match &body.skull {
+                Some(skull) if own.on_head => self.move_nodes(&skull.nodes, held * now.inverse()),
+                _ => self.posture.nodes[own.node] = held,
+            }
+        }
+    }
+
+    fn move_nodes(&mut self, chosen: &[bool], change: DAffine3) {
+        // A clip may shrink a node to nothing, and that cannot be undone.
+        let nodes = self.posture.nodes.iter_mut().zip(chosen).filter(|own| *own.1 && change.is_finite());
+        nodes.for_each(|own| *own.0 = change * *own.0);
     }
 
     fn cheat_head(&mut self, spec: &scene::Figure, body: &ModelBody, camera: &Camera, is_glyph: bool) {
@@ -96,33 +133,35 @@ impl MeshFigure {
             squash * DMat3::from_rotation_x(-tip.to_radians()) * squash.inverse() * growth,
         );
         let pivot = DAffine3::from_translation(self.posture.nodes[skull.joint].translation);
-        let change = pivot * turn * pivot.inverse();
-        self.posture
-            .nodes
-            .iter_mut()
-            .zip(&skull.nodes)
-            .filter(|own| *own.1)
-            .for_each(|own| *own.0 = change * *own.0);
+        self.move_nodes(&skull.nodes, pivot * turn * pivot.inverse());
     }
 
     /// Moves the trunk and the head by whole pixels only, so that what is drawn on them does not boil. Legs keep their
-    /// true places, or their feet would slide.
-    fn snap(&mut self, body: &ModelBody, camera: &Camera) {
+    /// true places, or their feet would slide. `middles` are the two's before any growth, and `gait` has its phase.
+    fn snap(&mut self, body: &ModelBody, camera: &Camera, middles: [DVec3; 2], gait: Option<(&Sway, f64)>) {
         if self.size >= SNAPPED_UNDER {
             return;
         }
         let view = camera.setting.view_from_local;
-        let nudge = |anchor: crate::species::Anchor| {
-            let rest = self.local_from_own.transform_point3(anchor.at(&body.rest));
-            let moved = (view * (anchor.at(&self.posture) - rest)).truncate();
-            view.transpose() * ((moved + DVec2::splat(0.5 + 1e-6)).floor() - moved).extend(0.0)
-        };
-        let (trunk, head) =
-            (nudge(body.trunk), body.skull.as_ref().map(|skull| (skull, nudge(skull.middle))));
+        let seen = |own: DVec3| (view * self.local_from_own.transform_vector3(own)).truncate();
+        let whole = |moved: DVec2| (moved + DVec2::splat(0.5 + 1e-6)).floor();
+        let [trunk, head] = [0, 1].map(|n| {
+            let (rest, now) = (seen(body.middles()[n].at(&body.rest)), (view * middles[n]).truncate());
+            let wanted = match gait {
+                None => whole(now - rest),
+                Some((sway, phase)) => {
+                    let track = &sway.tracks[n];
+                    let [a, b, c] =
+                        [-FLICKER, 0.0, FLICKER].map(|step| seen(track.at(phase + step) - track.mean));
+                    whole(seen(track.mean) - rest) + whole(b.clamp(a.min(c), a.max(c)))
+                }
+            };
+            view.transpose() * (rest + wanted - now).extend(0.0)
+        });
         for (index, node) in self.posture.nodes.iter_mut().enumerate() {
             let part = &body.parts[usize::from(body.node_parts[index])];
-            node.translation += match head {
-                Some((skull, nudge)) if skull.nodes[index] => nudge,
+            node.translation += match &body.skull {
+                Some(skull) if skull.nodes[index] => head,
                 _ if part.kind == Part::Limb && part.foot.is_some() && part.top != index => DVec3::ZERO,
                 _ => trunk,
             };

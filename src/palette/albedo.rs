@@ -7,16 +7,18 @@ use crate::input::Node;
 use glam::{Vec2, Vec3, Vec3Swizzles, vec2};
 
 /// An albedo is darker than a drawing of the same thing, so its lightness is raised to this power.
-const LIFT: f32 = 0.85;
+const LIFT: f32 = 0.8;
+/// A dull colour gains chroma and a vivid one loses it, evenly between these chromas. A vivid one is not lifted.
+const VIVID: (f32, f32) = (0.08, 0.2);
 /// The darkest that a main step may be, which leaves room for the steps under it.
 const DARKEST: f32 = 0.27;
 /// From the line's step to the glint's: the change in lightness, for what is matte and for metal.
-const MATTE: [f32; 6] = [-0.39, -0.25, -0.12, 0.0, 0.09, 0.17];
-const METAL: [f32; 6] = [-0.44, -0.3, -0.15, 0.0, 0.125, 0.28];
+const MATTE: [f32; 6] = [-0.39, -0.25, -0.12, 0.0, 0.115, 0.2];
+const METAL: [f32; 6] = [-0.44, -0.3, -0.15, 0.0, 0.15, 0.3];
 /// And the factor on its chroma.
-const CHROMA: [f32; 6] = [0.6, 0.85, 0.98, 1.0, 0.97, 0.75];
+const CHROMA: [f32; 6] = [0.6, 0.88, 1.0, 1.0, 1.03, 0.8];
 /// Shade leans toward violet and light toward yellow, by this much for each unit of lightness.
-const COOL: Vec2 = vec2(0.05, -0.11);
+const COOL: Vec2 = vec2(0.06, -0.135);
 const WARM: Vec2 = vec2(-0.01, 0.13);
 
 impl Ramp {
@@ -34,8 +36,9 @@ impl Ramp {
     }
 
     pub fn of_albedo(albedo: Vec3, metal: bool) -> Self {
-        let lightness = albedo.x.clamp(0.0, 1.0).powf(LIFT).clamp(DARKEST, 0.96);
-        let own = albedo.yz() * (lightness / albedo.x.max(0.2)).min(1.3) * 1.1;
+        let vivid = ((albedo.yz().length() - VIVID.0) / (VIVID.1 - VIVID.0)).clamp(0.0, 1.0);
+        let lightness = albedo.x.clamp(0.0, 1.0).powf(LIFT + (1.0 - LIFT) * vivid).clamp(DARKEST, 0.96);
+        let own = albedo.yz() * (lightness / albedo.x.max(0.2)).min(1.3) * (1.15 - 0.25 * vivid);
         Self::around(Vec3::new(lightness, own.x, own.y), metal)
     }
 

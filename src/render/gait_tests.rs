@@ -184,7 +184,10 @@ fn shimmer(name: &str, heading: i32, renderer: &mut Renderer) -> f64 {
             pixels += usize::from(is_mass(parts[1]));
         }
     }
-    assert!(pixels > 12 * 30, "{name} shows {pixels} pixels of torso and head");
+    assert!(
+        pixels > 12 * if species.model.is_some() { 15 } else { 30 },
+        "{name} shows {pixels} pixels of torso and head"
+    );
     flickers as f64 / pixels as f64
 }
 

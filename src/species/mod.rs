@@ -17,7 +17,7 @@ pub use file::{BUILT_IN, Family, species_key};
 pub use look::*;
 pub use model::keys::Faces;
 pub(crate) use model::keys::MODEL_SPECIES;
-pub use model::{Anchor, Choices, ModelBody, Sheen, Spot};
+pub use model::{Anchor, Choices, MeshPart, ModelBody, Sheen, Spot, sway};
 pub use pose::*;
 pub use rig::{Build, Play, Rig, Skeleton, Station};
 

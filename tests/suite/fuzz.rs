@@ -2,6 +2,7 @@
 //!
 //! `DOTFORM_FUZZ=FIRST..LAST` runs other cases than the usual few hundred, and names each as it starts.
 
+use crate::model_files;
 use crate::support::*;
 use dotform::{Backend, ErrorKind, Film, Overrides, Painter, Renderer, Scene, Timing};
 use std::ops::Range;
@@ -35,6 +36,20 @@ fn samples() -> Vec<(String, Vec<u8>, String)> {
         sample("t.csv", tracks.as_bytes(), "table.file = 't.csv'"),
         sample("w.bvh", bvh.as_bytes(), "bvh.file = 'w.bvh'"),
         sample("a.toml", LANDSCAPE.as_bytes(), ""),
+        sample(
+            "m.gltf",
+            model_files::rich_gltf().as_bytes(),
+            "model = { file = 'm.gltf', pose = 'move', phase = 0.3 }",
+        ),
+        sample("m.glb", &read("scenes/models/guard.glb"), &sizes.replace("s.toml", "m.glb")),
+        sample(
+            "m.fbx",
+            model_files::FBX.as_bytes(),
+            "figure = { species = 'm.fbx', size_px = 20, phase = 0.5 }",
+        ),
+        sample("m.obj", model_files::OBJ.as_bytes(), "model.file = 'm.obj'"),
+        sample("m.vox", &model_files::vox(), "model.file = 'm.vox'"),
+        sample("s.toml", &read("scenes/models/captain.toml"), sizes),
     ];
     let palettes = [
         b"GIMP Palette\nName: a\n#\n0 0 0 black\n90 120 60\n255 255 255\n".to_vec(),
@@ -86,6 +101,15 @@ fn damage(bytes: &mut Vec<u8>, dice: &mut Dice) {
     bytes.splice(span, new);
 }
 
+/// Mends a GLB's header, so that damage to its JSON is met.
+fn restate_lengths(bytes: &mut [u8]) {
+    if let Some(end) = bytes.windows(4).position(|four| four == b"BIN\0").filter(|&at| at >= 24) {
+        for (at, length) in [(8, bytes.len()), (12, end - 24)] {
+            bytes[at..][..4].copy_from_slice(&(length as u32).to_le_bytes());
+        }
+    }
+}
+
 fn draw_file(path: &std::path::Path, dice: &mut Dice) -> dotform::Result<()> {
     let mut overrides = Overrides::default();
     overrides.values.push(("canvas.size".into(), "[64, 48]".into()));
@@ -103,11 +127,12 @@ fn draw_file(path: &std::path::Path, dice: &mut Dice) -> dotform::Result<()> {
 #[test]
 fn a_damaged_file_is_drawn_or_refused_and_never_panics() {
     let chosen = std::env::var("DOTFORM_FUZZ").ok();
-    let (first, last) = chosen.as_deref().unwrap_or("0..600").split_once("..").unwrap();
+    let (first, last) = chosen.as_deref().unwrap_or("0..800").split_once("..").unwrap();
     let (folder, samples) = (Folder::with(&[]), samples());
     for name in ["dog.toml", "flag.txt", "walkers.csv"] {
         folder.write(name, std::fs::read(repository("tests/formats/1").join(name)).unwrap());
     }
+    folder.write("guard.glb", std::fs::read(repository("scenes/models/guard.glb")).unwrap());
     let (mut faults, mut ends) = (Vec::new(), [0; 2]);
     for case in first.parse::<usize>().unwrap()..last.parse().unwrap() {
         let ((name, bytes, scene), dice) = (&samples[case % samples.len()], &mut Dice(case as u64));
@@ -115,6 +140,9 @@ fn a_damaged_file_is_drawn_or_refused_and_never_panics() {
         // Each sample comes first as it is, and has to be drawn.
         let blows = if case < samples.len() { 0 } else { 1 + dice.below(3) };
         (0..blows).for_each(|_| damage(&mut bytes, dice));
+        if name.ends_with("glb") {
+            restate_lengths(&mut bytes);
+        }
         folder.write("a.toml", scene);
         folder.write(name, &bytes);
         let path = folder.path(if scene.is_empty() { name } else { "a.toml" });

@@ -1,5 +1,9 @@
 //! Black-box tests, through the library's public API and the command. They are one binary, which links once.
 
+#[path = "../../examples/models/cast.rs"]
+mod cast;
+#[path = "../../examples/models/glb.rs"]
+mod glb;
 mod support;
 
 mod animation;
@@ -20,6 +24,8 @@ mod landscape;
 mod limits;
 mod live;
 mod logs;
+mod model_files;
+mod models;
 mod palettes;
 mod pictures;
 mod promises;

@@ -141,6 +141,7 @@ impl Audit {
                 base[key] = match (key, path) {
                     ("kind", _) => keys[key]["enum"][0].clone(),
                     ("file", ".bvh") => "a.bvh".into(),
+                    ("file", ".model" | ".scatter") => "a.obj".into(),
                     ("file", _) => "a.csv".into(),
                     _ => samples[key].clone(),
                 };
@@ -150,6 +151,9 @@ impl Audit {
             }
             if path.is_empty() && self.document == Document::Species {
                 base["extends"] = "bear".into();
+            }
+            if base["file"] == "a.obj" {
+                base["pose"] = "rest".into();
             }
             if path == ".region" {
                 (base["points"], base["material"]) = (json!([[0, 0], [1, 0], [0, 1]]), "sand".into());
@@ -208,7 +212,11 @@ impl Audit {
 #[test]
 fn the_schemas_have_the_readers_keys_words_ranges_and_defaults() {
     for (document, kind) in [(Document::Scene, ""), (Document::Species, "species")] {
-        let folder = Folder::with(&[("a.csv", "x,y\n0,0\n"), ("a.bvh", SMALL_BVH)]);
+        let folder = Folder::with(&[
+            ("a.csv", "x,y\n0,0\n"),
+            ("a.bvh", SMALL_BVH),
+            ("a.obj", crate::model_files::OBJ),
+        ]);
         let schema = folder.ok(&format!("schema {kind}")).json();
         let mut audit = Audit { document, schema: schema.clone(), folder, tables: 0, values: 0 };
         audit.walk(&schema, "", &|file| file);

@@ -101,7 +101,10 @@ class Pet {
     this.sheet = sheet;
     this.images = images;
     this.scale = scale;
-    const pose = (/** @type {string[]} */ ...names) => names.find((name) => sheet.clips.some((clip) => clip.pose === name));
+    // A model's clips have names such as `walking_a` and `spider_walk`. The shortest is mostly the plainest.
+    const all = [...new Set(sheet.clips.map((clip) => clip.pose))].sort((a, b) => a.length - b.length);
+    const like = (/** @type {string} */ name) => all.find((own) => new RegExp(`(^|[^a-z])${name}(n?ing)?([^a-z]|$)`).test(own));
+    const pose = (/** @type {string[]} */ ...names) => names.find((name) => all.includes(name)) ?? names.map(like).find(Boolean);
     const travels = (/** @type {Clip} */ clip) => clip.frames.some(([, , dx, dy]) => dx !== 0 || dy !== 0);
     const idle = pose('idle', 'stand') ?? (sheet.clips.find((clip) => !travels(clip)) ?? sheet.clips[0]).pose;
     const walk = pose('walk') ?? sheet.clips.find(travels)?.pose;

@@ -5,7 +5,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { PNG } from 'pngjs';
-import { dotform, launch, open, scratch, site } from './support.js';
+import { WEB, dotform, launch, open, scratch, site } from './support.js';
 
 const SCALE = 2;
 const folder = scratch();
@@ -163,4 +163,14 @@ test('it sits still for a reader who asks for reduced motion', async (t) => {
   await page.mouse.move(20, 400);
   const seen = await wind(30000, 50);
   assert.deepEqual(['pose', 'frame', 'x', 'y'].map((key) => runs(seen, key)), [['sit'], [0], [start.x], [start.y]]);
+});
+
+test("a model's clips are found by the words in their names", async (t) => {
+  const model = JSON.stringify(join(WEB, '../scenes/models/guard.glb'));
+  writeFileSync(join(folder, 'guard.toml'), `model = ${model}\nposes = { sneak.clip = "walk", walking_a.clip = "walk", guard_idle.clip = "idle" }`);
+  dotform(folder, 'sheet guard.toml --poses attack,sneak,walking_a,guard_idle --html -o guard.png');
+  const { page, wind, look } = await visit(t, 'guard.html');
+  const start = await look();
+  await page.mouse.move(start.x + 120, start.y);
+  assert.deepEqual([start.pose, ...runs(await wind(4500), 'pose').slice(-2)], ['guard_idle', 'walking_a', 'guard_idle']);
 });

@@ -44,6 +44,7 @@ fn cause(error: ufbx::Error) -> String {
             "it states far more than a file of its size can hold".into()
         }
         ErrorType::NodeDepthLimit => "its nodes hang from each other in a loop, or too deep".into(),
+        ErrorType::Unknown => "it is cut off, or has an index or a count that is out of range".into(),
         _ => format!(
             "it is cut off or damaged ({})",
             format!("{} {}", &*error.description, error.info()).trim()

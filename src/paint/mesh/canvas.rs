@@ -12,6 +12,8 @@ use crate::species::{ModelBody, Part};
 use glam::{IVec2, Vec3};
 
 const BORDER: i32 = 2;
+/// A radius in pixels.
+const BROAD: f64 = 1.0;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Pixel {
@@ -128,6 +130,20 @@ impl<'a> Canvas<'a> {
     #[inline]
     pub fn kind(&self, part: u8) -> Part {
         self.body.parts[usize::from(part)].kind
+    }
+
+    /// Whether a part is a leg, a tail or a held thing, of which half has less than this radius in pixels.
+    pub fn is_slender(&self, part: u8, radius: f64) -> bool {
+        let part = &self.body.parts[usize::from(part)];
+        (matches!(part.kind, Part::Tail | Part::Prop) || part.foot.is_some())
+            && part.spine.len() > 2
+            && part.spine[part.spine.len() / 2].radius * self.figure.height < radius
+    }
+
+    /// Whether a pixel is of something wide enough to darken what it passes over. A line would only make that flicker.
+    #[inline]
+    pub fn is_broad(&self, pixel: &Pixel) -> bool {
+        pixel.on && !pixel.thin && !self.is_slender(pixel.part, BROAD)
     }
 
     /// Makes a pixel show a fragment.

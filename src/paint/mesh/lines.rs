@@ -2,11 +2,11 @@
 
 use super::canvas::{Canvas, Pixel};
 use super::{DEEP, SHADE};
-use crate::species::Sheen;
+use crate::species::{Part, Sheen};
 
 const LINES_FROM: f64 = 18.0;
 /// Two colours that are less than this apart in lightness (L*) would merge.
-const ALIKE: f32 = 13.0;
+const ALIKE: f32 = 16.0;
 /// Shells of one part are told apart only on a figure this large.
 const SHELLS_FROM: f64 = 24.0;
 
@@ -17,12 +17,13 @@ impl Canvas<'_> {
         // A slope alone makes a step in depth.
         let slope = |pixel: &Pixel| (pixel.normal.truncate().length() / pixel.normal.z.max(0.3)).min(2.5);
         let least = match () {
-            _ if !near.on || near.thin || near.z - own.z < 0.4 * gap => return None,
-            _ if near.part != own.part => 0.5 * gap,
+            _ if near.z - own.z < 0.25 * gap || !self.is_broad(near) => return None,
+            _ if near.part != own.part && self.kind(near.part) == Part::Prop => 0.0,
+            _ if near.part != own.part => 0.2 * gap + 0.5 * slope(own).min(slope(near)),
             _ if near.shell != own.shell && self.figure.size >= SHELLS_FROM => {
-                0.4 * gap + 0.7 * slope(own).min(slope(near))
+                0.3 * gap + 0.6 * slope(own).min(slope(near))
             }
-            _ => 1.2 * gap + slope(own).max(slope(near)),
+            _ => 0.7 * gap + slope(own).max(slope(near)),
         };
         let (theirs, is_lit) = (
             self.value(near.material, near.step),

@@ -1,7 +1,7 @@
 //! Places a model's eyes and nose. Each that shows gets whole pixels, never none.
 
 use super::canvas::{Canvas, Pixel};
-use super::{FLAT, LIGHT, SHADE};
+use super::{FLAT, SHADE};
 use crate::grid::{Rect, round};
 use crate::species::{Part, Spot};
 use glam::{DVec2, DVec3, IVec2, ivec2};
@@ -63,6 +63,7 @@ impl Canvas<'_> {
                 spot.material as u8,
             );
         }
+        let mut cheeks = Vec::new();
         let (mut taken, head) =
             (Vec::<IVec2>::new(), body.skull.as_ref().map_or(0, |skull| body.node_parts[skull.joint]));
         for (at, normal, size, spot) in spots.into_iter().filter(|own| own.1.z > FACING) {
@@ -78,7 +79,7 @@ impl Canvas<'_> {
                 // On the top row it would be a notch in the outline.
                 shows
                     && self.grid.get(pixel - IVec2::Y).on
-                    && taken.iter().all(|other| (other - pixel).abs().element_sum() > 1)
+                    && taken.iter().all(|other| (other - pixel).abs().max_element() > 1)
             };
             let places =
                 NUDGES.into_iter().map(|(x, y)| Rect::new(corner, corner + size).shift(ivec2(x * inward, y)));
@@ -95,10 +96,30 @@ impl Canvas<'_> {
                 let step = if is_dark {
                     (0..=SHADE).rev().find(|&step| contrast(step) > 35.0).unwrap_or(0)
                 } else {
-                    LIGHT
+                    FLAT
                 };
                 self.grid[pixel] = Pixel { material, step, ..under };
                 taken.push(pixel);
+                cheeks
+                    .extend(spot.skin.filter(|_| body.is_upright()).map(|skin| (pixel, inward, skin as u8)));
+            }
+        }
+        // An eye needs a face round it, even where a visor has left none.
+        for (eye, inward, material) in cheeks {
+            let round = [ivec2(inward, 0), ivec2(-inward, 0), IVec2::Y].map(|way| eye + way);
+            let is_head = |at: &IVec2| self.grid.get(*at).on && self.grid.get(*at).part == head;
+            let free: Vec<IVec2> =
+                round.into_iter().filter(|at| is_head(at) && !taken.contains(at)).collect();
+            if Rect::of_pixel(eye)
+                .grow(1)
+                .pixels()
+                .filter(|&at| self.grid.get(at).material == material)
+                .count()
+                < 2
+            {
+                for at in free.into_iter().take(2) {
+                    self.grid[at] = Pixel { material, step: FLAT, ..self.grid[at] };
+                }
             }
         }
     }

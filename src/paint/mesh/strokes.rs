@@ -28,12 +28,12 @@ impl Canvas<'_> {
     pub fn strokes(&mut self, radius: f64) {
         let (context, figure, body, far) = (self.context, self.figure, self.body, self.far_parts());
         let seen = |anchor: crate::species::Anchor| context.view(anchor.at(&figure.posture));
-        let is_slender = |index: usize| {
-            let (part, spine) = (&body.parts[index], &body.parts[index].spine);
-            let is_line = matches!(part.kind, Part::Tail | Part::Prop) || part.foot.is_some();
-            is_line && spine.len() > 2 && spine[spine.len() / 2].radius * figure.height < radius
-        };
-        let slender: Vec<bool> = (0..body.parts.len()).map(is_slender).collect();
+        let shows =
+            |part: &crate::species::MeshPart| figure.posture.nodes[part.top].matrix3 != glam::DMat3::ZERO;
+        let slender: Vec<bool> = (0..)
+            .zip(&body.parts)
+            .map(|(index, part)| shows(part) && self.is_slender(index, radius))
+            .collect();
         if !slender.contains(&true) {
             return;
         }
@@ -69,7 +69,7 @@ impl Canvas<'_> {
             for (n, &at) in pixels.iter().enumerate() {
                 let share = n as f64 / (pixels.len() - 1).max(1) as f64;
                 let material = part.spine[(share * (part.spine.len() - 1) as f64) as usize].material as u8;
-                let step = if far[index] {
+                let step = if far[index] && part.kind == Part::Limb {
                     DEEP
                 } else if part.foot.is_some() {
                     SHADE

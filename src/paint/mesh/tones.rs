@@ -7,16 +7,17 @@ use crate::species::{Part, Sheen};
 use glam::Vec3;
 
 /// Normals are averaged once, and once more for every so many pixels of size, up to this often.
-const SMOOTHING: (f64, usize) = (40.0, 3);
-/// On a made thing, normals that agree less than this are on two sides of a corner.
-const CORNER: f32 = 0.85;
+const SMOOTHING: (f64, usize) = (56.0, 3);
+/// Normals that agree less than this are on two sides of a corner: on a made thing or metal, and on a figure.
+const CORNER: [f32; 2] = [0.85, 0.3];
 /// N·key is deep under the first, shade under the second and light over the third: for a figure, for metal, and for a
 /// made thing, whose lit faces keep their own colour.
-const CREATURE_TONES: [f32; 3] = [-0.4, 0.17, 0.74];
-const METAL_TONES: [f32; 3] = [-0.22, 0.2, 0.62];
-const RIGID_TONES: [f32; 3] = [-0.6, 0.08, 0.86];
-/// What each eighth of a painted tone adds to N·key.
-const BAKED: f32 = 0.015;
+const CREATURE_TONES: [f32; 3] = [-0.32, 0.3, 0.75];
+const METAL_TONES: [f32; 3] = [-0.12, 0.35, 0.82];
+const RIGID_TONES: [f32; 3] = [-0.62, 0.02, 0.78];
+/// What each eighth of a painted tone adds to N·key, and each pixel of relief.
+const BAKED: f32 = 0.02;
+const RELIEF: f32 = 0.22;
 /// From these sizes its edge is darker away from the sun, what overhangs throws shade, and metal glints.
 const EDGES_FROM: f64 = 20.0;
 const HOLLOWS_FROM: f64 = 22.0;
@@ -25,6 +26,8 @@ const GLINTS_FROM: f64 = 14.0;
 const FAR_SIDE: f64 = 0.3;
 /// Under this size a lone pixel may be a whole marking.
 const TIDY_FROM: f64 = 14.0;
+/// From this size one is kept as a button or a buckle, if it has so many samples and is so much lighter (L*) than the rest.
+const ACCENT: (f64, u32, f32) = (24.0, 8, 22.0);
 
 impl Canvas<'_> {
     /// Parts at least this far apart in depth do not touch.
@@ -40,12 +43,22 @@ impl Canvas<'_> {
         self.pixels.iter().for_each(|&n| {
             self.grid.cells[n].normal = (unsquash * self.grid.cells[n].normal).normalize_or(Vec3::Z)
         });
-        let (gap, least) = (2.0 * self.depth_step(), if self.is_creature { -1.0 } else { CORNER });
+        if self.body.is_tile() {
+            // At its rim a pixel has some of its side too, which the next tile hides.
+            let up = turn * Vec3::Z;
+            for &n in &self.pixels {
+                let own = &mut self.grid.cells[n].normal;
+                *own = if own.dot(up) > 0.5 { up } else { *own };
+            }
+        }
+        let gap = 2.0 * self.depth_step();
         let mut smoothed = Vec::with_capacity(self.pixels.len());
         for _ in 0..(1 + (self.figure.size / SMOOTHING.0) as usize).min(SMOOTHING.1) {
             let cells = &self.grid.cells;
             smoothed.extend(self.pixels.iter().map(|&n| {
                 let own = &cells[n];
+                let is_soft = self.is_creature && self.body.sheens[usize::from(own.material)] != Sheen::Metal;
+                let least = CORNER[usize::from(is_soft)];
                 let share = |other: &Pixel| {
                     let joins = other.on
                         & (other.part == own.part)
@@ -69,10 +82,24 @@ impl Canvas<'_> {
     fn key(&self) -> Vec3 {
         let light = self.context.light;
         let aside = if light.overcast { 0.2 } else { 0.45 } * light.side() as f32;
-        (0.8 * light.sun + Vec3::new(aside, 0.35, 0.35)).normalize_or(Vec3::Y)
+        let key = 0.8 * light.sun + Vec3::new(aside, 0.7, 0.0);
+        // A figure never goes dark against the light, but a wall must agree with its shadow.
+        key.with_z(if self.is_creature { key.z.max(0.35) } else { key.z + 0.2 }.min(0.55))
+            .normalize_or(Vec3::Y)
     }
 
-    /// For each part, whether it is a limb on the far side.
+    /// How far a pixel stands out from those on both sides of it, in pixels. A ridge catches the light and a fold loses it.
+    fn relief(&self, n: usize) -> f32 {
+        let (cells, own) = (&self.grid.cells, &self.grid.cells[n]);
+        let bulge = |step: usize| {
+            let pair = [&cells[n - step], &cells[n + step]];
+            let is_inside = pair.iter().all(|other| other.on && other.part == own.part);
+            if is_inside { own.z - pair[0].z.midpoint(pair[1].z) } else { 0.0 }
+        };
+        (bulge(1) + bulge(self.row)).clamp(-0.7, 0.7)
+    }
+
+    /// For each part, whether it is a limb on the far side, or is held by one.
     pub fn far_parts(&self) -> Vec<bool> {
         let away = |side: glam::DVec3| {
             (self.figure.local_from_own.transform_vector3(side) / self.figure.squash).y / self.figure.height
@@ -81,7 +108,9 @@ impl Canvas<'_> {
         self.body
             .parts
             .iter()
-            .map(|part| part.kind == Part::Limb && is_seen_aside && away(part.side) > FAR_SIDE)
+            .map(|part| {
+                matches!(part.kind, Part::Limb | Part::Prop) && is_seen_aside && away(part.side) > FAR_SIDE
+            })
             .collect()
     }
 
@@ -98,7 +127,9 @@ impl Canvas<'_> {
                 _ if self.is_creature => CREATURE_TONES,
                 _ => RIGID_TONES,
             };
-            let facing = own.normal.dot(key) + BAKED * f32::from(own.baked);
+            let relief =
+                if size >= HOLLOWS_FROM && !self.body.is_tile() { RELIEF * self.relief(n) } else { 0.0 };
+            let facing = own.normal.dot(key) + BAKED * f32::from(own.baked) + relief;
             let mut step = DEEP + bounds.into_iter().map(|bound| i8::from(facing > bound)).sum::<i8>();
             // An edge has a tone of its own only where there is more of the part inside it. Props may abut at their sides.
             let (beyond, within) = (
@@ -118,12 +149,15 @@ impl Canvas<'_> {
                     _ => step,
                 };
             }
-            if size >= HOLLOWS_FROM && above.on && !above.thin && above.z - own.z > 1.5 * gap {
+            if size >= HOLLOWS_FROM && above.z - own.z > 1.5 * gap && self.is_broad(above) {
                 step = step.min(SHADE);
             }
             let is_face = kind == Part::Head && sheen == Sheen::Matte && own.normal.y > -0.8;
             self.grid.cells[n].step = match sheen {
                 Sheen::Unlit => FLAT + (own.baked / 16).clamp(-1, 1),
+                _ if kind == Part::Prop && far[usize::from(own.part)] => step.min(FLAT),
+                // A blade must stand out from the armour behind it.
+                Sheen::Metal if kind == Part::Prop => (step + 1).clamp(FLAT, LIGHT),
                 _ if far[usize::from(own.part)] => {
                     SHADE - i8::from(self.body.parts[usize::from(own.part)].foot.is_some() && step < LIGHT)
                 }
@@ -147,11 +181,22 @@ impl Canvas<'_> {
             let n = self.pixels[index];
             let (own, [above, _, _, below]) =
                 (self.grid.cells[n], self.sides(n).map(|other| self.grid.cells[other].on));
+            let (sheen, kind) = (self.body.sheens[usize::from(own.material)], self.kind(own.part));
+            let is_under_chin =
+                above && kind == Part::Body && self.kind(self.grid.cells[n - self.row].part) == Part::Head;
             self.grid.cells[n].step = match () {
-                _ if self.body.sheens[usize::from(own.material)] == Sheen::Unlit => FLAT,
+                _ if sheen == Sheen::Unlit => FLAT,
                 _ if !self.is_creature => FLAT - i8::from(own.normal.dot(key) < RIGID_TONES[1]),
-                _ if far[usize::from(own.part)] => DEEP,
-                _ if !above && below => LIGHT,
+                _ if far[usize::from(own.part)] => {
+                    if kind == Part::Prop {
+                        FLAT
+                    } else {
+                        DEEP
+                    }
+                }
+                _ if kind == Part::Prop => LIGHT + i8::from(sheen == Sheen::Metal),
+                _ if !above && (below || kind == Part::Head) => LIGHT,
+                _ if is_under_chin && self.body.is_upright() => SHADE,
                 _ if above && !below && self.value(own.material, FLAT) < 76.0 => SHADE,
                 _ => FLAT + (own.baked / 14).clamp(-1, 0),
             };
@@ -212,7 +257,15 @@ impl Canvas<'_> {
                 .filter(|other| other.on && (may_change || other.material == own.material));
             let likeness =
                 |other: &&Pixel| (other.material == own.material, other.part == own.part, count(other));
-            if let Some(&Pixel { material, step, .. }) = near.max_by_key(likeness) {
+            let is_accent = |other: &Pixel| {
+                let shown = self.fragments(n).iter().filter(|part| part.material == own.material);
+                self.figure.size >= ACCENT.0
+                    && shown.map(|part| part.samples.count_ones()).sum::<u32>() >= ACCENT.1
+                    && self.value(own.material, FLAT) > self.value(other.material, FLAT) + ACCENT.2
+            };
+            if let Some(&Pixel { material, step, .. }) =
+                near.max_by_key(likeness).filter(|other| !is_accent(other))
+            {
                 self.grid.cells[n] = Pixel { material, step, ..own };
             }
         }
@@ -226,7 +279,7 @@ impl Canvas<'_> {
         {
             return;
         }
-        let half = (self.key() + 0.35 * Vec3::Z).normalize_or(Vec3::Z);
+        let half = (self.key() + 0.6 * Vec3::Z).normalize_or(Vec3::Z);
         let shine = |n: usize| {
             let own = &self.grid.cells[n];
             let is_lit =

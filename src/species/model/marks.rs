@@ -2,7 +2,7 @@
 //! come and go from frame to frame.
 
 use super::Anchor;
-use super::surface::{ACROSS, Sample, bounds, mean, utmost};
+use super::surface::{ACROSS, Sample, bounds, main_material, mean, utmost};
 use crate::mesh::{Material, Posture, Sets};
 use glam::{DVec2, DVec3, IVec3};
 use std::collections::BTreeMap;
@@ -22,6 +22,8 @@ pub struct Spot {
     /// Its width and height, in H.
     pub size: DVec2,
     pub material: usize,
+    /// The skin round an eye, if it has any.
+    pub skin: Option<usize>,
 }
 
 impl Spot {
@@ -33,7 +35,8 @@ impl Spot {
         size: DVec2,
         material: usize,
     ) -> Self {
-        Self { at: Anchor::new(rest, node, at), beyond: Anchor::new(rest, node, at + normal), size, material }
+        let [at, beyond] = [at, at + normal].map(|at| Anchor::new(rest, node, at));
+        Self { at, beyond, size, material, skin: None }
     }
 }
 
@@ -94,7 +97,11 @@ pub fn find(head: &[&Sample], materials: &[Material], rest: &Posture, size: f64)
             DVec2::new(extent.truncate().max_element(), extent.z),
             patch[0].material,
         );
-        (strength > 1.0 && round().count() > 0).then_some((strength * area.sqrt(), spot))
+        let is_skin = |own: &&Sample| lab(own).x > 0.6 && lab(own).y > 0.02 && lab(own).z > 0.02;
+        let area_of =
+            |skin: bool| round().filter(|own| is_skin(own) == skin).map(|own| own.area).sum::<f64>();
+        let skin = (2.0 * area_of(true) > area_of(false)).then(|| main_material(round().filter(is_skin)));
+        (strength > 1.0 && round().count() > 0).then_some((strength * area.sqrt(), Spot { skin, ..spot }))
     };
     let is_small = |patch: &Vec<&Sample>| {
         let [low, high] = bounds(patch.iter().map(|own| own.at));
@@ -104,5 +111,20 @@ pub fn find(head: &[&Sample], materials: &[Material], rest: &Posture, size: f64)
         patches(head, gap).into_iter().filter(is_small).take(MAX_PATCHES).filter_map(spot).collect();
     spots.sort_by(|a, b| b.0.total_cmp(&a.0));
     let best = spots.first().map_or(0.0, |own| own.0);
-    spots.into_iter().take_while(|own| own.0 > 0.3 * best).take(MAX_SPOTS).map(|own| own.1).collect()
+    let spots: Vec<Spot> = spots.into_iter().take_while(|own| own.0 > 0.3 * best).map(|own| own.1).collect();
+    // A brow would take the pixel of the eye under it.
+    let is_brow = |own: &Spot| {
+        spots.iter().any(|other| {
+            let apart = own.at.at(rest) - other.at.at(rest);
+            own.size.x > 1.5 * own.size.y && apart.z > apart.truncate().length() && apart.z < LARGEST * size
+        })
+    };
+    // Where there is a face, what lies on a hood or a hat is no eye.
+    let has_face = spots.iter().filter(|own| own.skin.is_some()).count() >= 2;
+    spots
+        .iter()
+        .filter(|own| !is_brow(own) && (own.skin.is_some() || !has_face))
+        .take(MAX_SPOTS)
+        .copied()
+        .collect()
 }

@@ -4,9 +4,13 @@
 pub mod keys;
 mod marks;
 mod parts;
+mod points;
 mod poses;
 mod read;
+mod read_look;
+mod shown;
 mod surface;
+pub mod sway;
 mod tubes;
 
 pub use marks::Spot;
@@ -72,6 +76,8 @@ pub struct ModelBody {
     pub rest: Posture,
     /// What is shown of it, with each triangle's part.
     pub mesh: Arc<Mesh>,
+    /// For each clip.
+    sways: Vec<OnceLock<sway::Sway>>,
     levels: [OnceLock<Arc<Mesh>>; LEVELS],
     /// Whether it is drawn as the file has it, and not as a figure.
     pub as_is: bool,

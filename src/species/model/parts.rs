@@ -102,9 +102,11 @@ impl Skeleton<'_> {
                 true,
             );
         }
-        let whole: DVec4 = self.flesh.iter().sum();
-        let mirrored = |axis: DVec3| {
-            let aside = |node: usize| (self.middle(node) - whole.truncate() / whole.w).dot(axis);
+        // What it holds may pull the mean off its middle line, but one of its largest nodes lies on that.
+        let mut largest: Vec<usize> = self.fleshy().collect();
+        largest.sort_by(|&a, &b| self.flesh[b].w.total_cmp(&self.flesh[a].w));
+        let mirrored = |(axis, central): (DVec3, usize)| {
+            let aside = |node: usize| (self.middle(node) - self.middle(central)).dot(axis);
             let has_twin = |node: usize| {
                 let image = self.middle(node) - 2.0 * aside(node) * axis;
                 self.fleshy().any(|other| {
@@ -124,7 +126,8 @@ impl Skeleton<'_> {
             )
         };
         let pairs = |own: &(Vec<f64>, _, _)| own.0.iter().filter(|&&side| side != 0.0).count();
-        [DVec3::X, DVec3::Y].map(mirrored).into_iter().max_by_key(pairs).unwrap_or_default()
+        let planes = largest.iter().take(3).flat_map(|&node| [(DVec3::X, node), (DVec3::Y, node)]);
+        planes.map(mirrored).max_by_key(pairs).unwrap_or((vec![0.0; self.names.len()], DVec3::Y, false))
     }
 
     /// By name, or else the node on the middle line that lies farthest forward and up, if the model has limbs.
@@ -206,12 +209,20 @@ pub fn find(
             None => above,
             Some(Part::Body) => 0,
             Some(kind) => {
-                parts.push(MeshPart { kind, top: index, side: left * sides[index], ..MeshPart::default() });
+                let side =
+                    if kind == Part::Prop { parts[usize::from(above)].side } else { left * sides[index] };
+                parts.push(MeshPart { kind, top: index, side, ..MeshPart::default() });
                 parts.len() as u8 - 1
             }
         });
     }
     join_loose_feet(&skeleton, samples, &parts, &mut of_node);
+    for index in (1..parts.len() as u8).rev() {
+        if !of_node.contains(&index) {
+            parts.remove(index.into());
+            of_node.iter_mut().for_each(|own| *own -= u8::from(*own > index));
+        }
+    }
     for (index, part) in (0..).zip(&mut parts).filter(|(_, part)| part.kind == Part::Limb) {
         let own = || samples.iter().filter(|own| of_node[own.node] == index);
         let Some(lowest) =
@@ -236,19 +247,26 @@ pub fn find(
     Parts { parts, of_node, front }
 }
 
+/// In a rig with inverse kinematics a foot hangs from the root, and would be a limb of its own.
 fn join_loose_feet(skeleton: &Skeleton, samples: &[Sample], parts: &[MeshPart], of_node: &mut [u8]) {
     let under_flesh = skeleton.armature.subtrees(|node| skeleton.flesh[node].w > 0.0);
-    let is_loose =
-        |part: &MeshPart| skeleton.armature.nodes[part.top].parent.is_some_and(|parent| !under_flesh[parent]);
-    for (index, part) in (0..).zip(parts).filter(|(_, part)| part.kind == Part::Limb && is_loose(part)) {
+    let is_loose = |(index, part): (u8, &MeshPart)| {
+        let hangs_free = skeleton.armature.nodes[part.top].parent.is_some_and(|parent| !under_flesh[parent]);
+        let is_one_bone = skeleton.fleshy().filter(|&node| of_node[node] == index).count() == 1;
+        part.kind == Part::Limb && (skeleton.says(part.top, &["foot"]) || hangs_free && is_one_bone)
+    };
+    let loose: Vec<bool> = (0..).zip(parts).map(is_loose).collect();
+    for (index, part) in (0..).zip(parts).filter(|own| loose[usize::from(own.0)]) {
         let is_leg = |own: &&Sample| {
-            let other = &parts[usize::from(of_node[own.node])];
-            other.kind == Part::Limb && other.side == part.side && !is_loose(other)
+            let other = usize::from(of_node[own.node]);
+            parts[other].kind == Part::Limb && parts[other].side == part.side && !loose[other]
         };
-        let middle = mean(samples.iter().filter(|own| of_node[own.node] == index), |own| own.at);
-        let nearest = utmost(samples.iter().filter(is_leg), |own| -own.at.distance(middle));
+        // It may be a whole shin, which meets its leg at the top.
+        let top = utmost(samples.iter().filter(|own| of_node[own.node] == index), |own| own.at.z);
+        let top = top.map_or(DVec3::ZERO, |own| own.at);
+        let nearest = utmost(samples.iter().filter(is_leg), |own| -own.at.distance(top));
         if let Some(leg) = nearest
-            .filter(|own| own.at.distance(middle) < AT_THE_END * skeleton.size)
+            .filter(|own| own.at.distance(top) < AT_THE_END * skeleton.size)
             .map(|own| of_node[own.node])
         {
             of_node.iter_mut().filter(|own| **own == index).for_each(|own| *own = leg);

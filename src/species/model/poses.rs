@@ -45,7 +45,7 @@ struct Motion {
 }
 
 impl ModelBody {
-    fn postures(&self, index: Option<usize>, phases: usize) -> Vec<Posture> {
+    pub(super) fn postures(&self, index: Option<usize>, phases: usize) -> Vec<Posture> {
         let (armature, clip) = (&self.model.armature, index.map(|index| &self.model.clips[index]));
         let at = |n: usize| {
             armature.posture(armature.locals(clip, n as f64 / phases.max(1) as f64), self.own_from_model)

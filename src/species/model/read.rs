@@ -1,14 +1,16 @@
 //! Reads a species file that wraps a model, and fits a species to what is shown of that.
 
 use super::keys::{self, Faces};
-use super::parts::{self, Parts, words};
+use super::parts::{self, Parts};
+use super::read_look::{given_spots, materials};
+use super::shown::Shown;
 use super::surface::{self, Sample, bounds, main_node, mean};
-use super::{Anchor, ModelBody, Sheen, Skull, Spot, marks};
+use super::{Anchor, ModelBody, Sheen, Skull, Spot, marks, points};
 use crate::error::Result;
 use crate::input::{Entry, Node, Table, folded, plain_name, unknown};
-use crate::mesh::{Attachment, Mesh, Model, Posture, Sources, Triangle, paint};
+use crate::mesh::{Attachment, Model, Sources, paint};
 use crate::palette::Ramp;
-use crate::species::{Coat, Glyph, Head, Joint, Name, Paint, Part, Species, file, read_body};
+use crate::species::{Coat, Glyph, Head, Joint, Name, Paint, Part, Species, file};
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
 use std::sync::Arc;
 use wildmatch::WildMatchPattern;
@@ -72,183 +74,6 @@ fn load(file: &Table) -> Result<Arc<Model>> {
     }
     let attachments = file.named("hold")?.iter().map(attachment).collect::<Result<_>>()?;
     Sources { file: file.need("model")?, clips: file.each("clips"), attachments }.load()
-}
-
-/// Interleaves the bits of a place in a box, so that sorting by it keeps neighbours together.
-fn morton(share: DVec3) -> u32 {
-    let cell = (share * 1023.0).as_uvec3();
-    (0..30).map(|bit| (cell[bit % 3] >> (bit / 3) & 1) << bit).sum()
-}
-
-/// What is left of a model once some nodes are hidden.
-struct Shown {
-    mesh: Mesh,
-    /// For each triangle, the node that weighs most on it.
-    nodes: Vec<u32>,
-    /// For each node, whether it carries a mesh with no skin, on a model that has one.
-    rigid: Vec<bool>,
-    is_skinned: bool,
-    /// At rest, in the model's units. What it holds does not count.
-    bounds: [DVec3; 2],
-}
-
-impl Shown {
-    fn new(model: &Model, hidden: &[bool], rest: &Posture) -> Self {
-        let (points, held) =
-            (model.mesh.points(rest), model.armature.subtrees(|node| model.attached.contains(&node)));
-        let shown =
-            || model.mesh.triangles.iter().zip(&model.owners).filter(|(_, owner)| !hidden[**owner as usize]);
-        let own = shown().filter(|(_, owner)| !held[**owner as usize]);
-        let [low, high] =
-            bounds(own.flat_map(|(triangle, _)| triangle.corners.map(|corner| points[corner as usize])));
-        let (mut rigid, mut is_skinned) = (vec![false; hidden.len()], false);
-        let keyed = |(triangle, &owner): (&Triangle, &u32)| {
-            let node = model.mesh.heaviest_node(&triangle.corners) as u32;
-            (rigid[owner as usize], is_skinned) = (node == owner, is_skinned | (node != owner));
-            (
-                node,
-                morton((points[triangle.corners[0] as usize] - low) / (high - low).max_element()),
-                *triangle,
-            )
-        };
-        let mut all: Vec<(u32, u32, Triangle)> = shown().map(keyed).collect();
-        all.sort_by_key(|own| (own.0, own.1));
-        rigid.iter_mut().for_each(|own| *own &= is_skinned);
-        let (nodes, triangles) = all.into_iter().map(|own| (own.0, own.2)).unzip();
-        Self { mesh: model.mesh.with_triangles(triangles), nodes, rigid, is_skinned, bounds: [low, high] }
-    }
-}
-
-/// Each material with its ramp, and then any new ones that the file has for marks.
-fn materials(
-    file: &Table,
-    model: &Model,
-    sheens: &mut Vec<Sheen>,
-    is_creature: bool,
-) -> Result<Vec<(String, Ramp)>> {
-    let mut materials: Vec<(String, Ramp)> = Vec::new();
-    let listed = |key: &str| {
-        let names = || model.materials.iter().map(|own| own.name.as_str());
-        file.read(key, |list| {
-            list.one_or_more().iter().map(|node| node.among("material", names())).collect::<Result<Vec<_>>>()
-        })
-    };
-    let (metal, unlit) = (listed("metal")?, listed("unlit")?);
-    for (index, own) in model.materials.iter().enumerate() {
-        // Where one texture colours a whole hero, a cool grey is steel.
-        let is_steel = is_creature
-            && (0.5..0.9).contains(&own.lab.x)
-            && own.lab.with_x(0.0).length() < 0.035
-            && own.lab.z < -0.002;
-        sheens.push(
-            match [(&unlit, own.unlit), (&metal, own.metal.unwrap_or(is_steel))]
-                .map(|(listed, guess)| listed.as_ref().map_or(guess, |all| all.contains(&index)))
-            {
-                [true, _] => Sheen::Unlit,
-                [_, true] => Sheen::Metal,
-                _ => Sheen::Matte,
-            },
-        );
-        materials.push((own.name.clone(), Ramp::of_albedo(own.lab, sheens[index] == Sheen::Metal)));
-    }
-    for Entry { label, node, .. } in file.named("materials")? {
-        let name = label.name()?;
-        match materials.iter().position(|own| own.0 == name) {
-            Some(index) => materials[index].1 = Ramp::of_model(node, sheens[index] == Sheen::Metal)?,
-            None if file.named("marks")?.iter().any(|mark| {
-                mark.node
-                    .entries()
-                    .into_iter()
-                    .flatten()
-                    .any(|own| own.node.word().is_ok_and(|word| word == name))
-            }) =>
-            {
-                materials.push((name, Ramp::of_model(node, false)?));
-                sheens.push(Sheen::Matte);
-            }
-            None => {
-                return Err(label.error(unknown(
-                    "material",
-                    &name,
-                    materials.iter().map(|own| own.0.as_str()),
-                )));
-            }
-        }
-    }
-    Ok(materials)
-}
-
-fn given_spots(
-    file: &Table,
-    body: &ModelBody,
-    names: &[String],
-    materials: &[(String, Ramp)],
-) -> Result<Vec<Spot>> {
-    let darkest =
-        (0..materials.len()).min_by(|&a, &b| materials[a].1.values[0].total_cmp(&materials[b].1.values[0]));
-    let (head, mut spots) = (body.skull.as_ref().map_or(body.trunk, |skull| skull.middle), Vec::new());
-    for entry in file.named("marks")? {
-        let table = entry.node.table(&keys::MODEL_MARK)?;
-        let node = table.read("joint", |node| node.among("node", names.iter().map(String::as_str)))?;
-        let material =
-            table.read("material", |node| read_body::material(node, materials))?.or(darkest).unwrap_or(0);
-        let (at, middle) =
-            (table.point("at")?, node.map_or(head.at(&body.rest), |node| body.rest.nodes[node].translation));
-        for at in [at, at.with_y(-at.y)].into_iter().take(1 + usize::from(at.y != 0.0)) {
-            let normal = (at - middle).normalize_or(DVec3::X);
-            spots.push(Spot::new(
-                &body.rest,
-                node.unwrap_or(head.node),
-                at,
-                normal,
-                table.numbers::<2>("size")?.into(),
-                material,
-            ));
-        }
-    }
-    Ok(spots)
-}
-
-/// Its head, its back, each hand and each foot.
-fn points(body: &ModelBody, samples: &[Sample]) -> Vec<(String, Anchor)> {
-    let (rest, nodes) = (&body.rest, &body.model.armature.nodes);
-    let mut points = Vec::from_iter(body.skull.as_ref().map(|skull| ("head".to_owned(), skull.middle)));
-    let (middle, trunk) = (body.trunk.at(rest), samples.iter().filter(|own| body.node_parts[own.node] == 0));
-    let way = if body.is_upright() { DVec3::NEG_X } else { DVec3::Z };
-    let outward =
-        |own: &&Sample| (own.at - middle).dot(way) - 2.0 * (own.at - middle).reject_from(way).length();
-    points.extend(
-        trunk
-            .max_by(|a, b| outward(a).total_cmp(&outward(b)))
-            .map(|own| ("back".into(), Anchor::new(rest, own.node, own.at))),
-    );
-    let feet: Vec<f64> = body.parts.iter().filter_map(|part| Some(part.foot?.at(rest).x)).collect();
-    for (index, part) in (0..).zip(&body.parts).filter(|(_, part)| part.kind == Part::Limb) {
-        let side = if rest.nodes[part.top].translation.y > middle.y { "left" } else { "right" };
-        let is_hand = |node: &usize| {
-            body.node_parts[*node] == index
-                && words(&nodes[*node].name).iter().any(|word| word.starts_with("hand"))
-        };
-        // A rig's last node of that name is mostly the place where things are held.
-        let slot = (0..nodes.len())
-            .filter(is_hand)
-            .max_by_key(|&node| (nodes[node].name.to_lowercase().contains("slot"), std::cmp::Reverse(node)));
-        let (stem, anchor) = match (part.foot, slot) {
-            (Some(foot), _) if feet.len() <= 2 => (format!("{side}_leg"), foot),
-            (Some(foot), _) if foot.at(rest).x * feet.len() as f64 > feet.iter().sum() => {
-                (format!("{side}_fore"), foot)
-            }
-            (Some(foot), _) => (format!("{side}_hind"), foot),
-            (None, Some(node)) => (
-                if side == "left" { "left_hand" } else { "hand" }.into(),
-                Anchor::new(rest, node, rest.nodes[node].translation),
-            ),
-            (None, None) => continue,
-        };
-        let earlier = points.iter().filter(|own| own.0.starts_with(&stem)).count();
-        points.push((if earlier == 0 { stem } else { format!("{stem}_{}", earlier + 1) }, anchor));
-    }
-    points
 }
 
 /// What is probably not as the user wants it, each with the key that mends it.
@@ -335,6 +160,7 @@ pub fn read(file: &Table, choices: Choices) -> Result<Species> {
     let mut body = ModelBody {
         own_from_model,
         mesh: mesh.into(),
+        sways: model.clips.iter().map(|_| Default::default()).collect(),
         levels: Default::default(),
         as_is: choices.as_is,
         bounds: [low / unit, high / unit],
@@ -376,7 +202,7 @@ pub fn read(file: &Table, choices: Choices) -> Result<Species> {
     if file.get("marks").is_some() {
         body.spots = given_spots(file, &body, &names, &materials)?;
     }
-    body.points = points(&body, &samples);
+    body.points = points::find(&body, &samples);
     for Entry { label, node, .. } in file.named("points")? {
         let (name, node) = (label.name()?, node.among("node", names.iter().map(String::as_str))?);
         body.points.retain(|own| own.0 != name);
