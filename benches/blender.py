@@ -4,7 +4,8 @@
     python benches/blender.py MODEL.glb CLIP
 
 Blender draws one sample a pixel, with no anti-aliasing, and its time leaves out starting, importing and the first
-frame. dotform's is the whole command. DOTFORM names its binary, if that is not target/release/dotform.
+frame. dotform's is given for the whole command, and less that of `list`, which only starts and imports.
+DOTFORM names its binary, if that is not target/release/dotform.
 """
 
 import math
@@ -19,7 +20,7 @@ from pathlib import Path
 import bpy  # type: ignore[import-not-found]
 from mathutils import Euler, Vector  # type: ignore[import-not-found]
 
-SIZE, DIRECTIONS, FRAMES, ROUNDS = 32, 8, 12, 3
+SIZE, DIRECTIONS, FRAMES, ROUNDS = 32, 8, 12, 5
 CELL = SIZE * 3 // 2
 
 
@@ -62,19 +63,24 @@ def main(model: str, clip: str) -> None:
     binary = os.environ.get("DOTFORM", str(Path(__file__).parent.parent / "target/release/dotform"))
     flags = f"--size {SIZE} --directions {DIRECTIONS} --poses {clip}:{FRAMES} --backend cpu".split()
     peer, count = Workbench(model, clip), DIRECTIONS * FRAMES
-    ours, theirs = [], []
+    loads, ours, theirs = [], [], []
     with tempfile.TemporaryDirectory() as folder:
         peer.draw(0, Path(folder))
         for _ in range(ROUNDS):
+            first = time.perf_counter()
+            subprocess.run([binary, "list", model], check=True, capture_output=True)
             start = time.perf_counter()
             subprocess.run([binary, "sheet", model, *flags, "-o", f"{folder}/sheet.png"], check=True)
             between = time.perf_counter()
             for number in range(count):
                 peer.draw(number, Path(folder))
+            loads.append(start - first)
             ours.append(between - start)
             theirs.append(time.perf_counter() - between)
-    own, other = (statistics.median(times) * 1e3 / count for times in (ours, theirs))
-    print(f"ms a frame: dotform {own:.2f}, Blender {bpy.app.version_string} {other:.1f}, {other / own:.0f} times as long")
+    load, own, other = (statistics.median(times) * 1e3 / count for times in (loads, ours, theirs))
+    print(f"Blender {bpy.app.version_string}: {other:.2f} ms a frame")
+    for name, each in ("the whole command", own), ("less starting and importing", own - load):
+        print(f"dotform, {name}: {each:.2f} ms a frame, {other / each:.1f} times faster")
 
 
 if __name__ == "__main__":

@@ -18,25 +18,19 @@ pub enum Document {
 impl Document {
     /// Its JSON Schema (draft 7), from which editors complete and check keys.
     pub fn schema(self) -> String {
-        let (title, file) = match self {
-            Self::Scene => ("dotform scene", &scene::spec::FILE),
-            Self::Species => ("dotform species", &species::keys::FILE),
+        // A species is made of tubes, or wraps a model.
+        let (title, kinds): (_, &[&TableDef]) = match self {
+            Self::Scene => ("dotform scene", &[&scene::spec::FILE]),
+            Self::Species => ("dotform species", &[&species::keys::FILE, &species::MODEL_SPECIES]),
         };
         let mut writer = Writer { document: self, inventory: Inventory::built_in(), definitions: Map::new() };
-        let mut schema = writer.table(file);
-        if self == Self::Species {
-            // One that extends another does not say which kind it is, so a key may have either kind's form.
-            let (ours, theirs) =
-                (schema["properties"].take(), writer.table(&species::MODEL_SPECIES)["properties"].take());
-            schema["properties"] = theirs;
-            for (key, own) in ours.as_object().into_iter().flatten() {
-                let other = schema["properties"][key].take();
-                let either = || json!({ "anyOf": [own, other], "description": own["description"] });
-                schema["properties"][key] = if other.is_null() { own.clone() } else { either() };
-            }
-        }
-        schema["properties"]["$schema"] =
-            json!({ "type": "string", "description": "Where an editor finds this schema." });
+        let file = |kind: &&TableDef| {
+            let mut file = writer.table(kind);
+            file["properties"]["$schema"] =
+                json!({ "type": "string", "description": "Where an editor finds this schema." });
+            file
+        };
+        let mut schema = any_of(kinds.iter().map(file).collect());
         schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
         (schema["title"], schema["definitions"]) = (title.into(), writer.definitions.into());
         format!("{schema:#}")

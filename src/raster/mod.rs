@@ -163,7 +163,8 @@ impl Rasterizer {
             #[cfg(feature = "gpu")]
             Some(commands) => {
                 // Meshes that are too large for a device are left to the twin, which draws the same samples.
-                if self.session.start(commands, work.bodies)? {
+                let fits = self.session.start(commands, work.bodies)?;
+                if fits {
                     return self.session.draw(commands, work, self.budget, paint, take);
                 }
             }

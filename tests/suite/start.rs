@@ -135,13 +135,13 @@ impl Audit {
         if let Some(keys) = schema["properties"].as_object().filter(|_| !path.contains("variants.")) {
             let (mut base, samples) = (
                 json!({}),
-                json!({ "species": "bear", "count": 1, "time": 0, "stamp": "z", "from": 1, "to": 1 }),
+                json!({ "species": "bear", "count": 1, "time": 0, "stamp": "z", "from": 1, "to": 1, "at": [0, 0, 1], "joint": "head" }),
             );
             for key in schema["required"].as_array().into_iter().flatten().flat_map(Value::as_str) {
                 base[key] = match (key, path) {
                     ("kind", _) => keys[key]["enum"][0].clone(),
                     ("file", ".bvh") => "a.bvh".into(),
-                    ("file", ".model" | ".scatter") => "a.obj".into(),
+                    ("file", ".model" | ".scatter" | ".hold") => "a.obj".into(),
                     ("file", _) => "a.csv".into(),
                     _ => samples[key].clone(),
                 };
@@ -150,9 +150,9 @@ impl Audit {
                 base["species"] = "bear".into();
             }
             if path.is_empty() && self.document == Document::Species {
-                base["extends"] = "bear".into();
+                base["extends"] = if keys.contains_key("model") { "guard.glb" } else { "bear" }.into();
             }
-            if base["file"] == "a.obj" {
+            if base["file"] == "a.obj" && keys.contains_key("pose") {
                 base["pose"] = "rest".into();
             }
             if path == ".region" {
@@ -217,6 +217,7 @@ fn the_schemas_have_the_readers_keys_words_ranges_and_defaults() {
             ("a.bvh", SMALL_BVH),
             ("a.obj", crate::model_files::OBJ),
         ]);
+        folder.write("guard.glb", std::fs::read(repository("scenes/models/guard.glb")).unwrap());
         let schema = folder.ok(&format!("schema {kind}")).json();
         let mut audit = Audit { document, schema: schema.clone(), folder, tables: 0, values: 0 };
         audit.walk(&schema, "", &|file| file);

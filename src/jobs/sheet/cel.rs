@@ -63,8 +63,10 @@ fn one(
     let view = |local: DVec3| (setting.view_from_local * local).truncate();
     let points = match (&subject, &species.model) {
         (Subject::Figure(traced), _) => points(traced, species, view),
-        (Subject::Mesh(traced), _) => model_points(traced, view),
-        (_, Some(body)) => model_points(&MeshFigure::new(object, spec, body, &prepared.camera, true), view),
+        (Subject::Mesh(traced), _) => model_points(traced, spec, view),
+        (_, Some(body)) => {
+            model_points(&MeshFigure::new(object, spec, body, &prepared.camera, true), spec, view)
+        }
         (_, None) => points(&Figure::glyph(object, spec, &prepared.camera), species, view),
     };
     // Each point's shadow lies from it by its height times this.
@@ -129,14 +131,36 @@ fn normal(figure: &Grid<Ink>, traced: &Grid<Vec3>, at: IVec2) -> Vec3 {
         .unwrap_or_else(|| (around().map(lean).sum::<Vec3>() + Vec3::Z).normalize_or(Vec3::Z))
 }
 
-fn model_points(figure: &MeshFigure, view: impl Fn(DVec3) -> DVec2) -> Vec<Point> {
+fn model_points(
+    figure: &MeshFigure,
+    spec: &crate::scene::Figure,
+    view: impl Fn(DVec3) -> DVec2,
+) -> Vec<Point> {
+    const STEP: f64 = 1.0 / 48.0;
+    let [before, after] = [0.0, STEP].map(|step| {
+        let mut skeleton = spec.skeleton();
+        skeleton.plays.iter_mut().for_each(|play| play.phase = (play.phase + step).rem_euclid(1.0));
+        figure.body.posture(&skeleton, glam::DAffine3::IDENTITY)
+    });
+    // In many walks the swinging foot barely leaves the ground.
+    let keeps_pace = |foot: &Anchor| {
+        let back = (foot.at(&before).x - foot.at(&after).x) / STEP;
+        spec.breed.species.poses[spec.pose]
+            .gait
+            .as_ref()
+            .is_none_or(|gait| (back / gait.travel - 1.0).abs() < 0.7)
+    };
     let point = |(name, anchor): &(String, Anchor)| {
         let (at, is_foot) = (
             anchor.at(&figure.posture),
             figure.body.parts.iter().any(|part| part.foot.is_some_and(|foot| foot.node == anchor.node)),
         );
         let rise = at.z / figure.height - anchor.at(&figure.body.rest).z;
-        Point { name: name.clone(), at: pixel_at(view(at) + 1e-6), planted: is_foot && rise < MODEL_PLANTED }
+        Point {
+            name: name.clone(),
+            at: pixel_at(view(at) + 1e-6),
+            planted: is_foot && rise < MODEL_PLANTED && keeps_pace(anchor),
+        }
     };
     figure.body.points.iter().map(point).collect()
 }

@@ -27,7 +27,7 @@ fn skinned(seed: Seed, points: &[DVec3], corners: &[[u32; 3]], flags: u32, stray
     mesh.maps = (0..15).map(texel).collect();
     let triangle = |(n, &corners): (u32, &[u32; 3])| {
         let paint = if n % 3 == 0 { 5 << paint::MAP_SIDE | flags } else { flags & !paint::HOLES };
-        Triangle { corners, paint: paint | n % 5 << paint::PART | n % 120, map: 0 }
+        Triangle { corners, paint: paint | ((n % 5) << paint::PART) | (n % 120), map: 0 }
     };
     let mesh = mesh.with_triangles((0..).zip(corners).map(triangle).collect());
     let matrix = |bone: &Bone| {

@@ -14,6 +14,7 @@ use accessors::Accessors;
 use glam::{DAffine3, DVec3, Mat4, Vec3, Vec4};
 use gltf::json::{self, Index, Root, validation::Checked};
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -213,11 +214,8 @@ pub fn read(path: &Path, bytes: &[u8], files: &mut Files) -> Read<Document> {
         for (number, primitive) in mesh.primitives.iter().enumerate() {
             let (finish, uv_set) =
                 materials.finish(primitive.material, &mut accessors.buffers, &mut document)?;
-            if !geometries.contains_key(&(node.mesh, number)) {
-                geometries.insert(
-                    (node.mesh, number),
-                    meshes::geometry(primitive, uv_set, &mut accessors)?.map(Arc::new),
-                );
+            if let Entry::Vacant(place) = geometries.entry((node.mesh, number)) {
+                place.insert(meshes::geometry(primitive, uv_set, &mut accessors)?.map(Arc::new));
             }
             let Some(geometry) = &geometries[&(node.mesh, number)] else {
                 document.remark("its points and lines are left out: only triangles are drawn".into());
