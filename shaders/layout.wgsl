@@ -55,7 +55,7 @@ struct MeshInstance {
 }
 
 struct Probe { point: vec3f, body: u32 }
-struct SunView { from_view: array<vec4f, 3>, corner: vec2i, cells: vec2i, over_side: f32 }
+struct SunView { from_view: array<vec4f, 3>, corner: vec2i, cells: vec2i, over_side: f32, slack: f32 }
 
 // In the order of `Binding` in src/raster/gpu/mod.rs. No kernel uses more than eight of the storage buffers. A buffer
 // that one kernel fills and others read has a name for each use.

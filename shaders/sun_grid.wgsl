@@ -10,9 +10,9 @@ fn cell_head(cell: vec2i) -> u32 {
 fn list_item(item: u32) {
     let outline = outlines[item];
     let body = blocks[items[item]].body;
-    let within = cells_under(outline, sun.over_side, -SUN_SLACK, sun.cells);
+    let within = cells_under(outline, sun.over_side, -sun.slack, sun.cells);
     for (var row = within.first.y; row <= within.last.y; row++) {
-        let columns = columns_under(outline, sun.over_side, -SUN_SLACK, within, row);
+        let columns = columns_under(outline, sun.over_side, -sun.slack, within, row);
         for (var column = columns.x; column <= columns.y; column++) {
             let head = cell_head(vec2i(column, row));
             if params.mode == 0u {

@@ -1,15 +1,13 @@
 use super::flags::{EngineFlags, SceneFlags, TimingFlags};
-use super::{Failure, Outcome, WRONG_INPUT, bar, print, remark};
+use super::signals::Caught;
+use super::{Failure, Outcome, WRONG_INPUT, bar, one_line, print, remark};
 use dotform::{BatchFormat, ErrorKind, JobReport, JobStatus, Shard, Sweep, Tally};
 use indicatif::ProgressBar;
-use signal_hook::consts::{SIGINT, SIGTERM};
 use std::fs::File;
 use std::io::{self, BufRead, IsTerminal, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Instant;
 
 /// Draws many scenes into one folder, skipping those that are up to date
@@ -85,18 +83,6 @@ fn listed() -> io::Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-/// The first Ctrl-C or SIGTERM lets the jobs in hand finish, and a second does not. Returns the flag that it sets,
-/// and the signal's number.
-fn catch_signals() -> io::Result<(Arc<AtomicBool>, Arc<AtomicUsize>)> {
-    let (stop, caught) = (Arc::default(), Arc::default());
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register_conditional_default(signal, Arc::clone(&stop))?;
-        signal_hook::flag::register_usize(signal, Arc::clone(&caught), signal as usize)?;
-        signal_hook::flag::register(signal, Arc::clone(&stop))?;
-    }
-    Ok((stop, caught))
-}
-
 /// The report's file, which only ever holds whole lines. It is begun at the first job, so that a run which is
 /// refused leaves an earlier report alone.
 struct ReportFile {
@@ -165,20 +151,21 @@ impl Reporter {
                 .map_or("the CPU".into(), |a| format!("{} ({})", a.name, super::devices::kind(a.hardware)));
             self.bar.suspend(|| remark(format_args!("using {engine}")));
         }
+        // A file's name must not pass for more lines of the log.
+        let (scene, output) = (one_line(&job.scene), one_line(&job.output));
+        let about = |text: String| text.replace(&job.scene, &scene).replace(&job.output, &output);
         match (job.status, &job.error) {
             (_, Some(error)) => {
                 self.troubled |= error.kind() != ErrorKind::Input;
-                self.say(format!("[{ended}/{}] {} failed", tally.jobs, job.output), error.to_string());
+                self.say(format!("[{ended}/{}] {output} failed", tally.jobs), about(error.to_string()));
             }
             (JobStatus::Done, _) => {
                 if self.logs {
-                    remark(format_args!("[{ended}/{}] {} in {:.0} ms", tally.jobs, job.output, job.ms));
+                    remark(format_args!("[{ended}/{}] {output} in {:.0} ms", tally.jobs, job.ms));
                 }
-                job.notes.iter().for_each(|note| self.say(format!("note on {}", job.output), note.clone()));
+                job.notes.iter().for_each(|note| self.say(format!("note on {output}"), about(note.clone())));
             }
-            (JobStatus::Ignored, _) => {
-                self.say(format!("note on {}", job.scene), "a species, not a scene".into())
-            }
+            (JobStatus::Ignored, _) => self.say(format!("note on {scene}"), "a species, not a scene".into()),
             _ => {}
         }
         self.bar.set_length(tally.jobs as u64);
@@ -189,9 +176,7 @@ impl Reporter {
         let line = serde_json::to_string(job).expect("a report is plain data");
         if let Some(Err(failure)) = self.json.then(|| self.bar.suspend(|| print(&line))) {
             self.json = false;
-            if !matches!(&failure, Failure::Print(cause) if cause.kind() == io::ErrorKind::BrokenPipe) {
-                self.lost("standard output", failure);
-            }
+            self.lost("standard output", failure);
         }
         if let Some(mut file_report) = self.file_report.take() {
             match file_report.add(&line) {
@@ -226,7 +211,7 @@ impl Batch {
         (batch.recursive, batch.sweeps, batch.force) = (self.recursive, self.sweep.clone(), self.force);
         (batch.scale, batch.buffers) = (self.scale, self.buffers.clone());
         (batch.shard, batch.workers) = (self.shard.unwrap_or_default(), self.jobs);
-        batch.options = self.engine.options();
+        (batch.report, batch.options) = (self.report.clone(), self.engine.options());
         batch.options.fall_back = true;
         Ok(batch)
     }
@@ -234,7 +219,8 @@ impl Batch {
     pub fn run(self) -> Outcome {
         let (batch, started) = (self.batch()?, Instant::now());
         // With no handlers a signal ends the run at once, which loses nothing that is finished.
-        let (stop, caught) = catch_signals().unwrap_or_default();
+        // The first lets the jobs in hand finish.
+        let caught = Caught::new().unwrap_or_default();
         let mut reporter = Reporter {
             bar: bar(0, "jobs"),
             logs: !io::stderr().is_terminal(),
@@ -244,7 +230,7 @@ impl Batch {
             said: String::new(),
             troubled: false,
         };
-        let tally = batch.run(&stop, |job, tally| reporter.job(job, tally))?;
+        let tally = batch.run(&caught.stop, |job, tally| reporter.job(job, tally))?;
         reporter.bar.finish_and_clear();
         if let Some(Err(cause)) = reporter.file_report.as_mut().map(ReportFile::open) {
             reporter.lost("its file", cause);
@@ -253,8 +239,7 @@ impl Batch {
         remark(format_args!("{done} done, {skipped} up to date, {failed} failed, in {seconds:.1} s"));
         if tally.left() > 0 {
             remark(format_args!("stopped with {} left: the same command carries on from here", tally.left()));
-            // A shell's loop ends only if it sees that the signal was the end of us.
-            signal_hook::low_level::emulate_default_handler(caught.load(Ordering::Relaxed) as i32).ok();
+            caught.pass_on();
         }
         Ok(match (reporter.troubled || tally.left() > 0, failed) {
             (true, _) => ExitCode::FAILURE,

@@ -31,7 +31,7 @@ impl Check {
                 Ok(scene) if self.json => {
                     reports.push(json!({ "scene": name, "ok": true, "objects": scene.object_count(), "notes": scene.remarks() }))
                 }
-                Ok(scene) => drop(print(format_args!("{name}: ok, objects: {}", scene.object_count()))?),
+                Ok(scene) => drop(print(format_args!("{}: ok, objects: {}", super::one_line(name), scene.object_count()))?),
                 Err(error) => {
                     remark(format_args!("error: {error}"));
                     reports.push(json!({ "scene": name, "ok": false, "error": error.to_string() }));

@@ -1,6 +1,6 @@
 //! Flags that mean the same on every command.
 
-use super::{Outcome, print, remark};
+use super::{Outcome, notes, print};
 use clap::{Args, ValueEnum};
 use dotform::{Backend, Options, Overrides, Painter, Picture, Scene, Timing};
 use std::path::{Path, PathBuf};
@@ -11,7 +11,7 @@ pub struct SceneFlags {
     /// Replaces the scene's seed
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = seed)]
     seed: Option<u64>,
-    /// Paints with this palette: .gpl, .pal, .hex, Paint.NET .txt or .png
+    /// Paints with this palette: .gpl, .pal, .hex, .act, Paint.NET .txt or a picture
     #[arg(long, value_name = "FILE")]
     palette: Option<PathBuf>,
     /// Replaces a value in the scene: hour=dusk, heading=90, size=24, or a dotted key such as camera.elevation=30
@@ -38,7 +38,7 @@ impl SceneFlags {
 
     pub fn load(&self, path: &Path) -> dotform::Result<Scene> {
         let scene = Scene::load_with(path, &self.overrides())?;
-        scene.remarks().iter().for_each(|text| remark(format_args!("note: {text}")));
+        notes(scene.remarks());
         Ok(scene)
     }
 }
@@ -129,6 +129,12 @@ impl PictureFlags {
 
     pub fn check(&self) -> dotform::Result<()> {
         if self.prints() { Ok(()) } else { Picture::check_name(&self.output) }
+    }
+
+    /// Refuses an output that a picture of this scene could not go to.
+    pub fn check_for(&self, scene: &Scene) -> dotform::Result<()> {
+        scene.check_scale(self.scale)?;
+        if self.prints() { Ok(()) } else { scene.check_output(&self.output) }
     }
 
     pub fn write(&self, picture: Picture) -> Outcome {

@@ -15,6 +15,7 @@ mod preview;
 mod render;
 mod schema;
 mod sheet;
+mod signals;
 mod study;
 
 use clap::Parser;
@@ -26,7 +27,7 @@ use std::process::ExitCode;
 /// The input or the call is wrong.
 const WRONG_INPUT: u8 = 2;
 
-/// Turns 3D scenes of animals, stones and logs into pixel art that looks drawn
+/// Turns 3D models, scenes and logs into pixel art that looks drawn
 #[derive(Parser)]
 #[command(
     version,
@@ -63,7 +64,11 @@ enum Failure {
 type Outcome = Result<ExitCode, Failure>;
 
 pub fn run() -> ExitCode {
-    let outcome = match Command::parse() {
+    let command = Command::parse();
+    if !matches!(command, Command::Batch(_)) {
+        signals::end_at_once();
+    }
+    let outcome = match command {
         Command::Render(command) => command.run(),
         Command::Sheet(command) => command.run(),
         Command::Batch(command) => command.run(),
@@ -80,21 +85,37 @@ pub fn run() -> ExitCode {
         Command::Schema(command) => command.run(),
         Command::Completions(command) => command.run(),
     };
-    outcome.unwrap_or_else(|failure| match &failure {
-        // Whoever was reading has all that they wanted.
-        Failure::Print(cause) if cause.kind() == std::io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
-        _ => {
-            remark(format_args!("error: {failure}"));
-            let wrong = matches!(&failure, Failure::Call(_))
-                || matches!(&failure, Failure::Library(error) if error.kind() == dotform::ErrorKind::Input);
-            if wrong { WRONG_INPUT.into() } else { ExitCode::FAILURE }
-        }
+    outcome.unwrap_or_else(|failure| {
+        remark(format_args!("error: {failure}"));
+        let wrong = matches!(&failure, Failure::Call(_))
+            || matches!(&failure, Failure::Library(error) if error.kind() == dotform::ErrorKind::Input);
+        if wrong { WRONG_INPUT.into() } else { ExitCode::FAILURE }
     })
 }
 
+/// Names and quoted lines come from users' files, and must not steer a terminal. Control characters but those that are `kept`
+/// are written out, as JSON would have them.
+fn escaped(text: impl Display, kept: &[char]) -> String {
+    let (text, mut shown) = (text.to_string(), String::new());
+    for character in text.chars() {
+        match character.is_control() && !kept.contains(&character) {
+            true => shown += &format!("\\u{:04x}", u32::from(character)),
+            false => shown.push(character),
+        }
+    }
+    shown
+}
+
+fn one_line(text: impl Display) -> String {
+    escaped(text, &[])
+}
+
+/// If the pipe is closed, whoever was reading has all that they wanted. The work goes on, and its status stands.
 fn print(text: impl Display) -> Outcome {
-    writeln!(std::io::stdout().lock(), "{text}")?;
-    Ok(ExitCode::SUCCESS)
+    match writeln!(std::io::stdout().lock(), "{}", escaped(text, &['\n', '\t'])) {
+        Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => Err(cause.into()),
+        _ => Ok(ExitCode::SUCCESS),
+    }
 }
 
 fn print_json(report: &impl serde::Serialize) -> Outcome {
@@ -103,7 +124,11 @@ fn print_json(report: &impl serde::Serialize) -> Outcome {
 
 /// A closed standard error is no reason to lose a picture.
 fn remark(text: impl Display) {
-    writeln!(std::io::stderr().lock(), "{text}").ok();
+    writeln!(std::io::stderr().lock(), "{}", escaped(text, &['\n', '\t'])).ok();
+}
+
+fn notes(texts: impl IntoIterator<Item = impl Display>) {
+    texts.into_iter().for_each(|text| remark(format_args!("note: {text}")));
 }
 
 /// A bar on standard error that shows only in a terminal, and leaves nothing behind.

@@ -18,7 +18,9 @@ pub struct Palette {
 
 impl Palette {
     pub fn run(self) -> Outcome {
-        self.scene_flags.load(&self.scene)?.save_palette(&self.output)?;
+        let scene = self.scene_flags.load(&self.scene)?;
+        scene.save_palette(&self.output)?;
+        super::notes(scene.palette_remark(&self.output));
         Ok(ExitCode::SUCCESS)
     }
 }

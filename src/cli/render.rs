@@ -1,5 +1,5 @@
 use super::flags::{EngineFlags, PictureFlags, SceneFlags, TimingFlags};
-use super::{Failure, Outcome, bar, remark};
+use super::{Failure, Outcome, bar, notes, remark};
 use dotform::{Backend, Film, Options, Picture, Renderer, Scene, Shard, Take};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -7,9 +7,10 @@ use std::process::ExitCode;
 /// Draws a scene as a picture (.png, .txt) or a film (.gif, .apng, .aseprite, 'frames/%04d.png')
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  dotform render scenes/herd.toml -o herd.png\n  \
-                        dotform render scenes/crossing.toml -o crossing.gif --frames 96 --fps 12")]
+                        dotform render scenes/crossing.toml -o crossing.gif --frames 96 --fps 12\n  \
+                        dotform render tracks.csv -o tracks.gif")]
 pub struct Render {
-    /// A scene file, TOML or JSON; or a BVH file or a model
+    /// A scene file, TOML or JSON; or a log, a BVH file or a model
     scene: PathBuf,
     #[command(flatten)]
     picture: PictureFlags,
@@ -37,10 +38,6 @@ fn range(text: &str) -> Result<(u32, Option<u32>), String> {
     Ok((number(first)?, (!last.is_empty()).then(|| number(last)).transpose()?))
 }
 
-fn notes(renderer: &mut Renderer) {
-    renderer.take_remarks().iter().for_each(|text| remark(format_args!("note: {text}")));
-}
-
 impl Render {
     pub fn run(self) -> Outcome {
         let named_as_film = Film::is_name(&self.picture.output);
@@ -53,6 +50,7 @@ impl Render {
             self.picture.check()?;
         }
         let scene = self.scene_flags.load(&self.scene)?;
+        self.picture.check_for(&scene)?;
         if !named_as_film && !timed && timing.fps.is_none() {
             return self.still(&scene);
         }
@@ -84,7 +82,7 @@ impl Render {
             bar.inc(1);
         })?;
         bar.finish_and_clear();
-        notes(&mut renderer);
+        notes(renderer.take_remarks());
         Ok(ExitCode::SUCCESS)
     }
 
@@ -99,13 +97,11 @@ impl Render {
         options.cache_bytes = Some(0);
         let mut renderer = Renderer::new(&options)?;
         let picture = match &self.buffers {
-            Some(folder) => renderer
-                .render_with_buffers(scene)
-                .and_then(|(picture, buffers)| buffers.save(folder).map(|()| picture))?,
+            Some(folder) => renderer.render_saving_buffers(scene, folder)?,
             None => renderer.render(scene)?,
         };
         renderer.backend_remark().filter(|_| options.backend != Backend::Cpu).inspect(|text| remark(text));
-        notes(&mut renderer);
+        notes(renderer.take_remarks());
         self.picture.write(picture)
     }
 }

@@ -1,5 +1,5 @@
 use super::flags::{EngineFlags, SceneFlags};
-use super::{Outcome, bar, print, print_json, remark};
+use super::{Outcome, bar, notes, one_line, print, print_json, remark};
 use dotform::{Backend, Renderer, SheetFiles, SheetShadow, SpriteSheet};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -173,33 +173,41 @@ impl Sheet {
         let (mut sheet, options, mut files) = (self.settings(), self.engine.options(), SheetFiles::default());
         (files.normals, files.aseprite, files.godot, files.html) =
             (self.normals, self.aseprite, self.godot, self.html);
-        let (mut renderer, mut drawn) = (Renderer::new(&options)?, Vec::new());
-        // All sizes are drawn before any is written, so that one that fails leaves no half of a set.
-        for &size in &self.size {
-            let bar = bar(0, "frames");
-            sheet.size = size;
-            drawn.push(sheet.draw(&mut renderer, |done, total| {
-                bar.set_length(total as u64);
-                bar.set_position(done as u64);
-            })?);
-        }
-        renderer.backend_remark().filter(|_| options.backend != Backend::Cpu).inspect(|text| remark(text));
-        drawn
-            .iter()
-            .take(1)
-            .flat_map(SpriteSheet::remarks)
-            .for_each(|text| remark(format_args!("note: {text}")));
-        let mut reports = Vec::new();
-        for (size, drawn) in self.size.iter().zip(&drawn) {
+        let path = |size: &f64| {
             let mut name = self.output.file_stem().unwrap_or_default().to_owned();
             name.push(format!("-{size}.png"));
-            let path =
-                if self.size.len() > 1 { self.output.with_file_name(name) } else { self.output.clone() };
-            let written: Vec<String> =
-                drawn.save(path, &files)?.iter().map(|path| path.display().to_string()).collect();
+            if self.size.len() > 1 { self.output.with_file_name(name) } else { self.output.clone() }
+        };
+        let (mut sizes, mut seen) = (self.size.clone(), std::collections::HashSet::new());
+        sizes.retain(|size| seen.insert(size.to_bits()));
+        let paths: Vec<PathBuf> = sizes.iter().map(path).collect();
+        paths.iter().try_for_each(|path| sheet.check_output(path, &files))?;
+        let (mut renderer, mut drawn) = (Renderer::new(&options)?, Vec::new());
+        // The largest is the likeliest to be refused.
+        let mut order: Vec<usize> = (0..sizes.len()).collect();
+        order.sort_by(|&a, &b| sizes[b].total_cmp(&sizes[a]));
+        for n in order {
+            let bar = bar(0, "frames");
+            sheet.size = sizes[n];
+            let progress = |done: usize, total: usize| {
+                bar.set_length(total as u64);
+                bar.set_position(done as u64);
+            };
+            drawn.push((n, sheet.draw(&mut renderer, progress)?));
+        }
+        drawn.sort_by_key(|own| own.0);
+        renderer.backend_remark().filter(|_| options.backend != Backend::Cpu).inspect(|text| remark(text));
+        notes(drawn[0].1.remarks());
+        let sheets = drawn.iter().map(|(n, sheet)| (sheet, paths[*n].as_path()));
+        let mut reports = Vec::new();
+        for ((_, drawn), written) in drawn.iter().zip(SpriteSheet::save_all(sheets, &files)?) {
+            let written: Vec<String> = written.iter().map(|path| path.display().to_string()).collect();
             let (frames, (width, height)) = (drawn.frames(), drawn.cell());
             if !self.json {
-                print(format_args!("{frames} frames of {width} × {height}: {}", written.join(", ")))?;
+                print(format_args!(
+                    "{frames} frames of {width} × {height}: {}",
+                    one_line(written.join(", "))
+                ))?;
             }
             reports.push(serde_json::json!({ "frames": frames, "cell": [width, height], "files": written }));
         }

@@ -67,8 +67,13 @@ impl Study {
         (study.variant, study.pose, study.phase) = (self.variant, self.pose, self.phase);
         (study.sizes, study.headings, study.elevations) = (self.sizes, self.headings, self.elevations);
         (study.hour, study.ground, study.overrides) = (self.hour, self.ground, self.scene_flags.overrides());
+        study.check_output(&self.picture.output)?;
         let sheet = study.draw(&self.engine.options())?;
-        sheet.remarks.iter().for_each(|text| super::remark(format_args!("note: {text}")));
+        super::notes(&sheet.remarks);
+        super::notes(
+            (self.json && kind != StudyKind::Handoff)
+                .then_some("--json has no figures to print here: only a hand-off has any"),
+        );
         let done = self.picture.write(sheet.picture)?;
         if self.json {
             return print_json(&sheet.agreements);

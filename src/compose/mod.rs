@@ -53,7 +53,13 @@ pub fn convert<T: bytemuck::Pod>(table: &[T], inks: &[Ink], pixels: &mut [u8]) {
     pixels.iter_mut().zip(inks).for_each(|(pixel, ink)| *pixel = table[ink.index().min(last)]);
 }
 
-impl Target<'_> {
+impl<'a> Target<'a> {
+    /// One that takes the inks as they are.
+    pub fn of_inks(inks: &'a mut [Ink], objects: Option<&'a mut [u32]>) -> Self {
+        let convert = &|inks: &[Ink], pixels: &mut [u8]| pixels.copy_from_slice(bytemuck::cast_slice(inks));
+        Self { pixels: bytemuck::cast_slice_mut(inks), convert, objects }
+    }
+
     /// Its parts of so many rows each, if it has `of` rows in all.
     pub fn split(&mut self, rows: usize, of: usize) -> Vec<Target<'_>> {
         let mut objects =

@@ -5,6 +5,9 @@ use super::png::encoder;
 use crate::palette::Indexed;
 use std::io::{self, Write};
 
+/// Browsers play a delay of under 11 ms as 100.
+pub const MAX_BROWSER_FPS: f64 = 1000.0 / 11.0;
+
 /// The numerator and denominator that come nearest a frame's time.
 fn delay(fps: f64) -> (u16, u16) {
     let fractions = (1..=u16::MAX).map(|seconds| (seconds, (f64::from(seconds) * fps).round()));

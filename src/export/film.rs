@@ -1,11 +1,14 @@
 //! Writes a film's frames as they come, so that memory does not grow with its length.
 
+use super::atomic::Staged;
 use super::{Encoder, STILLS, apng, aseprite, format_of, gif, write_file};
 use crate::error::{Error, Result};
 use crate::grid::Rect;
 use crate::render::Picture;
-use glam::ivec2;
-use std::io::{self, Write};
+use glam::{IVec2, ivec2};
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::{self, BufWriter};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -16,10 +19,10 @@ pub struct FrameStream<'a> {
     pictures: &'a mut dyn Iterator<Item = Picture>,
 }
 
-type FilmEncoder = fn(&mut FrameStream, &mut dyn Write) -> io::Result<()>;
+type FilmEncoder = fn(&mut FrameStream, &mut BufWriter<File>) -> io::Result<()>;
 const FILMS: [(&str, FilmEncoder); 4] = [
-    ("gif", gif::write),
-    ("apng", apng::write),
+    ("gif", |film, out| gif::write(film, out)),
+    ("apng", |film, out| apng::write(film, out)),
     ("aseprite", aseprite::write_film),
     ("ase", aseprite::write_film),
 ];
@@ -47,19 +50,34 @@ impl Destination {
         numbered(path).is_some() || format_of(path, &FILMS).is_ok()
     }
 
-    /// Refuses what the format cannot hold, before any frame is drawn.
-    pub fn new(path: &Path, frames: usize, fps: f64) -> Result<Self> {
+    pub fn new(path: &Path) -> Result<Self> {
         if let Some((before, after, width)) = numbered(path) {
             return Ok(Self::Numbered(before, after, width, format_of(path, &STILLS)?));
         }
-        Self::file(path, frames, fps)
+        Self::file(path)
     }
 
     /// One file, even if there is a `%d` in its name.
-    pub fn file(path: &Path, frames: usize, fps: f64) -> Result<Self> {
+    pub fn file(path: &Path) -> Result<Self> {
         let encoder = format_of(path, &FILMS).map_err(|cause| {
             Error::input(format!("{cause} for a film, or number its frames as in 'frames/%04d.png'"))
         })?;
+        Ok(Self::File(path.to_owned(), encoder))
+    }
+
+    /// The files that some frames go to.
+    pub fn paths(&self, numbers: Range<u32>) -> Vec<PathBuf> {
+        match self {
+            Self::File(path, _) => vec![path.clone()],
+            Self::Numbered(before, after, width, _) => {
+                numbers.map(|number| format!("{before}{number:0width$}{after}").into()).collect()
+            }
+        }
+    }
+
+    /// Refuses what the format cannot hold, before any frame is drawn. Returns what to know of what it can.
+    pub fn check(&self, frames: usize, fps: f64, size: IVec2) -> Result<Option<String>> {
+        let Self::File(path, _) = self else { return Ok(None) };
         match &*crate::input::extension(path) {
             "gif" if fps > gif::MAX_FPS => Err(Error::input(format!(
                 "browsers slow a GIF of over {} frames a second right down: lower `fps` from {fps}, or write an .apng",
@@ -69,8 +87,43 @@ impl Destination {
                 "an Aseprite file holds {} frames at most, not {frames}",
                 aseprite::MAX_FRAMES
             ))),
-            _ => Ok(Self::File(path.to_owned(), encoder)),
+            "aseprite" | "ase"
+                if frames as u64 * size.as_u64vec2().element_product() > aseprite::MAX_PIXELS =>
+            {
+                Err(Error::input(format!(
+                    "an Aseprite file holds {} pixels at most, and {frames} frames of {} × {} have more: write fewer, or an .apng",
+                    aseprite::MAX_PIXELS,
+                    size.x,
+                    size.y
+                )))
+            }
+            "apng" if fps > apng::MAX_BROWSER_FPS && frames > 1 => Ok(Some(format!(
+                "browsers play an APNG of over {:.0} frames a second at 10, and this has {fps}: other players keep its time",
+                apng::MAX_BROWSER_FPS.floor()
+            ))),
+            _ => Ok(None),
         }
+    }
+
+    /// Says if numbered files of an earlier, longer film lie past the end of one of so many frames.
+    pub fn older_frames(&self, frames: u32) -> Option<String> {
+        let Self::Numbered(before, ..) = self else { return None };
+        let (folder, start) = before.split_at(before.rfind(std::path::is_separator).map_or(0, |at| at + 1));
+        let number = |entry: std::fs::DirEntry| {
+            let name = entry.file_name().into_string().ok()?;
+            name.strip_prefix(start)?.split(|c: char| !c.is_ascii_digit()).next()?.parse::<u32>().ok()
+        };
+        let path =
+            |number: u32| self.paths(number..number.saturating_add(1)).pop().filter(|path| path.is_file());
+        let entries = std::fs::read_dir(if folder.is_empty() { "." } else { folder }).ok()?.flatten();
+        let older = BTreeSet::from_iter(
+            entries.filter_map(number).filter(|&number| number >= frames && path(number).is_some()),
+        );
+        let (count, first) = (older.len(), path(*older.first()?)?);
+        Some(format!(
+            "older frames remain past this film's end ({count}, from {}): delete them before you join the frames",
+            first.display()
+        ))
     }
 
     /// If the pictures run out early, a single file is not written at all.
@@ -81,16 +134,15 @@ impl Destination {
         mut pictures: impl Iterator<Item = Picture>,
     ) -> Result<()> {
         match self {
-            Self::File(path, encode) => write_file(path, |out| {
+            Self::File(path, encode) => Staged::with(path, |out| {
                 encode(&mut FrameStream { numbers, fps, pictures: &mut pictures }, out)
-            }),
-            Self::Numbered(before, after, width, encode) => {
-                numbers.zip(pictures).try_for_each(|(number, picture)| {
-                    write_file(format!("{before}{number:0width$}{after}").as_ref(), |out| {
-                        encode(&picture, out)
-                    })
-                })
-            }
+            })?
+            .commit(),
+            Self::Numbered(.., encode) => self
+                .paths(numbers)
+                .iter()
+                .zip(pictures)
+                .try_for_each(|(path, picture)| write_file(path, |out| encode(&picture, out))),
         }
     }
 }

@@ -6,6 +6,7 @@ mod atomic;
 mod film;
 mod gif;
 mod npy;
+mod ownership;
 mod palette;
 mod png;
 mod sheet;
@@ -13,9 +14,12 @@ mod text;
 
 pub use atomic::write_file;
 pub use film::Destination;
+pub use npy::check_folder;
 #[cfg(feature = "preview")]
 pub use png::write_rgba;
-pub use sheet::{CLEAR, Cel, Label, Layout, Play, Point, SheetFiles, SheetShadow, SpriteSheet, Tag};
+pub use sheet::{
+    CLEAR, Cel, Label, Layout, ONE_SPECIES, Play, Point, SheetFiles, SheetShadow, SpriteSheet, Tag,
+};
 
 use crate::error::{Error, Result};
 use crate::input::extension;

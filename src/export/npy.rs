@@ -1,40 +1,97 @@
 //! The buffers as NumPy arrays, with their legend.
 
-use super::write_file;
+use super::atomic::{Staged, commit_all};
+use super::ownership::check_side_file;
 use crate::error::Result;
-use crate::render::Buffers;
+use crate::input::Inputs;
+use crate::render::{Buffers, Legend, Picture, Renderer};
+use crate::scene::Scene;
 use npyz::WriterBuilder;
+use std::io::{self, Write};
 use std::path::Path;
 
-impl Buffers {
-    /// Writes each array that was asked for into a folder as `NAME.npy`, and the legend as `legend.json`.
-    pub fn save(&self, folder: impl AsRef<Path>) -> Result<()> {
-        let folder = folder.as_ref();
-        self.array(folder, "id", &self.id)?;
-        self.array(folder, "coverage", &self.coverage)?;
-        self.array(folder, "depth", &self.depth)?;
-        self.array(folder, "normal", self.normal.as_flattened())?;
-        self.array(folder, "footprint", &self.footprint)?;
-        self.array(folder, "shaded", &self.shaded)?;
-        self.array(folder, "object", &self.object)?;
-        self.array(folder, "material", &self.material)?;
-        self.array(folder, "step", &self.step)?;
-        write_file(&folder.join("legend.json"), |out| Ok(serde_json::to_writer(out, &self.legend)?))
+const ARRAYS: [&str; 9] =
+    ["id", "coverage", "depth", "normal", "footprint", "shaded", "object", "material", "step"];
+const LEGEND: &str = "legend.json";
+
+/// The header of an array of this shape, and some rows of it.
+struct Rows<'a>(fn(&[u64], &mut dyn Write) -> io::Result<()>, &'a [u8]);
+
+fn rows<T: npyz::AutoSerialize + bytemuck::Pod>(values: &[T]) -> Rows<'_> {
+    let header = |shape: &[u64], out: &mut dyn Write| {
+        npyz::WriteOptions::<T>::new().default_dtype().shape(shape).writer(out).begin_nd().map(drop)
+    };
+    Rows(header, bytemuck::cast_slice(values))
+}
+
+/// A folder's arrays, as far as they have been written.
+struct BufferFiles<'a> {
+    folder: &'a Path,
+    size: (u32, u32),
+    arrays: Vec<Staged>,
+}
+
+impl BufferFiles<'_> {
+    /// Adds the rows from `top` on. Those from 0 start each file afresh.
+    fn add(&mut self, top: i32, band: &Buffers) -> Result<()> {
+        let Buffers { id, coverage, depth, normal, footprint, shaded, object, material, step, .. } = band;
+        let all = [
+            rows(id),
+            rows(coverage),
+            rows(depth),
+            rows(normal.as_flattened()),
+            rows(footprint),
+            rows(shaded),
+            rows(object),
+            rows(material),
+            rows(step),
+        ];
+        self.arrays.truncate(if top == 0 { 0 } else { usize::MAX });
+        for (n, (name, Rows(header, bytes))) in
+            ARRAYS.into_iter().zip(all).filter(|own| !own.1.1.is_empty()).enumerate()
+        {
+            if top == 0 {
+                let shape =
+                    &[self.size.1.into(), self.size.0.into(), 3][..if name == "normal" { 3 } else { 2 }];
+                self.arrays
+                    .push(Staged::with(&self.folder.join(format!("{name}.npy")), |out| header(shape, out))?);
+            }
+            self.arrays[n].write(|out| out.write_all(bytes))?;
+        }
+        Ok(())
     }
 
-    fn array<T: npyz::AutoSerialize>(&self, folder: &Path, name: &str, values: &[T]) -> Result<()> {
-        let channels = values.len() as u64 / (u64::from(self.size.0) * u64::from(self.size.1));
-        if channels == 0 {
-            return Ok(());
-        }
-        let shape = [self.size.1.into(), self.size.0.into(), channels];
-        write_file(&folder.join(format!("{name}.npy")), |out| {
-            let options = npyz::WriteOptions::<T>::new()
-                .default_dtype()
-                .shape(&shape[..if channels > 1 { 3 } else { 2 }]);
-            let mut writer = options.writer(out).begin_nd()?;
-            values.iter().try_for_each(|value| writer.push(value))?;
-            writer.finish()
-        })
+    fn finish(mut self, legend: &Legend) -> Result<()> {
+        self.arrays
+            .push(Staged::with(&self.folder.join(LEGEND), |out| Ok(serde_json::to_writer(out, legend)?))?);
+        commit_all(self.arrays)
+    }
+}
+
+/// Refuses a folder in which the arrays would replace an input, or someone else's file.
+pub fn check_folder(folder: &Path, inputs: &Inputs) -> Result<()> {
+    let paths = ARRAYS.iter().map(|name| folder.join(format!("{name}.npy"))).chain([folder.join(LEGEND)]);
+    paths
+        .filter(|_| folder.is_dir())
+        .try_for_each(|path| inputs.check(&path).and_then(|()| check_side_file(&path)))
+}
+
+impl Buffers {
+    /// Writes each array that was asked for into a folder as `NAME.npy`, and the legend as `legend.json`. They are replaced
+    /// together or not at all.
+    pub fn save(&self, folder: impl AsRef<Path>) -> Result<()> {
+        let mut files = BufferFiles { folder: folder.as_ref(), size: self.size, arrays: Vec::new() };
+        check_folder(files.folder, &Inputs::default())?;
+        files.add(0, self).and_then(|()| files.finish(&self.legend))
+    }
+}
+
+impl Renderer {
+    /// Draws a scene, and writes all its arrays as [`Buffers::save`] would. They are never whole in memory.
+    pub fn render_saving_buffers(&mut self, scene: &Scene, folder: impl AsRef<Path>) -> Result<Picture> {
+        let mut files = BufferFiles { folder: folder.as_ref(), size: scene.size(), arrays: Vec::new() };
+        check_folder(files.folder, &scene.inputs)?;
+        let (picture, legend) = self.render_in_bands(scene, &mut |top, band| files.add(top, band))?;
+        files.finish(&legend).map(|()| picture)
     }
 }

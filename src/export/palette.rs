@@ -2,7 +2,7 @@
 
 use super::{format_of, write_file};
 use crate::error::Result;
-use crate::palette::{Palette, hex};
+use crate::palette::{PAINT_NET_COLOURS, Palette, hex};
 use crate::scene::Scene;
 use std::io::{self, Write};
 use std::path::Path;
@@ -20,7 +20,16 @@ impl Scene {
     /// Writes its colours as GIMP `.gpl`, JASC `.pal`, `.hex`, Paint.NET `.txt` or a `.png` strip.
     pub fn save_palette(&self, path: impl AsRef<Path>) -> Result<()> {
         let encode = format_of(path.as_ref(), &FORMATS)?;
+        self.check_output(&path)?;
         write_file(path.as_ref(), |out| encode(&self.palette, out))
+    }
+
+    /// What to know of the file that [`save_palette`](Self::save_palette) writes under this name, if anything.
+    pub fn palette_remark(&self, path: impl AsRef<Path>) -> Option<String> {
+        let count = self.palette.colours.len();
+        (crate::input::extension(path.as_ref()) == "txt" && count > PAINT_NET_COLOURS).then(|| {
+            format!("Paint.NET loads only the first {PAINT_NET_COLOURS} of these {count} colours; a .gpl or a .png strip has no such limit")
+        })
     }
 }
 

@@ -14,10 +14,7 @@ impl Indexed {
         Self::whole(palette).or_else(|| {
             let used = picture.used();
             let places = palette.table(|ink| palette.place(ink).filter(|_| used[ink.index()]));
-            let mut kept: Vec<usize> = places.into_iter().flatten().collect();
-            kept.sort_unstable();
-            kept.dedup();
-            Self::keeping(palette, kept)
+            Self::among(palette, places.into_iter().flatten())
         })
     }
 }

@@ -15,6 +15,8 @@ pub struct Bvh {
     pub frames: usize,
     /// From one frame to the next.
     pub seconds: f64,
+    /// On a count of frames that is not that of the rows.
+    pub remark: Option<String>,
     values: Vec<f64>,
 }
 
@@ -140,13 +142,35 @@ impl Bvh {
             }
             rows += 1;
         }
+        let miscounted = || {
+            source.error_in(
+                stated,
+                format!("the file holds {rows} frames, not {frames}: all {rows} are played"),
+            )
+        };
         match rows {
             0 => Err(source.error_in(stated, "the file has no frames of motion")),
-            _ if rows != frames => {
-                Err(source.error_in(stated, format!("the file holds {rows} frames, not {frames}")))
-            }
-            _ => Ok(Self { joints, frames, seconds, values }),
+            _ if rows < frames && source.text.ends_with(words.last) => Err(source.error_in(
+                words.last,
+                format!("the file is cut off here, in frame {} of {frames}", rows - 1),
+            )),
+            _ => Ok(Self {
+                joints,
+                frames: rows,
+                seconds,
+                values,
+                remark: (rows != frames).then(|| miscounted().to_string()),
+            }),
         }
+    }
+
+    /// These of its joints, each under its parent if that is among them.
+    pub fn joints_among(&self, kept: &[usize]) -> Vec<Joint> {
+        let joint = |own: &Joint| Joint {
+            parent: own.parent.and_then(|n| kept.binary_search(&n).ok()),
+            ..own.clone()
+        };
+        kept.iter().map(|&n| joint(&self.joints[n])).collect()
     }
 
     /// Where each joint is in a frame.

@@ -4,34 +4,33 @@ mod bvh;
 mod csv;
 mod data;
 mod declare;
+mod files;
+mod kind;
 mod node;
 mod parse;
+pub mod picture;
 #[cfg(test)]
 mod properties;
 mod table;
 
 pub use bvh::{Bvh, Joint as BvhJoint};
-pub use csv::{Csv, Place, Quote, column_name};
+pub use csv::{Csv, Header, MAX_LINES, Place, Quote, Time, column_name};
 pub use data::{Data, Fields, Point, Skewed, Text, ToData, Varied};
 pub use declare::{Form, KeyDef, NameKind, TableDef, Word, number};
 pub(crate) use declare::{NO_KEYS, RANGE, RANGES, specs, table_parts, tables, words};
+pub use files::{FileVersion, Inputs, read_bytes, read_up_to, with_files};
+pub use kind::FileKind;
 pub use node::{Bounds, Entry, Node, Value};
 pub use table::Table;
 
 use crate::error::{Error, Result};
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
-use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::fmt::Display;
-use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::SystemTime;
 use unicode_normalization::UnicodeNormalization;
 
-/// No file that is read whole may be larger.
-const MAX_BYTES: u64 = 64 << 20;
 /// A message that repeats a huge value, or lists thousands of names, is cut short here.
 const MAX_MESSAGE: usize = 1500;
 /// Of a longer line, only this many bytes on each side of the fault are quoted.
@@ -46,62 +45,6 @@ pub struct Source {
     pub folder: PathBuf,
     /// The line of the file at which the text starts, or 0 for a value that code gave.
     pub first_line: usize,
-}
-
-/// What tells that a file has been written to, without reading it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct FileVersion {
-    pub bytes: u64,
-    modified: Option<SystemTime>,
-}
-
-impl FileVersion {
-    /// Only a regular file has one.
-    pub fn of(path: &Path) -> Option<Self> {
-        let file = path.metadata().ok().filter(|file| file.is_file())?;
-        Some(Self { bytes: file.len(), modified: file.modified().ok() })
-    }
-}
-
-type Files = BTreeMap<PathBuf, Option<FileVersion>>;
-
-thread_local! {
-    static NAMED: RefCell<Option<Files>> = const { RefCell::new(None) };
-}
-
-/// Runs `load`, and lists the files that it asked for as they were then, whether or not they could be read.
-pub fn with_files<T>(load: impl FnOnce() -> T) -> (T, Files) {
-    NAMED.set(Some(Files::new()));
-    let loaded = load();
-    (loaded, NAMED.take().unwrap_or_default())
-}
-
-fn note_file(path: &Path) {
-    NAMED.with_borrow_mut(|named| {
-        named.as_mut().map(|named| *named.entry(path.to_owned()).or_insert_with(|| FileVersion::of(path)))
-    });
-}
-
-pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
-    read_up_to(path, MAX_BYTES)
-}
-
-pub fn read_up_to(path: &Path, most: u64) -> Result<Vec<u8>> {
-    note_file(path);
-    let mut bytes = Vec::new();
-    // A pipe has no length to ask for.
-    let stated = FileVersion::of(path).map_or(0, |version| version.bytes);
-    std::fs::File::open(path)
-        .and_then(|file| file.take(if stated > most { 0 } else { most + 1 }).read_to_end(&mut bytes))
-        .map_err(|cause| Error::input(format!("cannot read {}: {cause}", path.display())))?;
-    if stated.max(bytes.len() as u64) > most {
-        return Err(Error::input(format!(
-            "{} is larger than the limit of {} MiB",
-            path.display(),
-            most >> 20
-        )));
-    }
-    Ok(bytes)
 }
 
 /// Someone else's name for a thing, as one plain word.
@@ -208,7 +151,15 @@ pub fn unknown<'a>(what: &str, given: &str, known: impl IntoIterator<Item = &'a 
     let known: Vec<&str> = known.into_iter().collect();
     let given_start: String = given.to_lowercase().chars().take(60).collect();
     let likeness = |name: &&str| (strsim::jaro_winkler(&given_start, name) * 1000.0) as u32;
-    let nearest = known.iter().copied().rev().max_by_key(likeness).filter(|name| likeness(name) > 650);
+    // A slip of a letter or two, or a word cut short or run on.
+    let is_close = |name: &&str| {
+        let (short, long) =
+            if name.len() < given_start.len() { (*name, &*given_start) } else { (&*given_start, *name) };
+        3 * strsim::damerau_levenshtein(short, long) <= long.chars().count()
+            || short.len() >= 3
+                && long.split(['_', '.', ' ']).chain([long]).any(|word| word.starts_with(short))
+    };
+    let nearest = known.iter().copied().rev().filter(is_close).max_by_key(likeness);
     let guess = nearest.map(|name| format!("; did you mean `{name}`?")).unwrap_or_else(|| ".".into());
     match known[..] {
         [] => format!("unknown {what} `{given}`: there are none"),

@@ -1,6 +1,6 @@
 //! A value in a file, read as the type that is wanted there.
 
-use super::{Source, Word, unknown};
+use super::{FileKind, Source, Word, unknown};
 use crate::error::{Error, Result};
 use std::fmt::{self, Display};
 use std::ops::Range;
@@ -136,13 +136,18 @@ impl Node {
             return Err(self.error("in double quotes a backslash starts an escape: write this path with `/`"));
         }
         let path = self.source.folder.join(self.text()?.trim().replace('\\', "/"));
-        super::note_file(&path);
+        super::files::note_file(&path);
         Ok(path)
     }
 
-    /// The file that this path names. If it cannot be read, the error quotes the path's line.
-    pub fn open(&self) -> Result<Arc<Source>> {
-        Source::read(&self.path()?).map_err(|cause| self.error(cause))
+    /// Reads the file that this path names. If it cannot be opened or is of another kind, the error quotes the path's line.
+    pub fn open<T>(&self, kind: FileKind, read: impl FnOnce(Arc<Source>) -> Result<T>) -> Result<T> {
+        let path = self.path()?;
+        kind.read(
+            &path,
+            |cause| self.error(cause),
+            || read(Source::read(&path).map_err(|cause| self.error(cause))?),
+        )
     }
 
     /// This text as a file of its own, with its lines numbered as they are in the file round it.

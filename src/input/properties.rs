@@ -1,6 +1,6 @@
 //! Seeded properties of the readers: whatever is written, in whichever way, reads back as what was meant.
 
-use super::{Bounds, Bvh, Csv, Node, Source, Value};
+use super::{Bounds, Bvh, Csv, Header, Node, Source, Value};
 use crate::random::Seed;
 use crate::stamp::Stamp;
 use glam::{DMat4, DVec3, ivec2};
@@ -126,7 +126,9 @@ fn a_table_reads_back_in_any_dialect() {
         }
         std::fs::write(&path, saved(seed, &text)).unwrap();
         let known = ["x", "size_px", "name"].map(String::from);
-        let mut csv = Csv::open(&Node::argument(path.to_str().unwrap()), &known, None).unwrap();
+        let score = |names: &[String]| names.iter().filter(|name| known.contains(name)).count();
+        let mut csv =
+            Csv::open(&Node::argument(path.to_str().unwrap()), Header::Named(&score), None).unwrap();
         let [x, size, name] = known.map(|name| csv.column(&name).unwrap());
         assert!(
             csv.row_after(rows as usize - 1).unwrap().is_some()
@@ -264,6 +266,6 @@ fn a_palette_reads_back_in_any_format() {
         };
         let path = folder.path().join("a.pal");
         std::fs::write(&path, saved(seed, &in_any_case(seed, &text))).unwrap();
-        assert_eq!(crate::palette::read_palette(&path).unwrap(), colours, "{text}");
+        assert_eq!(crate::palette::read_palette(&path).unwrap().colours, colours, "{text}");
     }
 }

@@ -1,7 +1,7 @@
 //! Draws a film's frames and writes them, the one while the other goes on.
 
 use crate::error::{Error, Result};
-use crate::export::Destination;
+use crate::export::{Destination, check_folder};
 use crate::render::{Film, Renderer};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -42,7 +42,7 @@ impl Film {
     }
 
     /// Draws the film into the format that `path` names, and calls `drawn` after each frame. Every file is complete
-    /// or absent.
+    /// or absent, and none replaces an input. What there is to know of the files joins the renderer's remarks.
     pub fn save(
         &self,
         renderer: &mut Renderer,
@@ -50,7 +50,7 @@ impl Film {
         take: &Take,
         mut drawn: impl FnMut(&Renderer),
     ) -> Result<()> {
-        let destination = Destination::new(path.as_ref(), self.range(take)?.len(), self.fps())?;
+        let destination = Destination::new(path.as_ref())?;
         self.save_while(renderer, &destination, take, |renderer| {
             drawn(renderer);
             true
@@ -66,6 +66,15 @@ impl Film {
         mut go_on: impl FnMut(&Renderer) -> bool,
     ) -> Result<()> {
         let (range, fps) = (self.range(take)?, self.fps());
+        let scene = self.settings();
+        scene.check_scale(take.scale)?;
+        let remark = destination.check(range.len(), fps, scene.size * take.scale as i32)?;
+        destination.paths(range.clone()).iter().try_for_each(|path| scene.check_output(path))?;
+        let buffers = |frame: u32| take.buffers.as_ref().map(|folder| folder.join(format!("{frame:04}")));
+        range.clone().filter_map(buffers).try_for_each(|folder| check_folder(&folder, &scene.inputs))?;
+        let older = (range.end == self.frames()).then(|| destination.older_frames(range.end)).flatten();
+        remark.into_iter().chain(older).for_each(|text| renderer.remark(text));
+
         let (sender, pictures) = std::sync::mpsc::sync_channel(1);
         std::thread::scope(|scope| {
             let writer = scope.spawn(|| destination.write(range.clone(), fps, pictures.into_iter()));
@@ -74,11 +83,8 @@ impl Film {
                 let sender = sender;
                 for frame in range.clone() {
                     let scene = self.frame(frame);
-                    let picture = match &take.buffers {
-                        Some(folder) => {
-                            let (picture, buffers) = renderer.render_with_buffers(&scene)?;
-                            buffers.save(folder.join(format!("{frame:04}"))).map(|()| picture)?
-                        }
+                    let picture = match buffers(frame) {
+                        Some(folder) => renderer.render_saving_buffers(&scene, folder)?,
                         None => renderer.render(&scene)?,
                     };
                     if sender.send(picture.enlarged(take.scale)?).is_err() || !go_on(renderer) {

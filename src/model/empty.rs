@@ -13,6 +13,7 @@ enum Cause {
     Absent,
     OutOfView,
     OffCanvas,
+    TooLarge,
     Buried,
     Unseen,
 }
@@ -37,6 +38,7 @@ impl PreparedScene<'_> {
         let frame = self.camera.frame(object);
         let form = bounds(&shapes, &camera.setting.view(&frame)).union(Rect::of_pixel(IVec2::ZERO));
         match form.shift(frame.pixel) {
+            form if form.size().cmpgt(canvas.size()).any() && form.touches(canvas) => Cause::TooLarge,
             form if form.intersect(canvas) != form => Cause::OffCanvas,
             _ if self.scene.ground.solid && object.at.z < 0.0 => Cause::Buried,
             _ => Cause::Unseen,
@@ -72,6 +74,14 @@ impl PreparedScene<'_> {
                         at.x, at.y, size.x, size.y
                     )
                 }
+                Cause::TooLarge => format!(
+                    "too large for the canvas, which shows only the ground between or beside its parts ({which} is {:.0} px \
+                     on {} × {}: lower `{}`, or widen the canvas)",
+                    object.size(self.camera.scale_at(object.at)),
+                    size.x,
+                    size.y,
+                    object.sizing_key()
+                ),
                 Cause::Buried => format!(
                     "under the ground ({which} is at z = {}: z points up, and `ground.material = \"none\"` takes \
                      the ground away)",

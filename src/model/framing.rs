@@ -14,6 +14,8 @@ const MEASURING_SIZE: f64 = 32.0;
 /// In a crowd larger than this, each object is taken for a ball.
 const MAX_MEASURED: usize = 5000;
 const EMPTY_SCALE: f64 = 24.0;
+/// The scale is looked for between the first two of these, and for what is under a millimetre wide between the last two.
+const SCALES: [f64; 3] = [1e-9, 1e6, 1e12];
 
 /// An object's box on screen at scale k is k·`metres` + `pixels`.
 struct Extent {
@@ -90,10 +92,10 @@ pub fn camera(scene: &Scene) -> Camera {
     let canvas = scene.size.as_dvec2();
     // Objects of a fixed size may be too large for any scale. They then get a little room to stand apart.
     let room = (canvas * (1.0 - 2.0 * MARGIN) - 2.0 * MARGIN_PX).max(canvas / 2.0).max(size(0.0) * 1.05);
-    let (mut fits, mut spills) = (1e-9_f64, 1e6_f64);
-    if size(spills).cmple(room).all() {
-        (fits, spills) = (first.scale(EMPTY_SCALE), 0.0);
-    }
+    // What fits at any scale has no size of its own.
+    let spilling = SCALES.windows(2).find(|range| !size(range[1]).cmple(room).all());
+    let (mut fits, mut spills) =
+        spilling.map_or((first.scale(EMPTY_SCALE), 0.0), |range| (range[0], range[1]));
     while spills > fits * 1.0001 {
         let middle = (fits * spills).sqrt();
         *(if size(middle).cmple(room).all() { &mut fits } else { &mut spills }) = middle;

@@ -204,7 +204,12 @@ impl<'a> PreparedScene<'a> {
         if let Some(index) = objects.par_iter().zip(&reaches).with_min_len(256).position_first(far_flung) {
             let (name, kind) = (&scene.name, objects[index].kind_name());
             let most = most_reach(&objects[index]);
-            let cause = format!("reaches more than {most} pixels at this scale: lower `px_per_m`");
+            let cause = match (radius(&objects[index]), objects[index].sizing_key()) {
+                (radius, key) if radius > most => {
+                    format!("reaches more than {most} pixels from its anchor: lower `{key}`")
+                }
+                _ => "stands more than 100000000 pixels from the canvas: lower `px_per_m`".into(),
+            };
             return Err(Error::input(format!("{name}: object {}, a {kind}, {cause}", scene.id_of(index).0)));
         }
         // A glyph asks for the sun at one point, as does one of a crowd. That may lie outside a region that holds

@@ -195,11 +195,11 @@ impl Animator {
             _ if self.objects[index].removed => {}
             (Some((Motion::Joints(joints), _, n)), _) => {
                 of_rows(joints.rows.of(n), joints.rows.first - self.first_frame, frames)
-                    .for_each(|(frame, row)| see(frame, row.at, row.own.radius))
+                    .for_each(|(frame, row)| see(frame, joints.rows.place(row), row.own.radius))
             }
             (Some((Motion::Tracks(tracks), _, n)), _) => {
                 of_rows(tracks.rows.of(n), tracks.rows.first - self.first_frame, frames)
-                    .for_each(|(frame, row)| see(frame, row.at, 0.0))
+                    .for_each(|(frame, row)| see(frame, tracks.rows.place(row), 0.0))
             }
             (Some((Motion::Capture(capture), ..)), _) => {
                 for frame in spread {

@@ -12,9 +12,19 @@ pub struct Indexed {
 }
 
 impl Indexed {
-    /// The whole palette, if it fits.
+    /// The whole palette if it fits, else the colours that any step has if those do.
     pub fn whole(palette: &Palette) -> Option<Self> {
-        Self::keeping(palette, (0..palette.colours.len()).collect())
+        Self::keeping(palette, (0..palette.colours.len()).collect()).or_else(|| Self::of_ramps(palette))
+    }
+
+    /// The colours that any step has, if they fit.
+    pub fn of_ramps(palette: &Palette) -> Option<Self> {
+        Self::among(palette, palette.ramps.iter().flat_map(|ramp| &ramp.1).flatten().copied())
+    }
+
+    /// The colours at some places, in the palette's order, if they fit.
+    pub fn among(palette: &Palette, places: impl Iterator<Item = usize>) -> Option<Self> {
+        Self::keeping(palette, Vec::from_iter(std::collections::BTreeSet::from_iter(places)))
     }
 
     /// The red, green, blue and alpha of each index.
@@ -28,7 +38,7 @@ impl Indexed {
     }
 
     /// Those of a palette's colours whose places are `kept`, in order, if they fit.
-    pub fn keeping(palette: &Palette, kept: Vec<usize>) -> Option<Self> {
+    fn keeping(palette: &Palette, kept: Vec<usize>) -> Option<Self> {
         let clear = palette.ramps.iter().any(|(_, steps)| steps.contains(&None));
         let colours: Vec<_> = clear
             .then_some([0; 3])

@@ -1,6 +1,6 @@
 //! The materials of one scene: built in, brought by a species, or the user's own.
 
-use super::colour::Rgb;
+use super::colour::{Rgb, hex, parse_hex};
 use super::keys::{MATERIAL, RAMP};
 use super::ramp::{Ramp, Scale, read_colour};
 use super::{Haze, Ink, MaterialId};
@@ -24,6 +24,15 @@ static BUILT_IN: LazyLock<Vec<(String, Ramp)>> = LazyLock::new(|| {
 
 fn built_in(name: &str) -> Option<&'static Ramp> {
     BUILT_IN.iter().find(|known| known.0 == name).map(|known| &known.1)
+}
+
+/// A material of one colour, which no light changes, is called after that: `rgb_e23d52`.
+pub fn flat_name(colour: Rgb) -> String {
+    format!("rgb_{}", hex(colour))
+}
+
+pub fn flat_colour(name: &str) -> Option<Rgb> {
+    parse_hex(name.strip_prefix("rgb_").filter(|digits| digits.len() == 6)?)
 }
 
 #[derive(Clone, Debug)]
@@ -190,7 +199,8 @@ impl Materials {
             return Ok(Some(MaterialId(id as u16)));
         }
         let pattern = built_in(scale.pattern).filter(|_| self.is_recoloured(name) || name == "none");
-        built_in(name).or(pattern).map(|ramp| self.add(name, ramp)).transpose()
+        let flat = flat_colour(name).map(|colour| Ramp::of_steps(vec![colour], 0, false));
+        built_in(name).or(pattern).or(flat.as_ref()).map(|ramp| self.add(name, ramp)).transpose()
     }
 
     /// Whether the scene gives this material colours of its own.
@@ -217,11 +227,13 @@ impl Materials {
         self.find(name, scale)?.ok_or_else(|| Error::input(self.unknown(name)))
     }
 
-    /// The entries of `[materials]` that nothing uses, as remarks: most are misspelt names.
-    pub fn unused(&self) -> impl Iterator<Item = Error> {
+    /// The entries of `[materials]` that do nothing, as remarks: most are misspelt names.
+    pub fn unused(&self, has_palette: bool) -> impl Iterator<Item = Error> {
         let idle =
             self.definitions.iter().filter(|own| !self.list.iter().any(|known| known.name == own.name));
-        idle.map(|own| own.label.error(format!("nothing in the scene is made of `{}`", own.name)))
+        let pins = self.definitions.iter().filter_map(|own| own.pin.as_ref()).filter(move |_| !has_palette);
+        let pins = pins.map(|pin| pin.1.error("`pin` does nothing here: it needs a `palette`"));
+        idle.map(|own| own.label.error(format!("nothing in the scene is made of `{}`", own.name))).chain(pins)
     }
 
     pub fn ramp(&self, id: MaterialId) -> &Ramp {

@@ -13,13 +13,13 @@ mod materials;
 mod ramp;
 
 pub use colour::{Rgb, hex, lab};
-pub use file::read_palette;
+pub use file::{PAINT_NET_COLOURS, UserPalette, read_palette};
 pub use haze::{Extent, Haze};
 pub use hour::Hour;
 pub use indexed::Indexed;
 pub(crate) use keys::MATERIAL;
 pub use keys::Material;
-pub use materials::Materials;
+pub use materials::{Materials, flat_colour, flat_name};
 pub use ramp::{Ramp, Scale};
 
 use crate::error::{Error, Result};
@@ -71,30 +71,36 @@ pub struct Palette {
 }
 
 impl Palette {
-    pub fn new(materials: &Materials, hour: &Hour, users: Option<&[Rgb]>) -> Result<Self> {
-        let mut palette = Self { colours: users.unwrap_or_default().to_vec(), ramps: Vec::new() };
+    pub fn new(materials: &Materials, hour: &Hour, users: Option<&UserPalette>) -> Result<Self> {
+        // Padding at the end of a user's palette is no part of it, unless a ramp is pinned there.
+        let pins = materials.list.iter().filter_map(|material| material.pin.as_ref()).flat_map(|pin| &pin.0);
+        let meant = |users: &UserPalette| {
+            let last = pins.max().max(users.usable.last()).copied().unwrap_or(0);
+            users.colours.iter().copied().take(last + 1).collect()
+        };
+        let mut palette = Self { colours: users.map(meant).unwrap_or_default(), ramps: Vec::new() };
         let own = |material: &materials::Material| {
             let mut own = material.ramp.colours(hour);
             own.truncate(material.clear_from.into());
             own
         };
-        let fitted = |material: &materials::Material, users: &[Rgb], ground: Option<&[usize]>| match &material
-            .pin
-        {
-            Some((pin, node)) => match pin.iter().position(|&index| index >= users.len()) {
-                Some(at) => {
-                    Err(node.list()?[at].expected(format!("a palette index from 0 to {}", users.len() - 1)))
-                }
-                None => Ok(pin[..own(material).len()].to_vec()),
-            },
-            None => Ok(mapping::map_ramp(
-                &own(material),
-                &material.ramp,
-                users,
-                ground.unwrap_or(&[]),
-                ground.is_none(),
-            )),
-        };
+        let fitted =
+            |material: &materials::Material, users: &UserPalette, ground: Option<&[usize]>| match &material
+                .pin
+            {
+                Some((pin, node)) => match pin.iter().position(|&index| index >= users.colours.len()) {
+                    Some(at) => Err(node.list()?[at]
+                        .expected(format!("a palette index from 0 to {}", users.colours.len() - 1))),
+                    None => Ok(pin[..own(material).len()].to_vec()),
+                },
+                None => Ok(mapping::map_ramp(
+                    &own(material),
+                    &material.ramp,
+                    users,
+                    ground.unwrap_or(&[]),
+                    ground.is_none(),
+                )),
+            };
         // The other materials are kept from the ground's colours where there is a choice, or they would vanish.
         let mut ground = Vec::new();
         if let Some((material, users)) = materials.list.get(usize::from(materials.ground.0)).zip(users) {
@@ -127,7 +133,7 @@ impl Palette {
         haze: &Haze,
         materials: &Materials,
         hour: &Hour,
-        users: Option<&[Rgb]>,
+        users: Option<&UserPalette>,
     ) -> Result<()> {
         let most = materials::MAX_MATERIALS / (usize::from(Haze::STEPS) + 1);
         if materials.list.len() > most {
@@ -142,8 +148,9 @@ impl Palette {
         }
         let places = match users {
             Some(users) => {
-                let map = |(id, _, own): &(_, _, Vec<Rgb>)| {
-                    mapping::map_ramp(own, materials.ramp(*id), users, &[], false)
+                let map = |(id, _, own): &(MaterialId, _, Vec<Rgb>)| match users.two_tones() {
+                    Some(_) => self.ramps[usize::from(id.0)].1.iter().flatten().copied().collect(),
+                    None => mapping::map_ramp(own, materials.ramp(*id), users, &[], false),
                 };
                 ramps.iter().map(map).collect()
             }

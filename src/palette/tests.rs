@@ -75,9 +75,12 @@ fn mapped_ramps_stay_in_order_and_keep_their_jump_into_the_light() {
     for case in 0..30_i32 {
         let colour = |n: i32| [0, 1, 2].map(|part| Seed(9).at(case).at(n).at(part).below(256) as u8);
         let users: Vec<Rgb> = (0..[4, 16, 32, 200][case as usize % 4]).map(colour).collect();
-        let palette =
-            Palette::new(&materials, &<Hour as crate::input::Word>::WORDS[case as usize % 6].1, Some(&users))
-                .unwrap();
+        let palette = Palette::new(
+            &materials,
+            &<Hour as crate::input::Word>::WORDS[case as usize % 6].1,
+            Some(&users.iter().map(|&colour| (colour, true)).collect()),
+        )
+        .unwrap();
         assert_eq!(palette.colours, users);
         for (material, (name, steps)) in materials.list.iter().zip(&palette.ramps) {
             let values: Vec<f32> = steps.iter().map(|place| value(users[place.unwrap()])).collect();
@@ -100,7 +103,11 @@ fn each_text_format_reads_as_people_save_it() {
         "1a1c2c\rff0080\r",
         "\u{feff}; paint.net, where FF000000 is black\nFF1A1C2C\n80FF0080\n\n",
     ] {
-        assert_eq!(file::parse(&Source::new("p", text)).unwrap(), [[26, 28, 44], [255, 0, 128]], "{text}");
+        assert_eq!(
+            file::parse(&Source::new("p", text)).unwrap(),
+            [[26, 28, 44], [255, 0, 128]].map(|own| (own, true)),
+            "{text}"
+        );
     }
 }
 

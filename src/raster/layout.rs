@@ -69,7 +69,7 @@ pub const TIE: f32 = 1.0 / 1024.0;
 pub const RIM: f32 = 0.1;
 /// An outline is widened by this share of its distance from the anchor.
 pub const ROUNDING: f32 = 1e-6;
-/// Primitives are binned this much wider under the sun, for the rounding in a point's cell.
+/// Primitives are binned this much wider under the sun, for the rounding in a point's cell; in small cells, less.
 pub const SUN_SLACK: f32 = 1.0;
 /// Set in `Solid::cuts` of a shape that only casts a shadow.
 pub const HIDDEN: u32 = 1 << 31;
@@ -191,7 +191,6 @@ pub fn wgsl_constants() -> String {
         ("TIE", TIE),
         ("RIM", RIM),
         ("ROUNDING", ROUNDING),
-        ("SUN_SLACK", SUN_SLACK),
         ("SHADOW_BIAS", SHADOW_BIAS),
         ("LINEAR_REACH", LINEAR_REACH),
         ("DEPTH_UNITS", DEPTH_UNITS as f32),
@@ -419,7 +418,9 @@ records! {
         corner: [i32; 2],
         cells: [i32; 2],
         over_side: f32,
-        pad: [u32; 3],
+        /// In pixels: how much wider primitives are binned.
+        slack: f32,
+        pad: [u32; 2],
     }
 
 

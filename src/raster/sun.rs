@@ -4,7 +4,7 @@ use super::layout::{SUN_SLACK, SunView, View};
 use super::shape::{Body, DEPTH_UNITS, Frame, Setting, Shape};
 use glam::{DAffine3, DMat3, DVec2, DVec3, IVec2, IVec3};
 
-/// The least side of a cell, in pixels.
+/// The least side of a cell, in pixels, unless such cells would be crowded with smaller shapes.
 const MIN_SIDE: f64 = 8.0;
 
 /// The axes in which the sun sees a picture, with z toward it.
@@ -29,13 +29,14 @@ impl SunAxes {
         ((self.from_local * frame.world - within) * DEPTH_UNITS).round().as_i64vec3().as_ivec3()
     }
 
-    /// A box round a body's shapes and probes, from its anchor and in its own pixels.
-    pub fn bounds(&self, body: &Body) -> [DVec3; 2] {
+    /// A box round a body's shapes and probes, from its anchor and in its own pixels; and a sum over each one's box.
+    pub fn bounds(&self, body: &Body) -> ([DVec3; 2], f64) {
         let axes = [0, 1, 2].map(|n| self.from_local.row(n));
         let reach = |shape: &Shape, way: f64| DVec3::from(axes.map(|axis| shape.reach(axis * way, 1.0)));
         let shapes = body.shapes.iter().map(|shape| [-reach(shape, -1.0), reach(shape, 1.0)]);
         let probes = body.probes.iter().map(|&probe| [self.from_local * probe; 2]);
-        shapes.chain(probes).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_default()
+        let boxes = shapes.chain(probes).map(|own| (own, (own[0] + 2.0 * own[1]).element_sum()));
+        boxes.reduce(|(a, sum), (b, more)| ([a[0].min(b[0]), a[1].max(b[1])], sum + more)).unwrap_or_default()
     }
 
     /// The axes and each body's origin, if any body needs rays. The fourth number is the bits of its zoom, or 0 if it
@@ -73,13 +74,14 @@ impl SunAxes {
         let min = (min - f64::from(SUN_SLACK)).floor();
         let size = max + f64::from(SUN_SLACK) - min;
         let sparse = (size.element_product() / (4.0 * count as f64)).sqrt().max(size.max_element() / 4096.0);
-        let side = sparse.max(typical / 4.0).max(least).max(MIN_SIDE);
+        let side = sparse.max(typical / 4.0).max(least).max((4.0 * sparse).max(typical).min(MIN_SIDE));
         SunView {
             from_view: [0, 1, 2].map(|n| self.from_view.row(n).as_vec3().extend(0.0).to_array()),
             corner: base.wrapping_add((min * DEPTH_UNITS).as_i64vec2().as_ivec2()).into(),
             cells: ((size / side).as_ivec2() + 1).into(),
             over_side: side.recip() as f32,
-            pad: [0; 3],
+            slack: SUN_SLACK * (side / MIN_SIDE).min(1.0) as f32,
+            pad: [0; 2],
         }
     }
 }

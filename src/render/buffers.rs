@@ -1,12 +1,17 @@
 //! The arrays behind a picture, and the legend that names what is in them.
 
-use super::Picture;
+use super::{Extras, Picture, Renderer, TakePiece};
+use crate::compose::Target;
+use crate::error::Result;
 use crate::grid::Rect;
+use crate::lock::lock;
 use crate::model::PreparedScene;
-use crate::raster::{DEPTH_UNITS, RasterBuffers};
-use crate::scene::{Id, Kind, Object};
-use glam::ivec2;
+use crate::palette::Ink;
+use crate::raster::{DEPTH_UNITS, RasterBuffers, Traced};
+use crate::scene::{Id, Kind, Object, Scene};
+use glam::{IVec2, ivec2};
 use serde::Serialize;
+use std::sync::Mutex;
 
 /// One of the arrays in [`Buffers`]. To ask for any of the first six is to have every object traced afresh.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -109,13 +114,13 @@ pub struct LegendObject {
 }
 
 impl Buffers {
-    /// `object` holds ids, and `raster` one more than each object's index.
-    pub(super) fn new(
+    /// Some rows of them, with no objects in the legend. `object` holds ids, and `raster` one more than each object's index.
+    fn new(
         prepared: &PreparedScene,
         wanted: &[Buffer],
         raster: RasterBuffers,
         object: Vec<u32>,
-        picture: &Picture,
+        inks: &[Ink],
     ) -> Self {
         fn only<T>(wanted: bool, array: impl FnOnce() -> Vec<T>) -> Vec<T> {
             if wanted { array() } else { Vec::new() }
@@ -126,10 +131,7 @@ impl Buffers {
         let id = |owner: u32| (owner as usize).checked_sub(1).map_or(0, |index| scene.id_of(index).0);
         Self {
             size: scene.size(),
-            legend: Legend {
-                materials: scene.palette.ramps.iter().map(|ramp| ramp.0.clone()).collect(),
-                objects: only(wants(Buffer::Object) || wants(Buffer::Id), || legend(prepared, &object)),
-            },
+            legend: Legend { materials: material_names(scene), objects: Vec::new() },
             coverage: only(wants(Buffer::Coverage), || raster.coverage()),
             footprint: only(wants(Buffer::Footprint), || raster.footprint()),
             depth: only(wants(Buffer::Depth), || raster.depth.iter().map(metres).collect()),
@@ -137,18 +139,73 @@ impl Buffers {
             normal: only(wants(Buffer::Normal), || raster.normal),
             shaded: only(wants(Buffer::Shaded), || raster.shaded),
             object: only(wants(Buffer::Object), || object),
-            material: only(wants(Buffer::Material), || {
-                picture.inks.iter().map(|ink| ink.material().0).collect()
-            }),
-            step: only(wants(Buffer::Step), || picture.inks.iter().map(|ink| ink.step()).collect()),
+            material: only(wants(Buffer::Material), || inks.iter().map(|ink| ink.material().0).collect()),
+            step: only(wants(Buffer::Step), || inks.iter().map(|ink| ink.step()).collect()),
         }
     }
 }
 
-/// `painted` is the id at each pixel.
-fn legend(prepared: &PreparedScene, painted: &[u32]) -> Vec<LegendObject> {
-    let (scene, mut boxes) = (prepared.scene, vec![Rect::default(); prepared.objects.len()]);
-    for (y, row) in (0..).zip(painted.chunks(scene.size.x as usize)) {
+impl Renderer {
+    pub(super) fn frame_with_buffers(
+        &mut self,
+        prepared: &PreparedScene,
+        wanted: &[Buffer],
+    ) -> Result<(Picture, Buffers)> {
+        let canvas = Rect::new(IVec2::ZERO, prepared.scene.size);
+        let traced = wanted.iter().any(|buffer| buffer.is_traced());
+        let mut raster = RasterBuffers::new(if traced { canvas } else { Rect::default() });
+        let (mut objects, mut merge) =
+            (vec![0; canvas.area()], |piece: &Traced, band: Rect| raster.merge(piece, band));
+        let pieces = traced.then_some(&mut merge as &mut TakePiece);
+        let (picture, _) = self.frame(prepared, Extras { pieces, objects: Some(&mut objects) })?;
+        let listed = (wanted.contains(&Buffer::Object) || wanted.contains(&Buffer::Id)).then(|| {
+            let mut boxes = vec![Rect::default(); prepared.objects.len()];
+            widen(&mut boxes, prepared.scene, 0, &objects);
+            legend(prepared, boxes)
+        });
+        let mut buffers = Buffers::new(prepared, wanted, raster, objects, &picture.inks);
+        buffers.legend.objects = listed.unwrap_or_default();
+        Ok((picture, buffers))
+    }
+
+    /// Draws a scene, and gives `take` all the arrays of each band with its top row. A second try starts again from the top.
+    pub(crate) fn render_in_bands(
+        &mut self,
+        scene: &Scene,
+        take: &mut dyn FnMut(i32, &Buffers) -> Result<()>,
+    ) -> Result<(Picture, Legend)> {
+        let scene = &*self.moment(scene, None)?;
+        let (prepared, canvas) =
+            (&PreparedScene::new(scene, self.options.painter)?, Rect::new(IVec2::ZERO, scene.size));
+        self.with_retry(|renderer| {
+            let (mut picture, rows) = (Picture::blank(prepared), renderer.band_rows(scene) as i32);
+            let (band, mut boxes) = (
+                |number: usize| canvas.rows(number as i32 * rows, rows),
+                vec![Rect::default(); prepared.objects.len()],
+            );
+            let raster = Mutex::new(RasterBuffers::new(band(0)));
+            let mut merge = |piece: &Traced, band: Rect| lock(&raster).merge(piece, band);
+            renderer.draw_bands(prepared, Some(&mut merge), |compositor, commands, number| {
+                let (rect, mut objects) = (band(number), vec![0; band(number).area()]);
+                let inks = &mut picture.inks[canvas.offset(rect.min)..][..rect.area()];
+                let shows =
+                    compositor.finish(commands, prepared, &mut Target::of_inks(inks, Some(&mut objects)))?;
+                widen(&mut boxes, scene, rect.min.y, &objects);
+                let raster = std::mem::replace(&mut *lock(&raster), RasterBuffers::new(band(number + 1)));
+                take(rect.min.y, &Buffers::new(prepared, &Buffer::ALL, raster, objects, inks)).map(|()| shows)
+            })?;
+            Ok((picture, Legend { materials: material_names(scene), objects: legend(prepared, boxes) }))
+        })
+    }
+}
+
+fn material_names(scene: &Scene) -> Vec<String> {
+    scene.palette.ramps.iter().map(|ramp| ramp.0.clone()).collect()
+}
+
+/// Widens each object's box to hold its pixels. `painted` is the id at each, in the rows from `top` on.
+fn widen(boxes: &mut [Rect], scene: &Scene, top: i32, painted: &[u32]) {
+    for (y, row) in (top..).zip(painted.chunks(scene.size.x as usize)) {
         let mut x = 0;
         for run in row.chunk_by(|a, b| a == b) {
             let rect = Rect::new(ivec2(x, y), ivec2(x + run.len() as i32, y + 1));
@@ -158,6 +215,10 @@ fn legend(prepared: &PreparedScene, painted: &[u32]) -> Vec<LegendObject> {
             x = rect.max.x;
         }
     }
+}
+
+fn legend(prepared: &PreparedScene, boxes: Vec<Rect>) -> Vec<LegendObject> {
+    let scene = prepared.scene;
     let entry = |(index, (object, seen)): (usize, (&Object, Rect))| LegendObject {
         id: scene.id_of(index).0,
         kind: object.kind_name(),

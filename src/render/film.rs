@@ -178,7 +178,7 @@ impl Film {
         let script = &scene.script;
         timing.check()?;
         let (stated, fps) = (timing.frames.or(script.frames), timing.fps.unwrap_or(script.fps));
-        let mut settings = scene.clone();
+        let (script, mut settings) = (&script.at_rate(fps, stated, &scene.name)?, scene.clone());
         settings.objects = Vec::new();
         settings.script = Script { fps, ..Script::default() }.into();
         let animator_at = |camera: &Camera, looped: Option<u32>| {
@@ -239,6 +239,10 @@ impl Film {
             }
             guess = camera;
         }
+    }
+
+    pub(crate) fn settings(&self) -> &Scene {
+        &self.settings
     }
 
     /// How many frames it has.

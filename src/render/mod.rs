@@ -29,8 +29,7 @@ use crate::device::{Adapter, Commands, DeviceCost, Gpu};
 use crate::error::Result;
 use crate::grid::Rect;
 use crate::model::{BAND_PIXELS, PreparedScene};
-use crate::palette::Ink;
-use crate::raster::{RasterBuffers, Rasterizer, Traced};
+use crate::raster::{Rasterizer, Traced};
 use crate::scene::Scene;
 use auto::{Auto, Measured};
 use backend::Choice;
@@ -44,6 +43,10 @@ use web_time::Instant;
 
 /// No more are kept for a caller who never asks for them.
 const MAX_REMARKS: usize = 16;
+
+/// In a picture of few objects those may be far taller than a band. Their pieces are kept from one band to the next.
+const FEW_OBJECTS: usize = 2000;
+const CARRIED_BYTES: usize = 256 << 20;
 
 /// Draws scenes. From one picture to the next it keeps its device, its memory, the ground, and the drawings of objects
 /// up to [`Options::cache_bytes`]. What it has kept never changes a picture.
@@ -64,6 +67,8 @@ pub struct Renderer {
     /// The film of the last scene that needed one, with that scene's revision and whether it is endless.
     film: Option<((u64, bool), Film)>,
     band_pixels: usize,
+    /// Whether the picture in hand keeps drawings from one band to the next, though the budget has no room for them.
+    carries: bool,
     fallback: Option<recover::Fallback>,
     remarks: Vec<String>,
     /// Since the remarks were last taken: whether any picture has shown an object, and why the first did not.
@@ -137,6 +142,7 @@ impl Renderer {
             cache: Cache::default(),
             film: None,
             band_pixels: BAND_PIXELS,
+            carries: false,
             fallback: None,
             remarks: Vec::new(),
             shown: false,
@@ -176,7 +182,7 @@ impl Renderer {
         self.remarks.drain(..).chain(self.why_empty.take().filter(|_| !shown)).collect()
     }
 
-    fn remark(&mut self, text: String) {
+    pub(crate) fn remark(&mut self, text: String) {
         if self.remarks.len() < MAX_REMARKS && !self.remarks.contains(&text) {
             self.remarks.push(text);
         }
@@ -226,7 +232,8 @@ impl Renderer {
             self.compositor.forget_ground();
         }
         self.compositor.atlas_bytes = budget.saturating_add(budget / 4);
-        self.cache.set_budget(budget.checked_sub(ground).unwrap_or(budget));
+        let left = budget.checked_sub(ground).unwrap_or(budget);
+        self.cache.set_budget(if self.carries { left.max(CARRIED_BYTES) } else { left });
     }
 
     /// The still scene of a time in seconds, or else of the first frame.
@@ -245,34 +252,10 @@ impl Renderer {
         moment.map(Cow::Owned)
     }
 
-    fn frame_with_buffers(
-        &mut self,
-        prepared: &PreparedScene,
-        wanted: &[Buffer],
-    ) -> Result<(Picture, Buffers)> {
-        let canvas = Rect::new(IVec2::ZERO, prepared.scene.size);
-        let traced = wanted.iter().any(|buffer| buffer.is_traced());
-        let mut raster = RasterBuffers::new(if traced { canvas } else { Rect::default() });
-        let (mut objects, mut merge) =
-            (vec![0; canvas.area()], |piece: &Traced, band: Rect| raster.merge(piece, band));
-        let pieces = traced.then_some(&mut merge as &mut TakePiece);
-        let (picture, _) = self.frame(prepared, Extras { pieces, objects: Some(&mut objects) })?;
-        let buffers = Buffers::new(prepared, wanted, raster, objects, &picture);
-        Ok((picture, buffers))
-    }
-
     pub(crate) fn frame(&mut self, prepared: &PreparedScene, extras: Extras) -> Result<(Picture, Cost)> {
-        let size = prepared.scene.size;
-        let mut inks: Vec<Ink> = bytemuck::zeroed_vec(size.x as usize * size.y as usize);
-        let convert = |inks: &[Ink], pixels: &mut [u8]| pixels.copy_from_slice(bytemuck::cast_slice(inks));
-        let target = Target {
-            pixels: bytemuck::cast_slice_mut(&mut inks),
-            convert: &convert,
-            objects: extras.objects,
-        };
-        let cost = self.draw(prepared, target, extras.pieces)?;
-        let anchor = prepared.camera.origin().try_into().ok();
-        Ok((Picture { size, inks, palette: prepared.scene.palette.clone(), anchor }, cost))
+        let mut picture = Picture::blank(prepared);
+        let cost = self.draw(prepared, Target::of_inks(&mut picture.inks, extras.objects), extras.pieces)?;
+        Ok((picture, cost))
     }
 
     fn draw(
@@ -302,8 +285,12 @@ impl Renderer {
         let (canvas, mut cost, mut clock) =
             (Rect::new(IVec2::ZERO, prepared.scene.size), Cost::default(), Stopwatch::default());
         let (rows, compiling) = (self.band_rows(prepared.scene), self.compiling());
-        self.cache.next_picture();
+        let has_room = self.options.budget() >= CARRIED_BYTES;
+        self.carries = rows < canvas.max.y as usize && prepared.objects.len() <= FEW_OBJECTS && !has_room;
         for (number, top) in (0..canvas.max.y).step_by(rows).enumerate() {
+            if number == 0 || self.carries {
+                self.cache.next_picture();
+            }
             self.gather(
                 prepared,
                 canvas.rows(top, rows as i32),
@@ -317,6 +304,7 @@ impl Renderer {
         }
         let seconds = (cost.raster + cost.compose).saturating_sub(self.compiling() - compiling).as_secs_f64();
         self.note_cost(Measured { traced_pixels: cost.traced_pixels, canvas_pixels: canvas.area(), seconds });
+        self.carries = false;
         self.keep_within_budget();
         if !self.shown {
             self.why_empty.get_or_insert_with(|| prepared.why_empty());

@@ -2,8 +2,9 @@
 
 use crate::error::{Error, Result};
 use crate::grid::Rect;
+use crate::model::PreparedScene;
 use crate::palette::{Ink, Palette};
-use crate::scene::MAX_PIXELS_A_SIDE;
+use crate::scene::{MAX_PIXELS_A_SIDE, Scene};
 use glam::IVec2;
 
 /// Pixel art. Each pixel is a step on a material's ramp.
@@ -16,7 +17,30 @@ pub struct Picture {
     pub(crate) anchor: Option<IVec2>,
 }
 
+fn check_scale(size: IVec2, times: u32) -> Result<()> {
+    let most = MAX_PIXELS_A_SIDE / size.max_element();
+    if (1..=most as u32).contains(&times) {
+        return Ok(());
+    }
+    let limit = format!("from 1 to {most} times, as a side may have {MAX_PIXELS_A_SIDE} pixels");
+    Err(Error::input(format!("a picture of {} × {} can be enlarged {limit}, not {times}", size.x, size.y)))
+}
+
+impl Scene {
+    /// Refuses an enlargement that [`Picture::enlarged`] would refuse, before any work is spent on the picture.
+    pub fn check_scale(&self, times: u32) -> Result<()> {
+        check_scale(self.size, times)
+    }
+}
+
 impl Picture {
+    /// One for a scene to be drawn into.
+    pub(super) fn blank(prepared: &PreparedScene) -> Self {
+        let (scene, anchor) = (prepared.scene, prepared.camera.origin().try_into().ok());
+        let inks = bytemuck::zeroed_vec(scene.size.x as usize * scene.size.y as usize);
+        Self { size: scene.size, inks, palette: scene.palette.clone(), anchor }
+    }
+
     /// Its width and height in pixels.
     pub fn size(&self) -> (u32, u32) {
         self.size.as_uvec2().into()
@@ -37,14 +61,7 @@ impl Picture {
 
     /// The same picture with each pixel a square of this side.
     pub fn enlarged(self, times: u32) -> Result<Self> {
-        let most = MAX_PIXELS_A_SIDE / self.size.max_element();
-        if !(1..=most as u32).contains(&times) {
-            let limit = format!("from 1 to {most} times, as a side may have {MAX_PIXELS_A_SIDE} pixels");
-            return Err(Error::input(format!(
-                "a picture of {} × {} can be enlarged {limit}, not {times}",
-                self.size.x, self.size.y
-            )));
-        }
+        check_scale(self.size, times)?;
         if times == 1 {
             return Ok(self);
         }

@@ -28,6 +28,8 @@ pub struct Extent {
     rule: EdgeRule,
     /// From its anchor, in its own pixels.
     pub sun: Bounds,
+    /// Two bodies that agree in this and in `sun` have the same shapes.
+    checksum: f64,
     /// Whether it casts shadows on other objects, and whether theirs can fall on it.
     pub casts: bool,
     pub receives: bool,
@@ -46,12 +48,28 @@ type Model = (usize, Body, Subject);
 impl Extent {
     fn of(prepared: &PreparedScene, body: &Body, subject: &Subject) -> Self {
         let (object, setting) = (&prepared.objects[body.id as usize - 1], &prepared.camera.setting);
+        let (sun, checksum) = SunAxes::new(setting).map(|sun| sun.bounds(body)).unwrap_or_default();
         Self {
             windows: Windows::of(setting, body),
             rule: EdgeRule::of(object, subject),
-            sun: SunAxes::new(setting).map(|sun| sun.bounds(body)).unwrap_or_default(),
+            sun,
+            checksum,
             casts: !body.shapes.is_empty() && !prepared.camera.in_crowd(object),
             receives: !body.probes.is_empty() || body.shapes.iter().any(|shape| shape.visible),
+        }
+    }
+}
+
+/// Where two objects of one shape stand in one place, the first hides the second, and rounding alone would say which shades
+/// the other. So the second is left out of the shadows between objects.
+fn hide_doubles(members: &mut [Member], instances: &[Instance]) {
+    let mut seen = KeyMap::default();
+    for (Member { extent, .. }, instance) in
+        members.iter_mut().zip(instances).filter(|own| own.0.extent.casts)
+    {
+        let [[x, y, z], [a, b, c]] = [instance.frame.world, extent.sun[1]].map(|at| at.to_array());
+        if seen.insert(key_of(&[x, y, z, a, b, c, extent.checksum].map(f64::to_bits)), ()).is_some() {
+            (extent.casts, extent.receives) = (false, false);
         }
     }
 }
@@ -95,7 +113,8 @@ impl Sprites<'_> {
     pub fn gather(mut self, take: Option<&mut (dyn FnMut(&Traced) + Send)>) -> Result<()> {
         let (prepared, keyed) =
             (self.prepared, self.cache.keeps_anything() || self.prepared.scene.crowd.is_some());
-        let (members, mut models) = self.members(keyed && take.is_none());
+        let (mut members, mut models) = self.members(keyed && take.is_none());
+        hide_doubles(&mut members, &self.compositor.instances);
         self.clock.lap(&mut self.cost.build);
 
         let instances = &self.compositor.instances[..];

@@ -2,10 +2,10 @@
 
 use super::axes::Axes;
 use super::catalogue::Catalogue;
-use super::spec::{BVH, Up};
-use super::{Object, Plain, Tube, kinds};
+use super::spec::BVH;
+use super::{Object, Plain, Tube, kinds, stance};
 use crate::error::Result;
-use crate::input::{Bvh, Node};
+use crate::input::{Bvh, BvhJoint, FileKind, Node};
 use crate::palette::MaterialId;
 use glam::{DAffine3, DMat3, DVec3};
 use std::ops::RangeInclusive;
@@ -16,6 +16,8 @@ const SAMPLES: usize = 64;
 #[derive(Debug)]
 pub struct Capture {
     bvh: Bvh,
+    /// The file's joints that are drawn. The bones and the skull count among these.
+    body: Vec<usize>,
     frames: RangeInclusive<usize>,
     pub repeat: bool,
     world_from_file: DAffine3,
@@ -27,10 +29,15 @@ pub struct Capture {
     style: Option<Plain>,
 }
 
+fn among(places: &[DVec3], kept: &[usize]) -> Vec<DVec3> {
+    kept.iter().map(|&n| places[n]).collect()
+}
+
 impl Capture {
     pub fn read(node: &Node, catalogue: &mut Catalogue) -> Result<Self> {
         let table = node.table(&BVH)?;
-        let bvh = Bvh::parse(&*table.need("file")?.open()?)?;
+        let bvh = table.need("file")?.open(FileKind::Capture, |source| Bvh::parse(&source))?;
+        catalogue.remarks.extend(bvh.remark.clone());
         let frame = |key: &str, least: usize| {
             table.given_whole(key)?;
             table.read(key, |node| Ok(node.whole(least as i128, bvh.frames as i128 - 1)? as usize))
@@ -39,16 +46,11 @@ impl Capture {
         let frames = first..=frame("last", first)?.unwrap_or(bvh.frames - 1);
         let poses: Vec<Vec<DVec3>> =
             frames.clone().step_by(frames.clone().count().div_ceil(SAMPLES)).map(|n| bvh.places(n)).collect();
-        let boxes: Vec<[DVec3; 2]> = poses
-            .iter()
-            .map(|pose| {
-                pose.iter().fold([DVec3::MAX, DVec3::MIN], |[min, max], &at| [min.min(at), max.max(at)])
-            })
-            .collect();
-        // The format does not say which way is up, but a person is taller than deep.
-        let girth: DVec3 = boxes.iter().map(|[min, max]| max - min).sum();
-        let axes = Axes::read(&table, if girth.z > girth.y { Up::Z } else { Up::Y })?;
-        let heights = boxes.iter().map(|corners| corners.map(|corner| (axes.turn * corner).z));
+        let body = stance::body(&bvh.joints, &poses);
+        let (joints, poses) =
+            (bvh.joints_among(&body), Vec::from_iter(poses.iter().map(|pose| among(pose, &body))));
+        let axes = Axes::read(&table, stance::up(&joints, &poses))?;
+        let heights = poses.iter().map(|pose| stance::corners(pose).map(|corner| (axes.turn * corner).z));
         let tallest = heights.clone().map(|[a, b]| (a - b).abs()).fold(1e-9, f64::max);
         let unit = match (table.get("unit"), table.get("height")) {
             (Some(_), Some(height)) => return Err(height.error("give `unit` or `height`, not both")),
@@ -66,17 +68,20 @@ impl Capture {
         let at = table.point("at")?;
         let (material, style) = kinds::dress(&table, catalogue)?;
         let radius = table.given_number("radius")?;
-        let lengths = |(n, joint): (usize, &crate::input::BvhJoint)| {
+        let lengths = |(n, joint): (usize, &BvhJoint)| {
             joint.parent.map_or(0.0, |parent| poses[0][n].distance(poses[0][parent]))
         };
-        let lengths: Vec<f64> = bvh.joints.iter().enumerate().map(lengths).collect();
+        let lengths: Vec<f64> = joints.iter().enumerate().map(lengths).collect();
         Ok(Self {
             frames,
             repeat: table.flag("repeat")?,
             world_from_file: DAffine3::from_mat3_translation(heading * axes.turn, at - heading * start),
-            bones: bones(&bvh, &lengths, |share| radius.unwrap_or(share * tallest * unit)),
-            skull: skull(&bvh).filter(|_| radius.is_none()).map(|joints| (joints, 0.065 * tallest * unit)),
+            bones: bones(&joints, &lengths, |share| radius.unwrap_or(share * tallest * unit)),
+            skull: stance::skull(&joints)
+                .filter(|_| radius.is_none())
+                .map(|joints| (joints, 0.065 * tallest * unit)),
             bvh,
+            body,
             material,
             style,
         })
@@ -90,7 +95,7 @@ impl Capture {
     pub fn object(&self, seconds: f64) -> Object {
         let (count, frame) = (self.frames.clone().count(), (seconds / self.bvh.seconds).round() as usize);
         let frame = self.frames.start() + if self.repeat { frame % count } else { frame.min(count - 1) };
-        let places = self.bvh.places(frame);
+        let places = among(&self.bvh.places(frame), &self.body);
         let point =
             |at: DVec3, radius: f64| self.world_from_file.transform_point3(at).extend(radius).to_array();
         let bones =
@@ -103,24 +108,18 @@ impl Capture {
 
 /// Like a tree, a body is as thick as what hangs from it: a trunk, then thighs and arms, then fingers. `radius`
 /// is given a share of the figure's height.
-fn bones(bvh: &Bvh, lengths: &[f64], radius: impl Fn(f64) -> f64) -> Vec<[(usize, f64); 2]> {
+fn bones(joints: &[BvhJoint], lengths: &[f64], radius: impl Fn(f64) -> f64) -> Vec<[(usize, f64); 2]> {
     let mut beyond = vec![0.0; lengths.len()];
-    for (n, joint) in bvh.joints.iter().enumerate().rev() {
+    for (n, joint) in joints.iter().enumerate().rev() {
         if let Some(parent) = joint.parent {
             beyond[parent] += beyond[n] + lengths[n];
         }
     }
     let whole = lengths.iter().sum::<f64>().max(1e-9);
     let thickness = |load: f64| radius(0.012 + 0.075 * (load / whole).powf(0.6));
-    let bone = |(n, joint): (usize, &crate::input::BvhJoint)| match joint.parent {
+    let bone = |(n, joint): (usize, &BvhJoint)| match joint.parent {
         Some(parent) => Some([(parent, thickness(beyond[n] + lengths[n])), (n, thickness(beyond[n]))]),
         None => (beyond[n] == 0.0).then(|| [(n, thickness(whole)); 2]),
     };
-    bvh.joints.iter().enumerate().filter_map(bone).collect()
-}
-
-/// The joint called `head`, and the next one up from it.
-fn skull(bvh: &Bvh) -> Option<[usize; 2]> {
-    let head = bvh.joints.iter().position(|joint| joint.name.ends_with("head"))?;
-    Some([head, bvh.joints.iter().position(|joint| joint.parent == Some(head)).unwrap_or(head)])
+    joints.iter().enumerate().filter_map(bone).collect()
 }

@@ -13,7 +13,7 @@ use std::sync::{Arc, OnceLock};
 pub struct Catalogue {
     pub materials: Materials,
     pub loaded: Arc<Loaded>,
-    /// On the models that it has loaded.
+    /// On the files that it has loaded.
     pub remarks: Vec<String>,
 }
 
@@ -22,7 +22,7 @@ pub struct Loaded {
     families: HashMap<String, Arc<LoadedFamily>>,
     /// By file, variant and a model's choices, as they are before any entry's other keys.
     breeds: HashMap<(String, Option<usize>, String), Arc<Breed>>,
-    /// By the text that names or draws them.
+    /// By their files, or the text that names or draws them.
     stamps: HashMap<String, Arc<Stamp<Ink>>>,
 }
 
@@ -118,13 +118,17 @@ impl Catalogue {
     /// A built-in stamp, a stamp file, or a stamp typed in place.
     pub fn stamp(&mut self, node: &Node) -> Result<Arc<Stamp<Ink>>> {
         let (text, word) = (node.text()?, node.word()?);
-        if let Some(stamp) = self.loaded.stamps.get(text) {
+        let is_file = !text.contains('\n') && text.contains(['.', '/', '\\']);
+        // One file may be named in many ways.
+        let real = is_file.then(|| node.path().ok()?.canonicalize().ok()).flatten();
+        let key = real.map_or_else(|| text.to_owned(), |path| path.display().to_string());
+        if let Some(stamp) = self.loaded.stamps.get(&key) {
             return Ok(stamp.clone());
         }
         let source = match stamp::BUILT_IN.iter().find(|known| known.0 == word) {
-            Some((name, text)) => Source::new(name, text),
-            None if text.contains('\n') => node.inner_source()?,
-            None if text.contains(['.', '/', '\\']) => node.open()?,
+            Some((name, text)) => Some(Source::new(name, text)),
+            None if text.contains('\n') => Some(node.inner_source()?),
+            None if is_file => None,
             None => {
                 return Err(node.error(
                     unknown("stamp", text, stamp::BUILT_IN.map(|known| known.0))
@@ -140,8 +144,13 @@ impl Catalogue {
                 .map(|step| (step < material.clear_from).then(|| Ink::new(id, step)))
                 .collect())
         };
-        let stamp = Arc::new(Stamp::parse(&source, inks)?);
-        Ok(Arc::make_mut(&mut self.loaded).stamps.entry(text.to_owned()).or_insert(stamp).clone())
+        let mut remark = None;
+        let stamp = Arc::new(match source {
+            Some(source) => Stamp::parse(&source, inks)?,
+            None => Stamp::open(node, inks, |text| remark = Some(text))?,
+        });
+        self.remarks.extend(remark);
+        Ok(Arc::make_mut(&mut self.loaded).stamps.entry(key).or_insert(stamp).clone())
     }
 
     fn plain_breed(

@@ -3,6 +3,7 @@
 use super::capture::Capture;
 use super::catalogue::Catalogue;
 use super::kinds::{self, EntryKind};
+use super::occupied::Occupied;
 use super::scatter::Scatter;
 use super::script::{Behaviour, Motion};
 use super::spacing::Footing;
@@ -12,6 +13,7 @@ use crate::error::Result;
 use crate::input::{Node, Table};
 use crate::random::Seed;
 use glam::DVec2;
+use std::collections::HashSet;
 use std::ops::Range;
 
 /// What some entries bring besides their objects. Numbers are indices into the scene's objects.
@@ -20,6 +22,8 @@ pub struct Entries {
     pub objects: Range<usize>,
     pub motions: Vec<(Range<usize>, Motion)>,
     pub names: Vec<(String, usize)>,
+    /// The same names, to look up.
+    pub taken: HashSet<String>,
     pub remarks: Vec<String>,
     /// How many went onto each list.
     pub listed: Vec<(&'static str, usize)>,
@@ -61,11 +65,18 @@ impl Scene {
             let standing = self.objects.split_off(start);
             self.place(&piled, &scatters, &standing, file, &mut entries)?;
         }
+        let names_follow = ["bvh", "model"].iter().any(|list| file.get(list).is_some());
         for (node, by_place) in self.seeded(file, "table", &mut entries) {
-            let loaded = table::read(node, by_place, MAX_OBJECTS - total, catalogue)?;
+            let is_alone = node
+                .unchecked_table(&spec::TABLE)?
+                .get("file")
+                .is_some_and(|file| file.text().is_ok_and(|path| path == self.name));
+            let allowance = table::Allowance { room: MAX_OBJECTS - total, is_alone };
+            let loaded = table::read(node, by_place, allowance, catalogue)?;
             let own = self.objects.len()..self.objects.len() + loaded.objects.len();
             total += own.len();
             self.objects.extend(loaded.objects);
+            entries.taken.extend(loaded.names.iter().filter(|_| names_follow).cloned());
             entries.names.extend(loaded.names.into_iter().zip(own.clone()));
             entries.motions.extend(loaded.motion.filter(|_| !own.is_empty()).map(|motion| (own, motion)));
             entries.remarks.extend(loaded.remarks);
@@ -121,7 +132,7 @@ impl Scene {
     fn name_and_animate(&self, entry: &Table, first: usize, entries: &mut Entries) -> Result<()> {
         if let Some(node) = entry.get("name").filter(|_| first < self.objects.len()) {
             let name = node.word()?;
-            if self.find(&name).is_some() || entries.names.iter().any(|known| known.0 == name) {
+            if self.find(&name).is_some() || !entries.taken.insert(name.clone()) {
                 return Err(node.error(format!("something else is called `{name}`")));
             }
             entries.names.push((name, first));
@@ -154,16 +165,19 @@ impl Scene {
         });
         let perspective = camera.perspective(self.size, px_per_m, camera.target.unwrap_or_default());
         let scale_at = |at: DVec2| px_per_m / perspective.map_or(1.0, |view| view.zoom(at.extend(0.0)));
+        let mut occupied = Occupied::default();
         for &index in piled {
-            let px_per_m = scale_at(self.objects[index].at.truncate());
-            let under: Vec<Footing> =
-                self.objects[..index].iter().filter_map(|object| Footing::of(object, px_per_m)).collect();
-            pile::settle(&mut self.objects[index], px_per_m, &under);
+            let (earlier, own) = self.objects.split_at_mut(index);
+            let px_per_m = scale_at(own[0].at.truncate());
+            occupied.update(earlier, px_per_m);
+            let under =
+                Footing::of(&own[0], px_per_m).map(|footing| occupied.near(earlier, &footing, 1.0, px_per_m));
+            pile::settle(&mut own[0], px_per_m, under.into_iter().flatten());
         }
         for (scatter, node) in scatters.iter().zip(file.each("scatter")) {
             let first = self.objects.len();
             let middle = scatter.area.map_or(DVec2::ZERO, |[min, max]| min.midpoint(max));
-            scatter.place(&mut self.objects, models, scale_at(middle))?;
+            scatter.place(&mut self.objects, &mut occupied, models, scale_at(middle))?;
             self.name_and_animate(&node.unchecked_table(&spec::SCATTERED_FIGURES)?, first, entries)?;
         }
         Ok(())

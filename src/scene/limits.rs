@@ -4,9 +4,9 @@ use super::spec::PILE;
 use crate::error::Result;
 use crate::input::{Node, Table};
 
-/// Each scatter looks at all that came before it, and each table or capture is a file to read.
+/// Each scatter has a grid of its own to clear, and each table or capture is a file to read.
 const MAX_ENTRIES: [(&str, usize); 3] = [("scatter", 10_000), ("table", 1000), ("bvh", 1000)];
-/// So does each object that is laid on the others.
+/// Each object that is laid on the others looks at all that lie under it.
 const MAX_PILED: usize = 10_000;
 
 pub fn check(file: &Table) -> Result<()> {

@@ -11,11 +11,15 @@ mod entries;
 mod haze;
 mod kinds;
 mod limits;
+mod log;
 mod object;
+mod occupied;
+mod period;
 mod perspective;
 mod pile;
 mod read;
 mod region;
+mod resample;
 mod roster;
 mod rows;
 mod scatter;
@@ -24,6 +28,7 @@ mod settings;
 mod spacing;
 pub mod spec;
 mod spread;
+mod stance;
 mod table;
 mod trial;
 mod values;
@@ -39,9 +44,9 @@ pub use rows::{Row, Spot, Tracks};
 pub use script::{Behaviour, Command, FPS, MAX_FRAMES, Motion, Script};
 pub use spec::{Crown, End, Relief, Shadow, Style, Texture};
 
-use crate::error::Result;
-use crate::input::{Source, ToData};
-use crate::palette::{Hour, MaterialId, Materials, Palette, Rgb, Scale};
+use crate::error::{Error, Result};
+use crate::input::{FileKind, Inputs, Source, ToData};
+use crate::palette::{Hour, MaterialId, Materials, Palette, Scale, UserPalette};
 use crate::random::Seed;
 use catalogue::{Catalogue, Loaded};
 use glam::{DVec2, DVec3, IVec2};
@@ -79,10 +84,11 @@ pub struct Scene {
     pub(crate) palette: Palette,
     /// Two scenes with one revision make the same film, scrolling aside.
     pub(crate) revision: u64,
+    pub(crate) inputs: Inputs,
     roster: roster::Roster,
     settings: settings::Settings,
     loaded: Arc<Loaded>,
-    users_palette: Option<Arc<[Rgb]>>,
+    users_palette: Option<Arc<UserPalette>>,
     /// Those of the remarks that are about the files that it reads.
     file_remarks: Vec<String>,
     remarks: Vec<String>,
@@ -99,6 +105,24 @@ pub struct Overrides {
     /// Keys and their values, as if written in the file: `("camera.elevation", "30")`. A key under a list goes to
     /// each entry (`figure.pose`) or to one (`figure.2.pose`). `hour`, `heading` and `size` are short forms.
     pub values: Vec<(String, String)>,
+}
+
+impl Overrides {
+    /// A remark on each value whose key starts as one of these does, for a job that settles those itself.
+    pub(crate) fn remarks_on(&self, idle: &[&str], job: &str) -> Vec<String> {
+        let is_idle = |key: &&String| {
+            let parts: Vec<String> = key
+                .trim()
+                .split('.')
+                .filter(|part| part.parse::<u32>().is_err())
+                .map(str::to_lowercase)
+                .collect();
+            idle.iter().any(|idle| idle.split('.').eq(parts.iter().take(idle.split('.').count())))
+        };
+        let keys = self.values.iter().map(|value| &value.0).filter(is_idle);
+        keys.map(|key| format!("setting `{key}` does nothing here: a {job} takes that from its own flags"))
+            .collect()
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -158,7 +182,7 @@ impl Scene {
         SceneBuilder::new()
     }
 
-    /// Reads a scene file: JSON if its name ends in `.json`, else TOML. A `.bvh` file or a model is a scene of that alone.
+    /// Reads a scene file: JSON if its name ends in `.json`, else TOML. A log, a `.bvh` file or a model is a scene of that alone.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Self::load_with(path, &Overrides::default())
     }
@@ -176,7 +200,13 @@ impl Scene {
         if crate::mesh::is_model_name(path) {
             return Self::of_model(path, overrides);
         }
-        Self::read(&Source::read(path)?, overrides)
+        if log::is_log(path) {
+            return FileKind::Table.read(path, Error::input, || Self::of_log(path, overrides));
+        }
+        let file = FileKind::Scene.read(path, Error::input, || Source::read(path)?.parse())?;
+        let mut scene = read::scene(file, &path.display().to_string(), overrides)?;
+        scene.inputs.extend([path.to_owned()]);
+        Ok(scene)
     }
 
     /// One that moves is a figure that plays its poses on the spot, and any other is as its file has it.
@@ -198,10 +228,6 @@ impl Scene {
         Ok(scene)
     }
 
-    fn read(source: &Arc<Source>, overrides: &Overrides) -> Result<Self> {
-        read::scene(source.parse()?, &source.name, overrides)
-    }
-
     /// Reads a scene from TOML text. Paths in it are relative to the working directory.
     pub fn from_toml(text: &str) -> Result<Self> {
         Self::from_toml_with(text, &Overrides::default())
@@ -209,7 +235,7 @@ impl Scene {
 
     /// Reads a scene from TOML text, with some of its settings replaced.
     pub fn from_toml_with(text: &str, overrides: &Overrides) -> Result<Self> {
-        Self::read(&Source::new("scene", text), overrides)
+        read::scene(Source::new("scene", text).parse()?, "scene", overrides)
     }
 
     /// The material of this name, which joins the palette if it is new to the scene.
@@ -231,11 +257,16 @@ impl Scene {
         if stale || materials.list.len() != self.materials.list.len() || materials.haze != self.materials.haze
         {
             self.palette = Palette::new(&materials, &self.sun.hour, self.users_palette.as_deref())?;
-            let unused = materials.unused().map(|remark| remark.to_string());
+            let unused = materials.unused(self.users_palette.is_some()).map(|remark| remark.to_string());
             self.remarks = unused.chain(self.file_remarks.iter().cloned()).collect();
         }
         (self.materials, self.loaded) = (materials, loaded);
         Ok(())
+    }
+
+    fn add_remarks(&mut self, remarks: Vec<String>) {
+        self.remarks.extend_from_slice(&remarks);
+        self.file_remarks.extend(remarks);
     }
 
     /// The ground, and then each region that is painted.
@@ -255,6 +286,12 @@ impl Scene {
     /// The canvas's width and height in pixels.
     pub fn size(&self) -> (u32, u32) {
         self.size.as_uvec2().into()
+    }
+
+    /// Refuses a path that leads to any file that the scene was read from. Films, sheets and palettes ask this themselves;
+    /// a [`Picture`](crate::Picture) does not know where it came from.
+    pub fn check_output(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.inputs.check(path.as_ref())
     }
 
     /// Things in the file that are allowed but probably not meant.

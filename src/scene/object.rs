@@ -223,6 +223,11 @@ impl Object {
         }
     }
 
+    /// The key that makes it as large as it is drawn.
+    pub fn sizing_key(&self) -> &'static str {
+        if self.size_px.is_some() { "size_px" } else { "px_per_m" }
+    }
+
     /// Pixels to each of its own metres, under a camera of this scale.
     pub fn scale(&self, px_per_m: f64) -> f64 {
         self.size_px.map_or(px_per_m, |size| size / self.measure())

@@ -10,7 +10,7 @@ const NESTLE: f64 = 0.95;
 const MIN_STANCE: f64 = 0.15;
 
 /// Raises `object`, and tilts it if it is a log, until it rests on the ground or on some of `under`.
-pub fn settle<'a>(object: &mut Object, px_per_m: f64, under: impl IntoIterator<Item = &'a Footing>) {
+pub fn settle(object: &mut Object, px_per_m: f64, under: impl IntoIterator<Item = Footing>) {
     let Some(own) = Footing::of(object, px_per_m) else { return };
     let between = |pair: [f64; 2], t: f64| pair[0] + (pair[1] - pair[0]) * t;
     let is_log = matches!(object.kind, Kind::Log(_));

@@ -5,12 +5,20 @@ use super::settings::{self, Settings};
 use super::spec::{FILE, VERSION};
 use super::{Backdrop, Crowd, Ground, Overrides, Region, Scene, Script, kinds, limits, values};
 use crate::error::Result;
-use crate::input::Node;
+use crate::input::{Node, with_files};
 use crate::palette::{Materials, read_palette};
 use crate::random::Seed;
 use crate::species;
 
-pub fn scene(mut file: Node, name: &str, overrides: &Overrides) -> Result<Scene> {
+pub fn scene(file: Node, name: &str, overrides: &Overrides) -> Result<Scene> {
+    let (scene, files) = with_files(|| unlisted(file, name, overrides));
+    let mut scene = scene?;
+    scene.inputs.extend(files.into_keys());
+    Ok(scene)
+}
+
+/// With no list of its inputs.
+fn unlisted(mut file: Node, name: &str, overrides: &Overrides) -> Result<Scene> {
     overrides.values.iter().try_for_each(|(key, value)| values::set(&mut file, name, key, value))?;
     limits::check(&file.unchecked_table(&FILE)?)?;
     file.check_version(VERSION)?;
@@ -42,6 +50,7 @@ pub fn scene(mut file: Node, name: &str, overrides: &Overrides) -> Result<Scene>
         materials: Default::default(),
         palette: Default::default(),
         revision: super::new_revision(),
+        inputs: Default::default(),
         roster: Default::default(),
         settings: Settings::of(&file)?,
         loaded: Default::default(),

@@ -4,7 +4,7 @@ use super::entries::Entries;
 use super::spec::{self, Entry, FILE, Tube};
 use super::{Scene, limits};
 use crate::error::{Error, Result};
-use crate::input::{Data, Fields, Node, ToData, folded, unknown};
+use crate::input::{Data, Fields, Node, ToData, folded, unknown, with_files};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -86,7 +86,7 @@ impl Scene {
     }
 
     /// Gives ids to the objects that were just read, and takes in their names and motions.
-    pub(super) fn enrol(&mut self, Entries { objects, motions, names, remarks, listed }: Entries) {
+    pub(super) fn enrol(&mut self, Entries { objects, motions, names, remarks, listed, .. }: Entries) {
         let (last, roster) = (self.roster.last, &mut self.roster);
         let id = |index: usize| Id(last + 1 + (index - objects.start) as u32);
         if last as usize != objects.start {
@@ -101,8 +101,7 @@ impl Scene {
             let shared = motions.into_iter().map(|(own, motion)| (own, motion.into()));
             Arc::make_mut(&mut self.script).motions.extend(shared);
         }
-        self.remarks.extend_from_slice(&remarks);
-        self.file_remarks.extend(remarks);
+        self.add_remarks(remarks);
     }
 
     /// Adds an object. It is the one that this entry would be at the end of its list in the scene's file.
@@ -118,10 +117,11 @@ impl Scene {
         let (file, first) = (Data::Table(file).into_node(""), self.objects.len());
         let (file, mut catalogue) = (file.table(&FILE)?, self.catalogue());
         limits::check(&file)?;
-        let read = self.read_entries(&file, &mut catalogue);
+        let (read, files) = with_files(|| self.read_entries(&file, &mut catalogue));
         let entries = read.and_then(|entries| self.adopt(catalogue, false).map(|()| entries));
         let entries = entries.inspect_err(|_| self.objects.truncate(first))?;
         self.enrol(entries);
+        self.inputs.extend(files.into_keys());
         self.revision = super::new_revision();
         Ok((first..self.objects.len()).map(|index| self.id_of(index)).collect())
     }

@@ -1,5 +1,6 @@
 //! A table's rows once they are read: sorted by individual and frame, and small, as there may be millions.
 
+use super::period::Period;
 use super::{Kind, Object, Plain, Tube};
 use crate::input::Place;
 use crate::palette::MaterialId;
@@ -12,7 +13,7 @@ pub const NO_PARENT: u32 = u32::MAX;
 #[derive(Clone, Copy, Debug)]
 pub struct Row<T> {
     pub at: DVec3,
-    /// From the table's first frame.
+    /// From the table's first frame; or if it has `times`, an index into those.
     pub frame: i32,
     /// Which individual, counted as they first appear.
     pub name: u32,
@@ -30,7 +31,26 @@ pub struct Rows<T> {
     /// The number that the file gives its first frame, and how many frames it spans.
     pub first: i64,
     pub frames: u32,
+    /// Only where rows lie between frames. A film then makes its own from them.
+    pub times: Option<Times>,
+    pub period: Period,
     pub tints: Vec<Option<MaterialId>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Times {
+    /// In order, from 0.
+    pub all: Vec<f64>,
+    pub rate: Rate,
+}
+
+/// What a table's times count.
+#[derive(Clone, Copy, Debug)]
+pub enum Rate {
+    /// Frames, from the one that the file gives this number.
+    Steps { first: i64 },
+    /// Seconds after `start`, of which `speed` pass in a second of film.
+    Seconds { start: f64, is_dated: bool, speed: f64 },
 }
 
 /// A figure, stone or log in one frame.
@@ -72,7 +92,25 @@ pub struct Joints {
     pub mark: MaterialId,
 }
 
+impl Row<()> {
+    pub fn with<T>(self, own: T) -> Row<T> {
+        Row { at: self.at, frame: self.frame, name: self.name, place: self.place, tint: self.tint, own }
+    }
+}
+
+impl<T> Row<T> {
+    /// Whether two rows are of one individual at one moment.
+    pub fn same_body(&self, other: &Self) -> bool {
+        (self.name, self.frame) == (other.name, other.frame)
+    }
+}
+
 impl<T> Rows<T> {
+    /// Where a row is drawn.
+    pub fn place(&self, row: &Row<T>) -> DVec3 {
+        row.at + self.period.fold(row.at)
+    }
+
     pub fn individuals(&self) -> usize {
         self.starts.len() - 1
     }
@@ -90,7 +128,7 @@ impl<T> Rows<T> {
 
 impl Tracks {
     pub fn object(&self, row: &Row<Spot>) -> Object {
-        let mut object = Object { at: row.at, ..self.looks[row.own.look as usize].clone() };
+        let mut object = Object { at: self.rows.place(row), ..self.looks[row.own.look as usize].clone() };
         if !row.own.heading.is_nan() {
             object.heading = row.own.heading;
         }
@@ -121,7 +159,8 @@ impl Joints {
         });
         let bones = (rows.iter().enumerate().filter_map(|(n, row)| Some([find(row.own.parent)?, n])))
             .chain(links.filter_map(|(_, [a, b])| Some([find(*a)?, find(*b)?])));
-        let point = |n: usize| rows[n].at.extend(rows[n].own.radius).to_array();
+        let fold = self.rows.period.fold(rows[0].at);
+        let point = |n: usize| (rows[n].at + fold).extend(rows[n].own.radius).to_array();
         let mut alone = vec![true; rows.len()];
         let mut chains: Vec<Vec<[f64; 4]>> = Vec::with_capacity(rows.len());
         for [a, b] in bones {

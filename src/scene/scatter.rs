@@ -2,6 +2,7 @@
 
 use super::catalogue::Catalogue;
 use super::kinds::{self, EntryKind, Recipe};
+use super::occupied::Occupied;
 use super::region::{Region, RegionFilter};
 use super::spacing::{Footing, Neighbours};
 use super::spec::Shape;
@@ -24,6 +25,8 @@ const DEEPEST: f64 = 100.0;
 /// A heap tries this many places for each piece, and takes the lowest once this slope is added.
 const HEAP_DARTS: usize = 12;
 const HEAP_SLOPE: f64 = 0.55;
+/// A scatter with this many times fewer than were there before looks those up one by one, in place of listing them all.
+const SMALL: usize = 16;
 /// With no `area`, the individuals cover this share of a square round the origin.
 const USUAL_COVER: f64 = 0.15;
 
@@ -57,6 +60,10 @@ impl<'a> Scatter<'a> {
         };
         let seed = kinds::seed(&table, by_place)?;
         let regions_allowed = table.read("region", |node| RegionFilter::read(node, regions))?;
+        if let Some(node) = table.get("spacing").filter(|_| table.flag("pile").unwrap_or(false)) {
+            let message = "`spacing` keeps nothing apart in a `pile`, whose pieces lie on each other: widen `area` to spread it";
+            catalogue.remarks.push(node.error(message).to_string());
+        }
         Ok(Self {
             count: table.whole("count")? as usize,
             count_node: table.need("count")?,
@@ -88,8 +95,14 @@ impl<'a> Scatter<'a> {
             })
     }
 
-    /// Adds the individuals to `objects`, clear of those already there and of `others`.
-    pub fn place(&self, objects: &mut Vec<Object>, others: &[Object], px_per_m: f64) -> Result<()> {
+    /// Adds the individuals to `objects`, clear of those already there and of `others`. `occupied` is of `objects`.
+    pub fn place(
+        &self,
+        objects: &mut Vec<Object>,
+        occupied: &mut Occupied,
+        others: &[Object],
+        px_per_m: f64,
+    ) -> Result<()> {
         let first = objects.len();
         objects.par_extend(
             (0..self.count as u32).into_par_iter().map(|index| (self.recipe)(self.seed.at(index))),
@@ -140,7 +153,16 @@ impl<'a> Scatter<'a> {
 
         let mut neighbours =
             Neighbours::new(area, self.count, (cover / self.count as f64).sqrt(), self.spacing);
-        earlier.iter().chain(others).filter_map(footing).for_each(|footing| neighbours.add(footing));
+        let is_small = earlier.len() > SMALL * self.count;
+        if is_small {
+            occupied.update(earlier, px_per_m);
+        }
+        let copied = if is_small { &[] } else { &*earlier };
+        copied.iter().chain(others).filter_map(footing).for_each(|footing| neighbours.add(footing));
+        let looked_up = |near: Footing| {
+            let found = is_small.then(|| occupied.near(earlier, &near, self.spacing, px_per_m));
+            found.into_iter().flatten()
+        };
         for (placed, &(_, index)) in order.iter().enumerate() {
             let object = &mut own[index as usize];
             let (seed, Some(at_origin)) = (object.seed.of("place"), footing(object)) else { continue };
@@ -151,7 +173,12 @@ impl<'a> Scatter<'a> {
             let found = if self.pile {
                 let settled = darts.take(HEAP_DARTS).map(|at| {
                     let mut object = standing(at);
-                    pile::settle(&mut object, px_per_m, neighbours.near(&at_origin.shifted(at)));
+                    let placed = at_origin.shifted(at);
+                    pile::settle(
+                        &mut object,
+                        px_per_m,
+                        neighbours.near(&placed).copied().chain(looked_up(placed)),
+                    );
                     object
                 });
                 let cost = |object: &Object| {
@@ -159,7 +186,11 @@ impl<'a> Scatter<'a> {
                 };
                 settled.min_by(|a, b| cost(a).total_cmp(&cost(b)))
             } else {
-                darts.find(|&at| neighbours.is_free(&at_origin.shifted(at))).map(standing)
+                let is_free = |placed: Footing| {
+                    let is_clear = |other: Footing| placed.is_clear_of(&other, self.spacing);
+                    self.spacing == 0.0 || neighbours.is_free(&placed) && looked_up(placed).all(is_clear)
+                };
+                darts.find(|&at| is_free(at_origin.shifted(at))).map(standing)
             };
             *object = found.ok_or_else(|| crowded(format!("{placed} did")))?;
             footing(object).into_iter().for_each(|footing| neighbours.add(footing));

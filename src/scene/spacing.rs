@@ -64,6 +64,10 @@ impl Footing {
         (t, to.distance(line * t))
     }
 
+    pub fn is_clear_of(&self, other: &Self, spacing: f64) -> bool {
+        self.distance(other) >= (self.radius + other.radius) * spacing
+    }
+
     /// The least distance between the two lines.
     pub fn distance(&self, other: &Self) -> f64 {
         let straddles = |a: &Self, b: &Self| {
@@ -160,7 +164,7 @@ impl Neighbours {
         let is_clear = |Link { footing: other, circle, .. }: &Link| {
             let other = &self.footings[*other as usize];
             middle.distance_squared(circle.0) > (reach + circle.1).powi(2)
-                || footing.distance(other) >= (footing.radius + other.radius) * self.spacing
+                || footing.is_clear_of(other, self.spacing)
         };
         self.spacing == 0.0 || self.links_under(footing).all(is_clear)
     }

@@ -7,8 +7,7 @@ use super::model::{
 };
 use super::{Build, Species, read_body, read_look, read_poses};
 use crate::error::Result;
-use crate::input::{Entry, Node, Source, Table, TableDef, Value, unknown};
-use std::sync::Arc;
+use crate::input::{Entry, FileKind, Node, Source, Table, TableDef, Value, unknown};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 /// How many files may extend one another, which also ends a loop of them.
@@ -40,11 +39,11 @@ pub fn species_key(file: &Node) -> Result<Option<&Entry>> {
 }
 
 /// The built-in species that `node` names, or else the file.
-fn open(node: &Node) -> Result<Arc<Source>> {
+fn open(node: &Node) -> Result<Node> {
     let word = node.word()?;
     match BUILT_IN.iter().find(|known| known.0 == word) {
-        Some((name, text)) => Ok(Source::new(format!("built-in {name}.toml"), text)),
-        None if word.contains(['.', '/', '\\']) => node.open(),
+        Some((name, text)) => Source::new(format!("built-in {name}.toml"), text).parse(),
+        None if word.contains(['.', '/', '\\']) => node.open(FileKind::Species, |source| source.parse()),
         None => Err(node.error(
             unknown("species", node.text()?, BUILT_IN.map(|known| known.0))
                 + ", or the path of a species file or a model",
@@ -62,7 +61,7 @@ fn layered(node: &Node, depth: usize) -> Result<Node> {
     if crate::mesh::is_model_name(node.word()?.as_ref()) {
         return Ok(node.wrapped("model"));
     }
-    let file = open(node)?.parse()?;
+    let file = open(node)?;
     file.check_version(VERSION)?;
     let Some(base) = file.unchecked_table(&FILE)?.get("extends") else { return Ok(file) };
     let mut whole = layered(base, depth + 1)?;

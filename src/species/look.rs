@@ -172,5 +172,5 @@ pub struct Sprite {
     pub pose: usize,
     pub facing: Facing,
     /// The frames of the cycle.
-    pub frames: Vec<Stamp<Letter>>,
+    pub frames: Vec<std::sync::Arc<Stamp<Letter>>>,
 }

@@ -6,9 +6,13 @@ use super::{Coat, Glyph, GlyphTail, Joint, Ladder, Letter, Mark, Paint, Patch, P
 use crate::error::Result;
 use crate::grid::Rect;
 use crate::input::{Entry, Node, Table, unknown};
-use crate::palette::Ramp;
+use crate::palette::{Hour, Ramp, Rgb, flat_colour, lab};
 use crate::stamp::Stamp;
 use glam::{DVec3, IVec2, ivec2};
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
 
 const MAX_ART: i32 = 256;
 
@@ -93,11 +97,13 @@ pub fn paint(file: &Table, tubes: &[Tube]) -> Result<Paint> {
 pub struct Letters<'a> {
     known: &'a [Entry],
     materials: &'a [(String, Ramp)],
+    /// The stamp files that have been read.
+    files: RefCell<HashMap<PathBuf, Arc<Stamp<Letter>>>>,
 }
 
 impl<'a> Letters<'a> {
     pub fn read(file: &Table<'a>, materials: &'a [(String, Ramp)]) -> Result<Self> {
-        let letters = Self { known: file.named("letters")?, materials };
+        let letters = Self { known: file.named("letters")?, materials, files: RefCell::default() };
         for entry in letters.known {
             if !entry.key.parse().is_ok_and(char::is_alphanumeric) {
                 return Err(entry.label.expected("one letter"));
@@ -166,18 +172,38 @@ impl<'a> Letters<'a> {
         Ok(Ladder(rungs))
     }
 
-    /// A stamp file, such as a retouched text dump. Its ground is left out.
-    fn stamp_file(&self, node: &Node) -> Result<Stamp<Letter>> {
-        Stamp::parse(&*node.open()?, |name| {
+    /// A stamp file, such as a retouched text dump or picture. Its ground is left out.
+    fn stamp_file(&self, node: &Node) -> Result<Arc<Stamp<Letter>>> {
+        let path = node.path()?;
+        let path = path.canonicalize().unwrap_or(path);
+        if let Some(stamp) = self.files.borrow().get(&path) {
+            return Ok(stamp.clone());
+        }
+        let letters = |name: &str| {
             if ["clear", "none"].contains(&name) {
                 return Ok(vec![None; 10]);
+            } else if let Some(colour) = flat_colour(name) {
+                return Ok(vec![self.nearest(colour)]);
             }
             // `bear.coat`, or `bear.coat.brown` for one of its coats.
             let material =
                 self.material(name).or_else(|_| self.material(name.split('.').nth(1).unwrap_or(name)))?;
             let letter = |step| Some(Letter { material: material as u8, step, behind: false });
             Ok((0..self.materials[material].1.len()).map(letter).collect())
-        })
+        };
+        let stamp = Arc::new(Stamp::open(node, letters, drop)?);
+        Ok(self.files.borrow_mut().entry(path).or_insert(stamp).clone())
+    }
+
+    /// The step of any of the species' materials that is most like a colour in the morning.
+    fn nearest(&self, colour: Rgb) -> Option<Letter> {
+        let steps = (0..).zip(self.materials.iter()).flat_map(|(material, (_, ramp))| {
+            (0..)
+                .zip(ramp.colours(&Hour::Morning))
+                .map(move |(step, own)| (Letter { material, step, behind: false }, own))
+        });
+        let miss = |own: Rgb| lab(own).distance_squared(lab(colour));
+        steps.min_by(|a, b| miss(a.1).total_cmp(&miss(b.1))).map(|step| step.0)
     }
 }
 
@@ -200,7 +226,7 @@ pub fn marks(file: &Table, letters: &Letters) -> Result<Vec<Mark>> {
 
 fn sprite(node: &Node, letters: &Letters, poses: &[Pose]) -> Result<Sprite> {
     let table = node.table(&keys::SPRITE)?;
-    let typed = table.each("art").iter().map(|art| Ok(letters.art(art)?.standing()));
+    let typed = table.each("art").iter().map(|art| Ok(letters.art(art)?.standing().into()));
     let frames: Vec<_> =
         typed.chain(table.each("file").iter().map(|file| letters.stamp_file(file))).collect::<Result<_>>()?;
     if frames.is_empty() {

@@ -112,3 +112,23 @@ fn a_software_adapter_needs_no_allotment_and_starts_without_a_word_from_mesa() {
         unmatched.code == 2 && unmatched.err.contains("no adapter matches") && !folder.path("out").exists()
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn some_tasks_of_a_slurm_array_run_again_as_the_shards_that_they_were() {
+    let folder = folder();
+    let task = |index: u32, array: &[u32]| {
+        let mut script = std::process::Command::new(repository("cluster/slurm-array.sh"));
+        script.args(["scenes", "--sweep", "seed=1..4", "-o", "out", "--json"]).current_dir(folder.path(""));
+        let values = [index, array[0], array[array.len() - 1], array.len() as u32, 7];
+        for (name, value) in ["TASK_ID", "TASK_MIN", "TASK_MAX", "TASK_COUNT", "JOB_ID"].iter().zip(values) {
+            script.env(format!("SLURM_ARRAY_{name}"), value.to_string());
+        }
+        let ran = Ran::from(script.env("DOTFORM", env!("CARGO_BIN_EXE_dotform")).env_remove("SHARDS"));
+        (ran.code, jobs(&ran.out).iter().map(|job| job["output"].to_string()).collect::<Vec<_>>())
+    };
+    assert_eq!(task(2, &[2, 5]), (2, Vec::new()));
+    let first = [2, 5].map(|index| task(index, &[0, 1, 2, 3, 4, 5, 6, 7]));
+    assert!(first[0].0 == 0 && first[0].1.len() == 2 && first[0] != first[1]);
+    assert_eq!([2, 5].map(|index| task(index, &[2, 5])), first);
+}

@@ -2,8 +2,8 @@
 //!
 //! `DOTFORM_FUZZ=FIRST..LAST` runs other cases than the usual few hundred, and names each as it starts.
 
-use crate::model_files;
 use crate::support::*;
+use crate::{model_files, tool_logs};
 use dotform::{Backend, ErrorKind, Film, Overrides, Painter, Renderer, Scene, Timing};
 use std::ops::Range;
 
@@ -58,6 +58,18 @@ fn samples() -> Vec<(String, Vec<u8>, String)> {
         draw("canvas.size = [8, 8]\n[[stone]]").picture.to_png(),
     ];
     samples.extend(palettes.iter().map(|bytes| sample("p.pal", bytes, "palette = 'p.pal'\nlog = {}")));
+    let logs =
+        tool_logs::layouts().into_iter().map(|(log, keys, _)| (log, format!("species = 'cat'\n{keys}")));
+    for (log, keys) in logs.chain([(tool_logs::KEYPOINTS.into(), "wrap = [9, 0]".into())]) {
+        samples.push(sample("t.txt", log.as_bytes(), &format!("[table]\nfile = 't.txt'\n{keys}")));
+    }
+    samples.push(sample("t.csv", tracks.as_bytes(), ""));
+    samples.push(sample("t.swc", b"1 1 5 8 2 8 -1\n2 3 90 5 10 1 1\n", ""));
+    samples.push(sample(
+        "z.gif",
+        &crate::palettes::encoded(image::RgbaImage::from_pixel(3, 2, [9, 9, 9, 255].into()), "gif"),
+        "stamp.stamp = 'z.gif'",
+    ));
     samples
         .extend(SPECIES.map(|name| sample("s.toml", &read(&format!("assets/species/{name}.toml")), sizes)));
     samples

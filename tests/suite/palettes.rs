@@ -157,3 +157,121 @@ fn a_bad_palette_or_material_is_refused_with_its_file_and_line() {
         assert!(ran.code == 2 && ran.err.contains(place) && ran.err.contains(cause), "{}", ran.err);
     }
 }
+
+const SIX: [[u8; 3]; 6] =
+    [[58, 52, 76], [92, 74, 72], [140, 104, 74], [70, 112, 76], [124, 160, 88], [208, 184, 136]];
+
+fn with_palette(name: &str, bytes: &[u8], text: &str) -> Drawn {
+    let folder = Folder::with(&[("s.toml", &format!("palette = '{name}'\n{text}"))]);
+    folder.write(name, bytes);
+    load(&folder, "s.toml")
+}
+
+/// A picture in the format that an extension names.
+pub fn encoded(picture: image::RgbaImage, ending: &str) -> Vec<u8> {
+    let (mut bytes, picture) = (std::io::Cursor::new(Vec::new()), image::DynamicImage::from(picture));
+    picture.write_to(&mut bytes, image::ImageFormat::from_extension(ending).unwrap()).unwrap();
+    bytes.into_inner()
+}
+
+#[test]
+fn padding_and_transparent_entries_are_no_colours_and_any_picture_is_a_palette() {
+    let lines = |line: fn([u8; 3]) -> String| SIX.map(line).concat();
+    let hex = lines(|[r, g, b]| format!("{r:02x}{g:02x}{b:02x}\n"));
+    let padded = |tail: &[u8]| [SIX.as_flattened(), &[0; 750], tail].concat();
+    let riff = [
+        &b"RIFF\x28\0\0\0PAL data\x1c\0\0\0\0\x03\x06\0"[..],
+        SIX.map(|[r, g, b]| [r, g, b, 0]).as_flattened(),
+    ]
+    .concat();
+    let mut files: Vec<(&str, Vec<u8>)> = vec![
+        (
+            "gpl",
+            format!(
+                "GIMP Palette\nChannels: RGBA\n0 0 0 0 none\n{}",
+                lines(|[r, g, b]| format!("{r} {g} {b} 255\n"))
+            )
+            .into(),
+        ),
+        ("txt", (lines(|[r, g, b]| format!("FF{r:02X}{g:02X}{b:02X}\n")) + &"FFFFFFFF\n".repeat(90)).into()),
+        ("act", padded(&[0, 6, 255, 255])),
+        ("act", padded(&[0, 7, 0, 6])),
+        ("act", padded(&[])),
+        ("pal", riff),
+    ];
+    let swatches = image::RgbaImage::from_fn(6 * 32, 32, |x, _| {
+        image::Pixel::to_rgba(&image::Rgb(SIX[x as usize / 32]))
+    });
+    files.extend(["gif", "bmp", "tga", "webp"].map(|ending| (ending, encoded(swatches.clone(), ending))));
+    let clean = with_palette("p.hex", hex.as_bytes(), SCENE).picture.rgba();
+    for (ending, bytes) in files {
+        assert!(with_palette(&format!("p.{ending}"), &bytes, SCENE).picture.rgba() == clean, "{ending}");
+    }
+    let folder = Folder::with(&[("s.toml", "palette = 'p.jpg'")]);
+    folder.write("p.jpg", encoded(swatches, "jpg"));
+    let lossy = Scene::load(folder.path("s.toml")).unwrap().palette().concat();
+    assert!(
+        lossy.len() == 18 && lossy.iter().zip(SIX.as_flattened()).all(|(got, want)| got.abs_diff(*want) <= 3),
+        "{lossy:?}"
+    );
+}
+
+#[test]
+fn in_two_colours_a_figure_stands_out_from_any_ground() {
+    for (species, ground) in
+        SPECIES.into_iter().flat_map(|species| ["grass", "gravel", "snow"].map(|ground| (species, ground)))
+    {
+        let text = format!(
+            "canvas.size = [96, 96]\ncamera.px_per_m = 20\nground.material = '{ground}'\nfigure.species = '{species}'"
+        );
+        let drawn = with_palette("p.hex", b"101018\nf0f0e0\n", &text);
+        let (mask, rgba) = (drawn.mask(1), drawn.picture.rgba());
+        let edge = mask.iter().flat_map(|&(x, y)| SIDES.map(|(dx, dy)| [(x, y), (x + dx, y + dy)]));
+        let differ: Vec<bool> = edge
+            .filter(|pair| !mask.contains(&pair[1]))
+            .map(|[a, b]| rgba[4 * drawn.index(a)] != rgba[4 * drawn.index(b)])
+            .collect();
+        assert!(
+            10 * differ.iter().filter(|&&differs| differs).count() >= 7 * differ.len(),
+            "{species} on {ground}"
+        );
+    }
+}
+
+#[test]
+fn with_256_colours_and_a_clear_ground_every_format_is_indexed() {
+    let greys: String = (0..256).map(|n| format!("{:06x}\n", n * 0x010101)).collect();
+    let text =
+        "palette = 'p.hex'\ncanvas.size = [40, 30]\nground.material = 'clear'\nfigure.species = 'bear'";
+    let folder = Folder::with(&[("p.hex", &greys), ("s.toml", text)]);
+    for name in ["a.apng", "a.aseprite"] {
+        folder.ok(&format!("render s.toml --frames 2 -o {name}"));
+    }
+    folder.ok("sheet cat --size 12 --poses sit --palette p.hex --aseprite -o cat.png");
+    // A PNG's colour type, and Aseprite's bits to a pixel.
+    assert_eq!(
+        [folder.read("a.apng")[25], folder.read("a.aseprite")[12], folder.read("cat.aseprite")[12]],
+        [3, 8, 8]
+    );
+}
+
+#[test]
+fn a_picture_is_a_stamp_in_its_own_colours() {
+    let art = image::RgbaImage::from_fn(6, 2, |x, y| {
+        let [r, g, b] = SIX[x as usize];
+        image::Rgba([r, g, b, if x == y { 0 } else { 255 }])
+    });
+    for ending in ["png", "gif", "bmp", "tga", "webp"] {
+        let text = format!("canvas.size = [20, 20]\nsun.hour = 'dusk'\nstamp.stamp = 'art.{ending}'");
+        let folder = Folder::with(&[("s.toml", &text)]);
+        folder.write(&format!("art.{ending}"), encoded(art.clone(), ending));
+        let drawn = load(&folder, "s.toml");
+        let (mask, rgba) = (drawn.mask(1), drawn.picture.rgba());
+        let left = mask.first().unwrap().0;
+        assert!(
+            mask.len() == 10
+                && mask.iter().all(|&at| rgba[4 * drawn.index(at)..][..3] == SIX[(at.0 - left) as usize]),
+            "{ending}"
+        );
+    }
+}

@@ -271,3 +271,14 @@ fn a_scene_far_from_the_origin_renders_as_it_does_near_it() {
     let (near, far) = (moved(0.0, 0.0), moved(4_512_344.0, 5_320_112.0));
     assert!(near.picture.rgba() == far.picture.rgba() && near.buffers.id == far.buffers.id);
 }
+
+#[test]
+fn an_object_given_twice_in_one_place_is_drawn_as_one() {
+    for entry in ["[[stone]]\nseed = 1\n", "[[log]]\nseed = 1\n", "[[figure]]\nspecies = 'bear'\nseed = 1\n"]
+    {
+        for backend in BACK_ENDS {
+            let drawn = |times: usize| Drawn::new(&scene(&entry.repeat(times)), backend, Painter::Auto);
+            assert!(drawn(2).picture.rgba() == drawn(1).picture.rgba(), "{entry}");
+        }
+    }
+}

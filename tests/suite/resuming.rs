@@ -134,6 +134,34 @@ mod signals {
         }
     }
 
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn as_a_containers_first_process_it_ends_on_sigterm() {
+        let contained = ["--map-root-user", "--pid", "--fork", env!("CARGO_BIN_EXE_dotform")];
+        if !Command::new("unshare")
+            .args(contained)
+            .arg("--version")
+            .output()
+            .is_ok_and(|ran| ran.status.success())
+        {
+            let warning = b"NOT TESTED: signals to process 1, as `unshare` may not make a namespace here\n";
+            return std::io::Write::write_all(&mut std::io::stderr(), warning).unwrap();
+        }
+        for arguments in ["batch a.toml --format frames -o out", "render a.toml -o out/a/%04d.png"] {
+            let folder = Folder::with(&[("a.toml", &format!("{CAT}animation.frames = 100000"))]);
+            let mut command = Command::new("unshare");
+            command.args(contained).args(arguments.split(' ')).current_dir(folder.path(""));
+            let mut child = command.stderr(Stdio::null()).spawn().unwrap();
+            while !folder.path("out/a/0000.png").exists() && child.try_wait().unwrap().is_none() {
+                std::thread::sleep(std::time::Duration::from_millis(5));
+            }
+            let kill =
+                format!("kill -TERM $(grep -ls '^PPid:.{}$' /proc/[0-9]*/status | cut -d/ -f3)", child.id());
+            assert!(Command::new("bash").args(["-c", &kill]).status().unwrap().success());
+            assert_eq!(child.wait().unwrap().code(), Some(128 + 15), "{arguments}");
+        }
+    }
+
     /// A limit on the size of a file fails a write part way, as a full disk does, and needs no mount.
     #[test]
     fn a_write_that_runs_out_of_room_costs_only_its_own_job() {

@@ -1,10 +1,10 @@
-//! Objects from CSV tables and BVH files.
+//! Objects from CSV tables.
 
 use crate::films::{Reel, refused};
 use crate::support::{Drawn, Folder, draw};
 use dotform::{Backend, Painter};
 
-const SET: &str = "canvas.size = [96, 64]\ncamera = { px_per_m = 12, elevation = 30 }\n";
+pub const SET: &str = "canvas.size = [96, 64]\ncamera = { px_per_m = 12, elevation = 30 }\n";
 /// Two creatures, of which the second is missing from the middle frame.
 const LOG: &str = "frame,name,joint,parent,x,y,z,radius\n\
                    1,a,0,-1,-2,0,1,0.25\n1,a,1,0,-1,0,1.5,0.125\n1,b,0,-1,2,1,0.5,0.25\n\
@@ -21,7 +21,7 @@ fn film(keys: &str, csv: impl AsRef<[u8]>) -> Vec<Vec<u8>> {
     Reel::of(&folder(keys, csv)).all()
 }
 
-fn still(text: &str) -> Vec<u8> {
+pub fn still(text: &str) -> Vec<u8> {
     draw(&format!("{SET}{text}")).picture.rgba()
 }
 
@@ -249,58 +249,4 @@ fn the_camera_frames_a_whole_log_once() {
     );
     let mut reel = Reel::of(&folder);
     assert!(reel.middle(133, 2).unwrap().0 > 80.0 && reel.middle(133, 1) == reel.middle(0, 1));
-}
-
-/// With y up, in centimetres: a post whose arm swings from +x to −z, while the whole moves along +x.
-const BVH: &str = "HIERARCHY\nROOT base\n{\n OFFSET 0 0 0\n CHANNELS 3 Xposition Yposition Zposition\n JOINT top\n {\n  \
-                   OFFSET 0 200 0\n  CHANNELS 1 Yrotation\n  End Site\n  {\n   OFFSET 100 0 0\n  }\n }\n}\n\
-                   MOTION\nFrames: 3\nFrame Time: 0.5\n0 0 0 0\n50 0 0 90\n100 0 0 180\n";
-
-fn capture(keys: &str, bvh: &str) -> Folder {
-    Folder::with(&[
-        ("scene.toml", &format!("{SET}animation.fps = 2\n[[bvh]]\nfile = 'a.bvh'\nradius = 0.13\n{keys}")),
-        ("a.bvh", bvh),
-    ])
-}
-
-#[test]
-fn a_bvh_file_plays_as_tubes_in_its_own_time() {
-    let tube = |[x, y]: [f64; 2], [dx, dy]: [f64; 2]| {
-        still(&format!(
-            "tube.points = [[{x}, {y}, 0, 0.13], [{x}, {y}, 2, 0.13], [{}, {}, 2, 0.13]]",
-            x + dx,
-            y + dy
-        ))
-    };
-    let right = [tube([0.0, 0.0], [1.0, 0.0]), tube([0.5, 0.0], [0.0, 1.0]), tube([1.0, 0.0], [-1.0, 0.0])];
-    let z_up = BVH.replace("0 200 0", "0 0 200").replace("Yrotation", "Zrotation").replace('\n', "\r\n");
-    for (keys, bvh) in [("unit = 'cm'", BVH), ("height = 2", BVH), ("unit = 0.01", &z_up)] {
-        assert!(Reel::of(&capture(keys, bvh)).all() == right, "{keys}");
-    }
-    let mut reel =
-        Reel::of(&capture("unit = 'cm'\nfirst = 1\nrepeat = true\nat = [-1, 0]\nheading = 90", BVH));
-    assert!(reel.film.frames() == 2 && reel.frame(2).picture.rgba() == tube([-1.0, 0.0], [-1.0, 0.0]));
-    capture("", BVH).ok("render a.bvh -o a.gif");
-}
-
-#[test]
-fn a_broken_bvh_file_is_refused_with_its_line() {
-    for (from, to, wanted) in [
-        ("50 0 0 90", "50 0 90", ["a.bvh:20", "frame 1 has 3 numbers"]),
-        ("50 0 0 90", "50 0 0 nan", ["a.bvh:20", "expected a number"]),
-        ("Frames: 3", "Frames: 4", ["a.bvh:17", "holds 3 frames"]),
-        ("0.5", "0", ["a.bvh:18", "above 0"]),
-        ("Yrotation", "Wrotation", ["a.bvh:9", "rotation channel"]),
-        ("}\nMOTION", "MOTION", ["a.bvh:15", "`}`"]),
-    ] {
-        refused(&capture("", &BVH.replace(from, to)), "check scene.toml", &wanted);
-    }
-    let folder = capture("", "");
-    for length in 0..BVH.find("100 0 0 180").unwrap() {
-        folder.write("a.bvh", &BVH[..length]);
-        assert!(
-            dotform::Scene::load(folder.path("scene.toml"))
-                .is_err_and(|error| error.to_string().contains("a.bvh"))
-        );
-    }
 }

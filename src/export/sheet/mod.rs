@@ -1,19 +1,25 @@
 //! A sprite sheet: frames in a grid of equal cells, and the files that engines read beside it.
 
 mod cel;
+mod files;
 mod godot;
 mod json;
 mod page;
 
 pub use cel::{Cel, Label, Play, Point, Tag};
+pub use files::SheetFiles;
+pub use page::ONE_SPECIES;
 
 use super::aseprite::Document;
-use super::{format_of, png, write_file};
+use super::atomic::{Staged, commit_all};
+use super::{format_of, png};
 use crate::error::Result;
 use crate::grid::{Grid, Rect};
+use crate::input::Inputs;
 use crate::palette::{Ink, MaterialId, Palette};
 use crate::render::Picture;
 use cel::Layers;
+use files::{Image, Part};
 use glam::IVec2;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -34,20 +40,6 @@ pub enum SheetShadow {
     None,
 }
 
-/// Which files to write besides a sheet and its JSON.
-#[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
-pub struct SheetFiles {
-    /// `OUT-normal.png`: normals with x right, y up and z toward the viewer.
-    pub normals: bool,
-    /// `OUT.aseprite`, with tags, and the shadow on its own layer.
-    pub aseprite: bool,
-    /// `OUT.tres`, a Godot 4 `SpriteFrames`.
-    pub godot: bool,
-    /// `OUT.html`, a page with the figure living on it, and `OUT.js`, which puts it on any other.
-    pub html: bool,
-}
-
 /// A drawn sprite sheet.
 #[derive(Clone, Debug)]
 pub struct SpriteSheet {
@@ -63,6 +55,7 @@ pub struct SpriteSheet {
     /// A heart and a z, for the page.
     pub(crate) stamps: [Picture; 2],
     pub(crate) remarks: Vec<String>,
+    pub(crate) inputs: Inputs,
 }
 
 /// In pixels before they are enlarged.
@@ -83,7 +76,7 @@ impl SpriteSheet {
         self.cels.len()
     }
 
-    /// Things about its models that are probably not as they were meant.
+    /// Things about its models and settings that are probably not as they were meant.
     pub fn remarks(&self) -> &[String] {
         &self.remarks
     }
@@ -98,49 +91,53 @@ impl SpriteSheet {
         format_of(path.as_ref(), &[("png", ())])
     }
 
-    /// Writes `OUT.png`, `OUT.json` and any other files beside them, each complete or absent. Returns their paths.
+    /// Writes `OUT.png`, `OUT.json` and any other files beside them, together or not at all. Returns their paths.
+    ///
+    /// None may be a file that the sheet was drawn from, and those beside `OUT.png` replace only dotform's own.
     pub fn save(&self, path: impl AsRef<Path>, files: &SheetFiles) -> Result<Vec<PathBuf>> {
-        let path = path.as_ref();
-        Self::check_name(path)?;
-        let script = files.html.then(|| page::script(self)).transpose()?;
-        let beside = |ending: &str| {
-            let mut name = path.file_stem().unwrap_or_default().to_owned();
-            name.push(ending);
-            path.with_file_name(name)
-        };
-        let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let mut written = Vec::new();
-        let mut put = |path: PathBuf, write: &dyn Fn(&mut dyn Write) -> io::Result<()>| {
-            write_file(&path, write).map(|()| written.push(path))
-        };
-        let mut images = vec![(
-            path.to_owned(),
-            "",
-            if self.shadow == SheetShadow::Baked { Layers::Both } else { Layers::Figure },
-        )];
-        images.extend(
-            (self.shadow == SheetShadow::Separate)
-                .then(|| (beside("-shadow.png"), "-shadow", Layers::Shadow)),
-        );
-        for (image, ending, layers) in images {
-            let picture = self.picture(layers).enlarged(self.layout.scale as u32)?;
-            put(image.clone(), &|out| png::write(&picture, out))?;
-            put(beside(&format!("{ending}.json")), &|out| json::write(self, &name(&image), ending, out))?;
-            if files.godot {
-                put(beside(&format!("{ending}.tres")), &|out| godot::write(self, &name(&image), out))?;
+        Self::save_all([(self, path.as_ref())], files).map(|paths| paths.concat())
+    }
+
+    /// Saves several sheets, together or not at all. Returns each one's paths.
+    pub fn save_all<'a>(
+        sheets: impl IntoIterator<Item = (&'a Self, &'a Path)>,
+        files: &SheetFiles,
+    ) -> Result<Vec<Vec<PathBuf>>> {
+        let (mut staged, mut paths) = (Vec::new(), Vec::new());
+        for (sheet, path) in sheets {
+            let names = files.checked_names(path, sheet.shadow, &sheet.inputs)?;
+            let script = files.html.then(|| page::script(sheet)).transpose()?.unwrap_or_default();
+            for (own, part) in &names {
+                staged.push(Staged::with(own, |out| sheet.write(*part, path, &script, out))?);
             }
+            paths.push(names.into_iter().map(|name| name.0).collect());
         }
-        if files.normals {
-            put(beside("-normal.png"), &|out| self.write_normals(out))?;
+        commit_all(staged).map(|()| paths)
+    }
+
+    /// Writes one of the files of the sheet at `path`.
+    fn write(&self, part: Part, path: &Path, script: &str, out: &mut dyn Write) -> io::Result<()> {
+        let name =
+            |part: Part| part.path(path).file_name().unwrap_or_default().to_string_lossy().into_owned();
+        match part {
+            Part::Picture(image) => {
+                let layers = match (image, self.shadow) {
+                    (Image::Shadows, _) => Layers::Shadow,
+                    (_, SheetShadow::Baked) => Layers::Both,
+                    _ => Layers::Figure,
+                };
+                png::write(
+                    &self.picture(layers).enlarged(self.layout.scale as u32).map_err(io::Error::other)?,
+                    out,
+                )
+            }
+            Part::Json(image) => json::write(self, &name(Part::Picture(image)), image.ending(), out),
+            Part::Godot(image) => godot::write(self, &name(Part::Picture(image)), out),
+            Part::Normals => self.write_normals(out),
+            Part::Aseprite => self.write_aseprite(out),
+            Part::Script => out.write_all(script.as_bytes()),
+            Part::Page => page::write(self, script, &name(Part::Script), out),
         }
-        if files.aseprite {
-            put(beside(".aseprite"), &|out| self.write_aseprite(out))?;
-        }
-        if let Some(script) = script {
-            put(beside(".js"), &|out| out.write_all(script.as_bytes()))?;
-            put(beside(".html"), &|out| page::write(self, &script, &name(&beside(".js")), out))?;
-        }
-        Ok(written)
     }
 
     fn blank(&self, size: IVec2) -> Picture {

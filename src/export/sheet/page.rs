@@ -4,11 +4,14 @@ use super::{Layers, Play, SpriteSheet, Tag};
 use crate::error::{Error, Result};
 use crate::render::Picture;
 use base64::Engine;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use std::io::{self, Write};
 
+pub const ONE_SPECIES: &str = "a page is for one species at a time";
 const SCRIPT: &str = include_str!("../../../web/src/pet.js");
 const PAGE: &str = include_str!("../../../web/src/pet.html");
+const IN_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 /// Unless the sheet is enlarged, a sprite pixel takes this many of the page's.
 const USUAL_SCALE: i32 = 2;
 
@@ -23,7 +26,7 @@ fn escaped(text: &str) -> String {
 pub fn script(sheet: &SpriteSheet) -> Result<String> {
     let species = &sheet.tags[0].label.species;
     if sheet.tags.iter().any(|tag| tag.label.species != *species) {
-        return Err(Error::input("a page is for one species at a time"));
+        return Err(Error::input(ONE_SPECIES));
     }
     let layout = &sheet.layout;
     let clip = |tag: &Tag| {
@@ -65,6 +68,7 @@ pub fn write(sheet: &SpriteSheet, script: &str, script_name: &str, out: &mut dyn
                 _ if n % 2 == 0 => piece.to_owned(),
                 "name" => escaped(&sheet.tags[0].label.species),
                 "file" => escaped(script_name),
+                "url" => utf8_percent_encode(script_name, IN_URL).to_string(),
                 _ => script.to_owned(),
             }
             .as_bytes(),

@@ -1,6 +1,6 @@
 //! One job, from its scene file to its record.
 
-use super::plan::Job;
+use super::plan::{Job, Plan};
 use super::pool::MemoryBudget;
 use super::record::{self, Digests, Inputs, JobRecord};
 use super::report::{JobReport, JobStatus};
@@ -19,6 +19,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 /// What all the jobs of a run share.
 pub struct JobRunner<'a> {
     batch: &'a Batch,
+    plan: &'a Plan<'a>,
     stop: &'a AtomicBool,
     recipe: String,
     digests: Digests,
@@ -53,14 +54,14 @@ pub fn is_species(job: &Job) -> bool {
 }
 
 impl<'a> JobRunner<'a> {
-    pub fn new(batch: &'a Batch, stop: &'a AtomicBool) -> Self {
+    pub fn new(batch: &'a Batch, plan: &'a Plan, stop: &'a AtomicBool) -> Self {
         let digests = Digests::default();
         let palette = batch.overrides.palette.as_ref().map(|path| digests.of(path));
         let Batch { scale, overrides, timing, options, .. } = batch;
         let settings =
             (scale, overrides.seed, palette, &overrides.values, timing.frames, timing.fps, options.painter);
         let recipe = format!("{} {settings:?}", env!("CARGO_PKG_VERSION"));
-        Self { batch, stop, recipe, digests, memory: MemoryBudget::default() }
+        Self { batch, plan, stop, recipe, digests, memory: MemoryBudget::default() }
     }
 
     pub fn stopped(&self) -> bool {
@@ -111,8 +112,7 @@ impl<'a> JobRunner<'a> {
     }
 
     fn load(&self, job: &Job) -> Result<(Scene, Inputs)> {
-        let mut overrides = self.batch.overrides.clone();
-        overrides.values.extend(job.values.iter().cloned());
+        let overrides = job.overrides(self.batch);
         let (scene, files) = with_files(|| Scene::load_with(job.scene, &overrides));
         // The batch's own palette is in the recipe: its path is not from the scene's folder.
         let own = files.into_iter().filter(|(path, _)| Some(path) != overrides.palette.as_ref());
@@ -139,8 +139,8 @@ impl<'a> JobRunner<'a> {
                 (Film::new(&scene, &self.batch.timing)?, self.memory.take(&scene, self.batch));
             let take = Take { range: None, scale: self.batch.scale, buffers: places.buffers.clone() };
             let mut stopped = false;
-            record::remove(&places.record)?;
-            let destination = Destination::file(&places.output, film.frames() as usize, film.fps())?;
+            self.make_way(&scene, &places)?;
+            let destination = Destination::file(&places.output)?;
             let saved = film.save_while(renderer, &destination, &take, |_| {
                 stopped = self.stopped();
                 !stopped
@@ -187,17 +187,24 @@ impl<'a> JobRunner<'a> {
     }
 
     fn still(&self, scene: &Scene, places: &Places, renderer: &mut Renderer) -> Result<()> {
+        self.make_way(scene, places)?;
         let _reservation = self.memory.take(scene, self.batch);
-        let (picture, buffers) = match &places.buffers {
-            Some(folder) => renderer
-                .render_with_buffers(scene)
-                .map(|(picture, buffers)| (picture, Some((buffers, folder))))?,
-            None => (renderer.render(scene)?, None),
+        let picture = match &places.buffers {
+            Some(folder) => renderer.render_saving_buffers(scene, folder)?,
+            None => renderer.render(scene)?,
         };
-        let picture = picture.enlarged(self.batch.scale)?;
-        record::remove(&places.record)?;
-        buffers.iter().try_for_each(|(buffers, folder)| buffers.save(folder))?;
-        picture.save(&places.output)
+        picture.enlarged(self.batch.scale)?.save(&places.output)
+    }
+
+    /// Refuses a job that could not be written, or else takes away its record.
+    fn make_way(&self, scene: &Scene, places: &Places) -> Result<()> {
+        scene.check_scale(self.batch.scale)?;
+        scene.check_output(&places.output)?;
+        // A file that no job wrote may be another job's input.
+        if places.output.is_file() && !places.record.is_file() {
+            self.plan.inputs().check(&places.output)?;
+        }
+        record::remove(&places.record)
     }
 
     fn record(

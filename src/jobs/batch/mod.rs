@@ -87,6 +87,8 @@ pub struct Batch {
     pub scale: u32,
     /// A folder for the arrays behind each picture, which go in `NAME/`.
     pub buffers: Option<PathBuf>,
+    /// The file that the caller writes its report to. It may be no input of any job, and is not taken for a scene.
+    pub report: Option<PathBuf>,
     /// The share of the jobs that this run takes.
     pub shard: Shard,
     /// Redoes jobs that are up to date.
@@ -112,6 +114,7 @@ impl Batch {
             format: BatchFormat::default(),
             scale: 1,
             buffers: None,
+            report: None,
             shard: Shard::default(),
             force: false,
             workers: None,
@@ -126,7 +129,10 @@ impl Batch {
     /// It fails only for what is wrong before any work starts, such as two scenes that would write one name.
     pub fn run(&self, stop: &AtomicBool, ended: impl FnMut(&JobReport, &Tally) + Send) -> Result<Tally> {
         self.check()?;
-        pool::run(self, &plan::Plan::new(self)?, stop, Box::new(ended))
+        let plan = plan::Plan::new(self)?;
+        let foreign = self.report.iter().filter(|path| path.is_file() && !report::is_report(path));
+        foreign.into_iter().try_for_each(|path| plan.inputs().check(path))?;
+        pool::run(self, &plan, stop, Box::new(ended))
     }
 
     /// Refuses what would make every job fail alike.

@@ -2,10 +2,13 @@
 //! wanted, so a sweep of millions is never held.
 
 use super::Batch;
+use super::report::is_report;
 use super::sweep::label;
 use crate::error::{Error, Result};
-use crate::input::extension;
+use crate::input::{Inputs, extension, with_files};
+use crate::scene::{Overrides, Scene};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 pub const MAX_JOBS: usize = 10_000_000;
 /// An error lists this many clashes of names.
@@ -24,6 +27,7 @@ pub struct Plan<'a> {
     scenes: Vec<Found>,
     /// Jobs to a scene.
     each: usize,
+    inputs: OnceLock<Inputs>,
 }
 
 #[derive(Clone)]
@@ -34,6 +38,14 @@ pub struct Job<'a> {
     pub name: PathBuf,
     /// Each sweep's key and its value here.
     pub values: Vec<(String, String)>,
+}
+
+impl Job<'_> {
+    pub fn overrides(&self, batch: &Batch) -> Overrides {
+        let mut overrides = batch.overrides.clone();
+        overrides.values.extend(self.values.iter().cloned());
+        overrides
+    }
 }
 
 fn search(batch: &Batch, folder: &Path, found: &mut Vec<Found>) -> Result<()> {
@@ -73,6 +85,15 @@ impl<'a> Plan<'a> {
                 _ => search(batch, path, &mut scenes)?,
             }
         }
+        // An empty file is a scene with a fault, unless it is known to be the report.
+        let is_ours = |path: &Path| {
+            let is_named = batch.report.as_ref().is_some_and(|own| {
+                own.file_name() == path.file_name() && own.canonicalize().ok() == path.canonicalize().ok()
+            });
+            let may_be = || extension(path) != "toml" && path.metadata().is_ok_and(|file| file.len() > 0);
+            (is_named || may_be()) && is_report(path)
+        };
+        scenes.retain(|found| !is_ours(&found.path));
         if scenes.is_empty() {
             let deeper = if batch.recursive { "" } else { ", and folders within it need --recursive" };
             return Err(Error::input(format!(
@@ -87,7 +108,7 @@ impl<'a> Plan<'a> {
         if each.saturating_mul(scenes.len()) > MAX_JOBS {
             return Err(Error::input(format!("a batch may have {MAX_JOBS} jobs at most: narrow the sweep")));
         }
-        let plan = Self { batch, scenes, each };
+        let plan = Self { batch, scenes, each, inputs: OnceLock::new() };
         plan.check_names().map(|()| plan)
     }
 
@@ -105,6 +126,22 @@ impl<'a> Plan<'a> {
             values.push((sweep.key().to_owned(), value));
         }
         Job { scene: &found.path, in_folder: found.in_folder, name, values }
+    }
+
+    /// All the files that its jobs read. That means reading every scene, so it is asked only where one may be at risk.
+    pub fn inputs(&self) -> &Inputs {
+        self.inputs.get_or_init(|| {
+            let mut inputs = Inputs::default();
+            for job in (0..self.len()).step_by(self.each).map(|number| self.job(number)) {
+                let (_, files) = with_files(|| Scene::load_with(job.scene, &job.overrides(self.batch)));
+                inputs.extend(files.into_keys().chain([job.scene.to_owned()]));
+                // A sweep's values may be paths from the scene's folder.
+                let swept = self.batch.sweeps.iter().filter(|sweep| sweep.value(0).parse::<f64>().is_err());
+                let values = swept.flat_map(|sweep| (0..sweep.len()).map(|n| sweep.value(n)));
+                inputs.extend(values.map(|value| job.scene.with_file_name(value)));
+            }
+            inputs
+        })
     }
 
     /// Names that differ only in case clash too, as they do on macOS and Windows.

@@ -39,9 +39,10 @@ impl MemoryBudget {
     /// Waits for room, and meanwhile helps those who have it.
     pub fn take(&self, scene: &Scene, batch: &Batch) -> Reservation<'_> {
         let (width, height) = scene.size();
-        let per_pixel = 3 * (batch.scale as usize).pow(2) + if batch.buffers.is_some() { 40 } else { 0 };
-        let bytes =
-            (width as usize * height as usize * per_pixel + scene.object_count() * 1000).min(MAX_BYTES);
+        let pixels = width as usize * height as usize;
+        let arrays = if batch.buffers.is_some() { 80 * pixels.min(crate::model::BAND_PIXELS) } else { 0 };
+        let bytes = (3 * pixels * (batch.scale as usize).pow(2) + arrays + scene.object_count() * 1000)
+            .min(MAX_BYTES);
         let fits = |used: usize| Some(used + bytes).filter(|&used| used <= MAX_BYTES);
         while self.0.fetch_update(Ordering::Relaxed, Ordering::Relaxed, fits).is_err() {
             if rayon::yield_now() != Some(rayon::Yield::Executed) {
@@ -67,7 +68,12 @@ struct WorkerPool<'a> {
     progress: Mutex<(Tally, Listener<'a>)>,
 }
 
-pub fn run<'a>(batch: &'a Batch, plan: &Plan, stop: &'a AtomicBool, listener: Listener<'a>) -> Result<Tally> {
+pub fn run<'a>(
+    batch: &'a Batch,
+    plan: &'a Plan,
+    stop: &'a AtomicBool,
+    listener: Listener<'a>,
+) -> Result<Tally> {
     let (mut options, on_gpu) = (batch.options.clone(), Renderer::new(&batch.options)?.adapter().is_some());
     for folder in [&batch.output].into_iter().chain(&batch.buffers) {
         std::fs::create_dir_all(folder).map_err(|cause| Error::output(folder, cause))?;
@@ -85,7 +91,7 @@ pub fn run<'a>(batch: &'a Batch, plan: &Plan, stop: &'a AtomicBool, listener: Li
         Some((options.budget() / workers.max(1)).max(options.budget().min(MIN_CACHE_BYTES)));
     let pool = rayon::ThreadPoolBuilder::new().num_threads(workers.max(cores)).build();
     let pool = WorkerPool {
-        runner: JobRunner::new(batch, stop),
+        runner: JobRunner::new(batch, plan, stop),
         pool: pool.map_err(|cause| Error::fault(format!("cannot start threads: {cause}")))?,
         renderers: (0..workers).map(|_| Renderer::new(&options).map(Mutex::new)).collect::<Result<_>>()?,
         options,

@@ -4,6 +4,7 @@ use super::plan::Job;
 use crate::error::Error;
 use serde::{Serialize, Serializer};
 use std::collections::BTreeMap;
+use std::io::{BufRead, BufReader, Read};
 
 /// How a job ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -45,6 +46,14 @@ pub struct JobReport {
     pub error: Option<Error>,
     /// What the user should know, such as an empty picture or a GPU that failed.
     pub notes: Vec<String>,
+}
+
+/// Whether a file starts as a report does, or is empty as one may be.
+pub(super) fn is_report(path: &std::path::Path) -> bool {
+    let Some(file) = path.is_file().then(|| std::fs::File::open(path).ok()).flatten() else { return false };
+    let mut start = String::new();
+    BufReader::new(file.take(1 << 16)).read_line(&mut start).is_ok()
+        && (start.is_empty() || start.starts_with("{\"scene\":\"") && start.contains(",\"status\":\""))
 }
 
 fn as_text<S: Serializer>(error: &Option<Error>, serializer: S) -> Result<S::Ok, S::Error> {

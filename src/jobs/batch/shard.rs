@@ -64,6 +64,13 @@ fn allotted(count: u32) -> Result<Shard> {
         })?;
     let index =
         value.trim().parse().map_err(|_| Error::input(format!("{name} is {value:?}, not a number")))?;
+    // Every task refuses, or those that happen to be in range would draw shards that no one asked for.
+    let last = variable("SLURM_ARRAY_TASK_MAX").and_then(|last| last.trim().parse::<u32>().ok());
+    if let Some(last) = last.filter(|&last| last > count && index <= count) {
+        return Err(Error::input(format!(
+            "this array has a task {last}, so there are not {count} shards: give as many as the whole array had"
+        )));
+    }
     // In `--array=1-N` the last task takes shard 0. Counting from the array's least index instead would give a
     // task that is submitted again by itself another shard than it had.
     let from_one = index == count && variable("SLURM_ARRAY_TASK_MIN").is_some_and(|least| least != "0");

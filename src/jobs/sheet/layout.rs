@@ -15,20 +15,32 @@ const SAFE_SIDE: i64 = 4096;
 pub struct Extent(Rect);
 
 fn too_large(size: impl std::fmt::Display) -> Error {
-    let advice = "ask for fewer poses or directions, or a smaller size";
+    let advice = "ask for fewer poses or directions, or a smaller size or scale";
     Error::input(format!(
         "this sheet would be {size}, and a side may have {MAX_PIXELS_A_SIDE} pixels: {advice}"
     ))
 }
 
+pub fn check(sheet: &Sheet) -> Result<()> {
+    within("the padding", sheet.padding.into(), 0.0, 256.0)?;
+    within("the scale", sheet.scale.into(), 1.0, 256.0)?;
+    sheet
+        .columns
+        .iter()
+        .try_for_each(|&columns| within("the number of columns", columns.into(), 1.0, 65_535.0))
+}
+
 impl Extent {
     /// Fails as soon as a sheet of `total` frames could not hold them.
-    pub fn add(&mut self, cels: &[Cel], total: usize) -> Result<()> {
+    pub fn add(&mut self, sheet: &Sheet, cels: &[Cel], total: usize) -> Result<()> {
         self.0 = cels.iter().flat_map(|cel| [cel.figure.rect, cel.shadow.rect]).fold(self.0, Rect::union);
-        match self.0.area() * total > (MAX_PIXELS_A_SIDE as usize).pow(2) {
-            true => {
-                Err(too_large(format!("{total} frames of {} × {} or more", self.0.size().x, self.0.size().y)))
-            }
+        let cell =
+            self.cell(sheet).map_or(self.0.size(), |(cell, _)| cell).as_i64vec2() * i64::from(sheet.scale);
+        let (pitch, total) = (cell + i64::from(sheet.padding * sheet.scale), total as i64);
+        let room = I64Vec2::splat(MAX_PIXELS_A_SIDE.into()) / pitch.max(I64Vec2::ONE);
+        let columns = sheet.columns.map_or(room.x, |columns| total.min(columns.into()));
+        match columns > room.x || columns * room.y < total {
+            true => Err(too_large(format!("{total} frames of {} × {} or more", cell.x, cell.y))),
             false => Ok(()),
         }
     }
@@ -58,12 +70,6 @@ impl Extent {
     }
 
     pub fn lay_out(&self, sheet: &Sheet, tags: &[Tag]) -> Result<Layout> {
-        within("the padding", sheet.padding.into(), 0.0, 256.0)?;
-        within("the scale", sheet.scale.into(), 1.0, 256.0)?;
-        sheet
-            .columns
-            .iter()
-            .try_for_each(|&columns| within("the number of columns", columns.into(), 1.0, 65_535.0))?;
         let (cell, pivot) = self.cell(sheet)?;
         let (padding, scale) = (i64::from(sheet.padding), i64::from(sheet.scale));
         let (pitch, count) = (cell.as_i64vec2() + padding, tags.last().map_or(0, |tag| tag.cels.end) as i64);

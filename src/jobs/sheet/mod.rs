@@ -6,15 +6,34 @@ mod layout;
 mod setup;
 
 use crate::error::{Error, Result};
-use crate::export::{Cel, Label, SheetShadow, SpriteSheet, Tag};
+use crate::export::{Cel, Label, ONE_SPECIES, SheetFiles, SheetShadow, SpriteSheet, Tag};
 use crate::render::Renderer;
-use crate::scene::{FPS, Kind, Overrides};
+use crate::scene::{FPS, Kind, Object, Overrides, Scene};
 use clips::{Clip, Directions};
+use std::path::Path;
 
 /// An Aseprite file holds no more.
 const MAX_CELS: usize = 65_535;
 /// In pixels.
 const LARGEST: f64 = 1024.0;
+
+/// The keys of a scene that a sheet settles for each frame.
+const SETTLED: [&str; 14] = [
+    "canvas",
+    "animation",
+    "camera.target",
+    "camera.follow",
+    "camera.pan",
+    "size",
+    "size_px",
+    "heading",
+    "figure.size_px",
+    "figure.heading",
+    "figure.pose",
+    "figure.phase",
+    "figure.path",
+    "figure.timeline",
+];
 
 /// A sprite sheet to draw. Start from [`Sheet::new`] and set what should differ.
 #[derive(Clone, Debug)]
@@ -116,12 +135,33 @@ impl Sheet {
         }
     }
 
+    /// Refuses what [`SpriteSheet::save`] would refuse of a path, before any work is spent on the sheet.
+    pub fn check_output(&self, path: impl AsRef<Path>, files: &SheetFiles) -> Result<()> {
+        if files.html && self.species.len() > 1 {
+            return Err(Error::input(ONE_SPECIES));
+        }
+        files.checked_names(path.as_ref(), self.shadow, &setup::scene(self)?.0.inputs).map(drop)
+    }
+
+    fn remarks(&self, scene: &Scene, figures: &[Object]) -> Vec<String> {
+        let varies = |object: &Object| matches!(&object.kind, Kind::Figure(figure) if figure.vary > 0.0);
+        let is_seeded = self.overrides.seed.is_some()
+            || self.overrides.values.iter().any(|value| value.0.ends_with("seed"));
+        let seed =
+            "a seed does nothing here: a sheet shows the species as it stands, unless you set `figure.vary`";
+        let seed = (is_seeded && !figures.iter().any(varies)).then(|| seed.into());
+        let idle = [&SETTLED[..], self.px_per_m.map(|_| "camera.px_per_m").as_slice()].concat();
+        scene.remarks().iter().cloned().chain(seed).chain(self.overrides.remarks_on(&idle, "sheet")).collect()
+    }
+
     /// Draws every frame, and calls `drawn` with how many are done and how many there are.
     pub fn draw(&self, renderer: &mut Renderer, mut drawn: impl FnMut(usize, usize)) -> Result<SpriteSheet> {
         self.fps.iter().try_for_each(|&fps| within("frames a second", fps, FPS.0, FPS.1))?;
+        layout::check(self)?;
         let directions = Directions::new(self.directions, self.mirror)?;
         let (mut scene, stamps) = setup::scene(self)?;
-        let px_per_m = self.px_per_m.unwrap_or(self.size / scene.objects[0].measure());
+        let px_per_m =
+            self.px_per_m.or(scene.camera.px_per_m).unwrap_or(self.size / scene.objects[0].measure());
         scene.camera.px_per_m = Some(px_per_m);
         let mut figures = std::mem::take(&mut scene.objects);
         for object in &mut figures {
@@ -170,7 +210,7 @@ impl Sheet {
                     play: clip.play,
                     milliseconds: clip.milliseconds,
                 });
-                extent.add(&cels[first..], total)?;
+                extent.add(self, &cels[first..], total)?;
                 drawn(cels.len(), total);
             }
             let first_tag = tags.len() - clip.offered.len();
@@ -181,7 +221,8 @@ impl Sheet {
         }
         Ok(SpriteSheet {
             layout: extent.lay_out(self, &tags)?,
-            remarks: scene.remarks().to_vec(),
+            remarks: self.remarks(&scene, &figures),
+            inputs: scene.inputs,
             palette: scene.palette,
             cels,
             tags,

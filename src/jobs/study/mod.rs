@@ -190,6 +190,45 @@ impl Study {
         ])
     }
 
+    /// Refuses a path that leads to any file that the study reads.
+    pub fn check_output(&self, path: impl AsRef<std::path::Path>) -> Result<()> {
+        self.scene(None)?.check_output(path)
+    }
+
+    fn remarks(&self, scene: &Scene, options: &Options) -> Vec<String> {
+        let settled = [
+            "canvas",
+            "animation",
+            "camera.px_per_m",
+            "camera.target",
+            "camera.elevation",
+            "size",
+            "size_px",
+            "heading",
+            "figure.size_px",
+            "figure.heading",
+            "figure.phase",
+        ];
+        let idle = [
+            (
+                self.kind == StudyKind::Handoff && options.painter != Painter::Auto,
+                "choosing a painter does nothing here: a hand-off shows both",
+            ),
+            (
+                self.phase.is_some() && !matches!(scene.objects[0].kind, Kind::Figure(_)),
+                "a phase does nothing here: only a species has poses",
+            ),
+        ];
+        let idle = idle.into_iter().filter(|own| own.0).map(|own| own.1.to_owned());
+        scene
+            .remarks()
+            .iter()
+            .cloned()
+            .chain(idle)
+            .chain(self.overrides.remarks_on(&settled, "study"))
+            .collect()
+    }
+
     /// Draws the sheet.
     pub fn draw(&self, options: &Options) -> Result<StudySheet> {
         let (subjects, renderer) = (self.subjects()?, &mut Renderer::new(options)?);
@@ -266,7 +305,7 @@ impl Study {
         Ok(StudySheet {
             picture: lay_out(&format!("{name}{legend}. e: elevation, h: heading"), &rows),
             agreements,
-            remarks: subjects[0].1.remarks().to_vec(),
+            remarks: self.remarks(&subjects[0].1, options),
         })
     }
 }

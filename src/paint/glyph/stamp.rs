@@ -16,9 +16,8 @@ pub fn nearer_by_row(context: &PaintContext) -> f64 {
 
 pub fn paint(context: &PaintContext, stamp: &Stamp<Ink>) -> Sprite {
     let dots: Vec<_> = stamp
-        .pixels
-        .iter()
-        .map(|&(at, ink)| (at, Dot { ink, z: (-f64::from(at.y) * nearer_by_row(context)) as f32 }))
+        .within(context.piece.window)
+        .map(|(at, ink)| (at, Dot { ink, z: (-f64::from(at.y) * nearer_by_row(context)) as f32 }))
         .collect();
     Sprite::placed(if context.is_buried(DVec3::Z) { &[] } else { &dots }, Vec::new())
 }
@@ -46,8 +45,8 @@ pub fn hang(
         let joint = context.view(joint(hung.joint));
         let (origin, z) = (pixel_at(joint.truncate() + 0.5) + hung.offset, (joint.z + height / 2.0) as f32);
         // A piece of a huge figure must not grow to take in a stamp that hangs far outside it.
-        let pixels = hung.stamp.pixels.iter().map(|&(at, ink)| (origin + at, Dot { ink, z }));
-        dots.extend(pixels.filter(|dot| context.piece.window.contains(dot.0)));
+        let pixels = hung.stamp.within(context.piece.window.shift(-origin));
+        dots.extend(pixels.map(|(at, ink)| (origin + at, Dot { ink, z })));
     }
     Sprite::placed(&dots, sprite.marks)
 }

@@ -3,7 +3,7 @@
 use super::mesh_shadow::MeshCaster;
 use super::prepare::Primitives;
 use crate::grid::Rect;
-use crate::raster::layout::{Outline, SUN_SLACK, SunView};
+use crate::raster::layout::{Outline, SunView};
 use crate::raster::shape::{Body, Form, Ruler, Setting, Shape};
 use crate::raster::sun::{SunAxes, between};
 use glam::{DVec2, IVec2, Vec2};
@@ -103,7 +103,7 @@ impl SunGrid {
             let mut runs = Vec::with_capacity(2 * outlines.len());
             for (index, outline) in (share * SHARE..).zip(outlines) {
                 let corner = between(&origins[casters[index].0 as usize], &view.corner).as_vec2();
-                outline.from(corner).rows(view.over_side.recip(), -SUN_SLACK, cells.max, |row, columns| {
+                outline.from(corner).rows(view.over_side.recip(), -view.slack, cells.max, |row, columns| {
                     let first = cells.offset(IVec2::new(columns.start, row)) as u32;
                     runs.push((first..first + columns.len() as u32, index as u32));
                 });

@@ -45,12 +45,14 @@ words! {
         Foot = "ft",
     }
 
-    /// A unit of angle.
+    /// How a heading is measured.
     pub enum Angles {
         /// 360 to a turn.
         Degrees = "degrees",
         /// 2π to a turn.
         Radians = "radians",
+        /// Degrees, clockwise from +y.
+        Compass = "compass",
     }
 
     /// A decimal mark.
@@ -69,6 +71,22 @@ impl Unit {
     }
 }
 
+impl Angles {
+    /// An angle as a scene has it: in degrees, counter-clockwise from +x.
+    pub(crate) fn heading(self, angle: f64) -> f64 {
+        match self {
+            Self::Degrees => angle,
+            Self::Radians => angle * 1_f64.to_degrees(),
+            Self::Compass => 90.0 - angle,
+        }
+    }
+
+    pub(crate) fn described(self) -> &'static str {
+        ["degrees counter-clockwise from +x", "radians counter-clockwise from +x", "compass degrees"]
+            [self as usize]
+    }
+}
+
 impl Table {
     /// Each row is a [`Figure`](super::Figure), [`Stone`](super::Stone) or [`Log`](super::Log), or a joint of a
     /// [`Tube`](super::Tube). The object's keys hold wherever a row has no cell for them.
@@ -80,6 +98,13 @@ impl Table {
     #[must_use]
     pub fn column(mut self, ours: &str, theirs: &str) -> Self {
         self.0.put_named("columns", ours, theirs.to_data());
+        self
+    }
+
+    /// Gives the place of one of our columns, counted from 1, for a file with no header.
+    #[must_use]
+    pub fn column_at(mut self, ours: &str, place: u32) -> Self {
+        self.0.put_named("columns", ours, place.to_data());
         self
     }
 
@@ -110,8 +135,16 @@ tables! {
         at(impl Point): PLACE => [0.0, 0.0];
     }
     TABLE with [DATA] for [Table] {
-        /// Your name for each of our columns.
-        columns: Named(&Text);
+        /// Your name for each of our columns, or its place from 1; or `false` to leave it unread.
+        columns: Named(&Either(&[Text, Whole(1, 100_000), Flag]));
+        /// Seconds of a `time` column to a second of film.
+        speed(f64): number(1e-12, 1e12) => 1.0;
+        /// [lon, lat] of the point that those columns are measured from. Left out, the data's middle.
+        origin([f64; 2]): Tuple("[lon, lat]", &number(-360.0, 360.0));
+        /// [width, height] of a periodic world, in metres; 0 for an axis that does not wrap.
+        wrap([f64; 2]): Tuple("[width, height]", &number(0.0, 1e9));
+        /// A keypoint that is less likely than this is left out.
+        min_likelihood(f64): number(0.0, 1.0) => 0.6;
         /// The height of rows that have none.
         z(f64): METRES => 0.0;
         /// How much the `frame` column grows from one frame to the next.
@@ -126,7 +159,7 @@ tables! {
         color_range([f64; 2]): Tuple("[low, high]", &number(-1e30, 1e30));
     }
     HEADINGS for [Table] {
-        /// The unit of the `heading` column.
+        /// How the `heading` column is measured.
         angles(Angles): Words(Angles::NAMES) => Angles::Degrees;
     }
     FIGURE_TABLE with [OF_FIGURES, TABLE, HEADINGS, FIGURE_FORM] needs [file] {}

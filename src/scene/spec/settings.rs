@@ -106,7 +106,7 @@ tables! {
         /// Turns the camera round the scene, in degrees.
         azimuth(f64): ANGLE => 0.0;
         /// Pixels to a metre. Left out, the camera frames the whole scene.
-        px_per_m(f64): number(1e-6, 1e6);
+        px_per_m(f64): number(1e-6, 1e12);
         /// The point at the middle of the canvas.
         target(impl Point): PLACE;
         /// [right, up] in pixels a frame.

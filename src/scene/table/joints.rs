@@ -1,8 +1,8 @@
 //! A table of tubes: a row is a joint, and all the joints of one name are one creature.
 
-use super::TableObjects;
-use super::columns::{self, Reader};
 use super::labels::Labels;
+use super::reader::Reader;
+use super::{Allowance, TableObjects, columns, keypoints};
 use crate::error::Result;
 use crate::input::{Bounds, Node, Table, Value};
 use crate::palette::Scale;
@@ -14,26 +14,28 @@ use crate::scene::spec::STYLE;
 use std::collections::HashMap;
 
 /// What logs write for no parent. Any of them that is a joint's name is that joint.
-const NOBODY: [&str; 8] = ["", "-1", "-", "none", "null", "na", "nan", "n/a"];
+const NOBODY: [&str; 9] = ["", "-1", "0", "-", "none", "null", "na", "nan", "n/a"];
 
-pub fn read(entry: Table, room: usize, catalogue: &mut Catalogue) -> Result<TableObjects> {
-    let mut reader = Reader::new(entry, &["joint", "parent", "radius", "mark"], &STYLE.names(), room)?;
+pub fn read(entry: Table, allowance: Allowance, catalogue: &mut Catalogue) -> Result<TableObjects> {
+    let mut reader = Reader::new(entry, &["joint", "parent", "radius", "mark"], &STYLE.names(), allowance)?;
     let [joint, parent, radius, mark] = ["joint", "parent", "radius", "mark"].map(|key| reader.column(key));
-    if joint.is_none() && (parent.is_some() || entry.get("links").is_some()) {
+    let mut labels = Labels::default();
+    let parts: Vec<u32> = reader.layout.parts.iter().map(|part| labels.number(&part.joint)).collect();
+    let has_joints = joint.is_some() || !parts.is_empty();
+    if !has_joints && (parent.is_some() || entry.get("links").is_some()) {
         let message = "parents and links name joints, so there has to be a `joint` column";
-        return Err(reader.csv.error(reader.csv.header_place, parent, message));
+        return Err(reader.layout.csv.error(reader.layout.csv.header_place, parent, message));
     }
     let usual_radius = entry.number("radius")?;
-    let (animated, unit) = (reader.frame.is_some(), reader.axes.unit);
+    let (animated, unit) = (reader.is_animated(), reader.unit.x);
     let lone_balls = !animated && reader.name.is_none() && joint.is_none();
 
-    let (mut rows, mut labels) = (Vec::<Row<Joint>>::new(), Labels::default());
+    let mut rows = Vec::<Row<Joint>>::new();
     let (mut looks, mut known_looks, mut text) = (Vec::new(), HashMap::<String, u32>::new(), String::new());
     if lone_balls {
         reader.check_room()?;
     }
-    while reader.next()? {
-        let row = reader.row(lone_balls.then_some(rows.len() as u32))?;
+    while let Some(row) = reader.next(lone_balls.then_some(rows.len() as u32))? {
         reader.look(&mut text);
         let look = match known_looks.get(&text) {
             Some(&look) => look,
@@ -42,9 +44,9 @@ pub fn read(entry: Table, room: usize, catalogue: &mut Catalogue) -> Result<Tabl
                 *known_looks.entry(text.clone()).or_insert(looks.len() as u32 - 1)
             }
         };
-        let csv = &reader.csv;
+        let csv = &reader.layout.csv;
         let number = match (joint, csv.cell(joint)) {
-            (None, _) => rows.len() as u32,
+            (None, _) => parts.get(reader.sighting).map_or(rows.len() as u32, |&part| part),
             (_, "") => return Err(csv.error(csv.place, joint, "`joint` is empty")),
             (_, name) => labels.number(name),
         };
@@ -57,7 +59,7 @@ pub fn read(entry: Table, room: usize, catalogue: &mut Catalogue) -> Result<Tabl
         rows.push(
             row.with(Joint {
                 radius: csv
-                    .number(radius, Bounds(0.0, Bounds::LENGTH.1 / unit))?
+                    .reading(radius, Bounds(0.0, Bounds::LENGTH.1 / unit))?
                     .map_or(usual_radius, |own| own * unit),
                 number,
                 parent: if parent.is_some() { labels.number(csv.cell(parent)) } else { NO_PARENT },
@@ -69,7 +71,8 @@ pub fn read(entry: Table, room: usize, catalogue: &mut Catalogue) -> Result<Tabl
 
     // Joints are renumbered by name, so that the order of the rows cannot change the order of the bones.
     let (ranks, mut is_joint) = (labels.ranks(), vec![false; labels.list.len()]);
-    if joint.is_some() {
+    if has_joints {
+        parts.iter().for_each(|&part| is_joint[part as usize] = true);
         rows.iter().for_each(|row| is_joint[row.own.number as usize] = true);
         let nobody = |n: usize| !is_joint[n] && NOBODY.contains(&labels.list[n].as_str());
         let parents: Vec<u32> =
@@ -80,7 +83,10 @@ pub fn read(entry: Table, room: usize, catalogue: &mut Catalogue) -> Result<Tabl
         }
     }
     let mut rows = reader.finish(rows, |joint| joint.number, catalogue)?;
-    if parent.is_none() && entry.get("links").is_none() && reader.name.or(joint).is_some() {
+    let has_bones = parent.is_some() || entry.get("links").is_some();
+    if !has_bones && !parts.is_empty() {
+        keypoints::join(&mut rows.all, ranks.len());
+    } else if !has_bones && reader.name.or(joint).is_some() {
         string_together(&mut rows, labels.list.iter().all(|label| label.parse::<i64>().is_ok()));
     }
     check_parents(&rows, &reader)?;
@@ -101,14 +107,10 @@ pub fn read(entry: Table, room: usize, catalogue: &mut Catalogue) -> Result<Tabl
     })
 }
 
-fn same_body(a: &Row<Joint>, b: &Row<Joint>) -> bool {
-    (a.name, a.frame) == (b.name, b.frame)
-}
-
 /// With neither parents nor links a creature is a chain, like a worm or a rope. Its joints follow one another by
 /// number if they are `numbered`, or else as the file has them.
 fn string_together(rows: &mut Rows<Joint>, numbered: bool) {
-    for body in rows.all.chunk_by_mut(same_body) {
+    for body in rows.all.chunk_by_mut(Row::same_body) {
         if !numbered {
             body.sort_unstable_by_key(|row| row.place);
         }
@@ -118,14 +120,14 @@ fn string_together(rows: &mut Rows<Joint>, numbered: bool) {
 }
 
 fn check_parents(rows: &Rows<Joint>, reader: &Reader) -> Result<()> {
-    let orphans = rows.all.chunk_by(same_body).flat_map(|body| {
+    let orphans = rows.all.chunk_by(Row::same_body).flat_map(|body| {
         let found = |parent: u32| body.binary_search_by_key(&parent, |row| row.own.number).is_ok();
         body.iter().filter(move |row| row.own.parent != NO_PARENT && !found(row.own.parent))
     });
     let Some(place) = orphans.map(|row| row.place).min() else { return Ok(()) };
-    let when = if reader.frame.is_some() { " in this frame" } else { "" };
+    let when = if reader.is_animated() { " in this frame" } else { "" };
     let message = format!("this creature has no row for this parent{when}; a root's parent is empty or -1");
-    Err(reader.csv.error(place, reader.column("parent"), message))
+    Err(reader.layout.csv.error(place, reader.column("parent"), message))
 }
 
 fn links(
@@ -133,9 +135,14 @@ fn links(
     reader: &Reader,
     number: impl Fn(&str) -> Option<u32>,
 ) -> Result<Vec<(Option<u32>, [u32; 2])>> {
-    let (mut csv, found) = columns::open(&reader.entry, file, &["from", "to", "name"], &[])?;
-    let [from, to, name] =
-        ["from", "to", "name"].map(|key| found.iter().find(|own| own.0 == key).map(|own| own.1));
+    const OURS: [&str; 3] = ["from", "to", "name"];
+    let mut given: Vec<_> =
+        reader.entry.named("columns")?.iter().filter(|own| OURS[..2].contains(&&*own.key)).collect();
+    let renamed = reader.entry.named("columns")?.iter().find(|own| own.key == "name" && own.node.is_text());
+    let mut csv = columns::open(&reader.entry, file, &given, &OURS, &|_| 0)?;
+    given.extend(renamed.filter(|own| columns::named_by(&csv, &own.node).is_ok()));
+    let found = columns::find(&csv, &given, &OURS)?;
+    let [from, to, name] = OURS.map(|key| found.get(key));
     if from.is_none() || to.is_none() {
         let message = "links need the columns `from` and `to`: name yours with `columns = { from = \"…\" }`";
         return Err(csv.error(csv.header_place, None, message));

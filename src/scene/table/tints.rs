@@ -46,7 +46,12 @@ impl Tints {
         }
     }
 
-    pub fn materials(&self, entry: &Table, catalogue: &mut Catalogue) -> Result<Vec<Option<MaterialId>>> {
+    pub fn materials(
+        &self,
+        entry: &Table,
+        catalogue: &mut Catalogue,
+        remarks: &mut Vec<String>,
+    ) -> Result<Vec<Option<MaterialId>>> {
         let mut plain = Materials::default();
         let wood = plain.named("wood", Scale::WOOD)?;
         let made = |catalogue: &mut Catalogue, name: String, colour: u32| {
@@ -67,8 +72,10 @@ impl Tints {
             materials.push(Some(made(catalogue, format!("grade{n}"), colour)?));
         }
         let listed = entry.named("colors")?;
-        if let Some(stray) = listed.iter().find(|own| self.classes.find(&own.key).is_none()) {
-            return Err(stray.label.error(format!("no row has `{}` in the `color_by` column", stray.key)));
+        for stray in listed.iter().filter(|own| self.classes.find(&own.key).is_none()) {
+            remarks.push(
+                stray.label.error(format!("no row has `{}` in the `color_by` column", stray.key)).to_string(),
+            );
         }
         materials.resize(materials.len() + self.classes.list.len(), None);
         // Materials are made in order of rank, so that the order of the rows cannot change the palette.
