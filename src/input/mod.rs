@@ -151,11 +151,17 @@ pub fn unknown<'a>(what: &str, given: &str, known: impl IntoIterator<Item = &'a 
     let known: Vec<&str> = known.into_iter().collect();
     let given_start: String = given.to_lowercase().chars().take(60).collect();
     let likeness = |name: &&str| (strsim::jaro_winkler(&given_start, name) * 1000.0) as u32;
-    // A slip of a letter or two, or a word cut short or run on.
+    let letters = |word: &str| {
+        let mut letters: Vec<char> = word.chars().collect();
+        letters.sort_unstable();
+        letters
+    };
+    // A slip of a letter or two, letters out of order, or a word cut short or run on.
     let is_close = |name: &&str| {
         let (short, long) =
             if name.len() < given_start.len() { (*name, &*given_start) } else { (&*given_start, *name) };
         3 * strsim::damerau_levenshtein(short, long) <= long.chars().count()
+            || letters(short) == letters(long)
             || short.len() >= 3
                 && long.split(['_', '.', ' ']).chain([long]).any(|word| word.starts_with(short))
     };

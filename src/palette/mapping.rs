@@ -22,7 +22,7 @@ const CANDIDATES: usize = 48;
 /// In a palette of two, the OKLab lightness from which a ground is light; and from which an object's step is, on a dark
 /// ground and on a light one.
 const TWO_TONE_GROUND: f32 = 0.45;
-const TWO_TONE_INK: [f32; 2] = [0.2, 0.88];
+const TWO_TONE_INK: [f32; 2] = [0.2, 0.97];
 
 /// The cost of one OKLab colour in place of another.
 fn apart(a: Vec3, b: Vec3) -> f32 {

@@ -13,7 +13,7 @@ fn refusal(folder: &Folder, name: &str) -> String {
 fn past_a_limit_a_file_is_refused_by_name() {
     let many = |text: &str, count: usize| text.repeat(count);
     let keys = |count: usize| (0..count).map(|n| format!("k{n} = 1\n")).collect::<String>();
-    let (species, table) = ("figure.species = 'b.toml'", "table = { kind = 'stone', file = 'b.toml' }");
+    let (species, table) = ("figure.species = 'b.toml'", "table = { kind = 'stone', file = 'b.txt' }");
     let bear = |more: &str| format!("name = 'b'\nextends = 'bear'\n{more}");
     for (scene, other, message) in [
         (many("[[stone]]\n", 2_000_001), String::new(), "8000000 values"),
@@ -44,18 +44,19 @@ fn past_a_limit_a_file_is_refused_by_name() {
         (species.into(), "version = 2".into(), "newer than this dotform"),
         (species.into(), bear(&format!("poses.x.keys = [{}]", many("{},", 101))), "100 entries"),
         (species.into(), bear(&format!("glyph.head.9 = '{}'", many(".", 257))), "256 pixels"),
-        ("stamp.stamp = 'b.toml'".into(), many("..", 2049), "2048 pixels"),
-        ("stamp.stamp = 'b.toml'".into(), "version = 2\n..".into(), "newer format"),
+        ("stamp.stamp = 'b.txt'".into(), many("..", 2049), "2048 pixels"),
+        ("stamp.stamp = 'b.txt'".into(), "version = 2\n..".into(), "newer format"),
         (table.into(), format!("x\n{}", many("1\n", 2_000_001)), "row 2000002: a scene may have 2000000"),
         (table.into(), many("x", 3 << 20), "1 MiB"),
         (table.into(), many("\n", 40_000_001), "40000000 lines"),
         ("table = { kind = 'stone', file = '.' }".into(), String::new(), "regular file"),
     ] {
-        let said = refusal(&Folder::with(&[("a.toml", &scene), ("b.toml", &other)]), "a.toml");
+        let said =
+            refusal(&Folder::with(&[("a.toml", &scene), ("b.toml", &other), ("b.txt", &other)]), "a.toml");
         assert!(said.contains(message), "{message}: {said}");
     }
     let folder = Folder::with(&[("a.json", &many("[", 100_000))]);
-    std::fs::File::create(folder.path("huge.toml")).unwrap().set_len(65 << 20).unwrap();
+    folder.write("huge.toml", many("# \n", 22 << 20));
     assert!(
         refusal(&folder, "a.json").contains("nested 32 deep")
             && refusal(&folder, "huge.toml").contains("64 MiB")

@@ -141,8 +141,8 @@ fn a_bad_palette_or_material_is_refused_with_its_file_and_line() {
     for (line, palette, place, cause) in [
         ("", "notes.txt", "notes.txt:2:", "no palette"),
         ("", "empty.hex", "empty.hex:1:", "no colours"),
-        ("", "noise.pal", "noise.pal:1:", "no palette"),
-        ("", "cut.png", "cut.png", "as a palette"),
+        ("", "noise.pal", "noise.pal", "a binary file, not a palette"),
+        ("", "cut.png", "cut.png", "as a picture"),
         ("", "gone.gpl", "gone.gpl", "cannot read"),
         ("grass.pin = [0, 1]", "p.hex", "s.toml:2:", "each of the 9 steps"),
         ("grass.pin = [0, 0, 0, 0, 0, 1, 1, 1, 2]", "p.hex", "s.toml:2:", "from 0 to 1"),

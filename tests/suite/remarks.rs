@@ -11,16 +11,21 @@ fn a_file_of_the_wrong_kind_is_called_what_it_is() {
     folder.write("a.png", draw(STONE).picture.to_png());
     folder.write("a.npy", b"\x93NUMPY\x01\0\x76\0{'descr': '<f8'}\0\0\0\0");
     folder.write("noise.toml", (0..=255).collect::<Vec<u8>>());
+    folder.write("array.toml", "table = { kind = 'stone', file = 'a.npy' }");
+    folder.write("walk.toml", "table = { kind = 'stone', file = 'walk.txt' }");
+    folder.write("bvh.toml", "bvh.file = 'a.png'");
+    folder.write("figure.toml", "figure.species = './a.png'");
+    folder.write("stamp.toml", "stamp.stamp = 'lfs.png'");
     folder.write("lfs.png", "version https://git-lfs.github.com/spec/v1\nsize 9\n");
     for (arguments, wanted) in [
         ("check a.png", "a.png is a PNG file"),
         ("check noise.toml", "noise.toml is a binary file, not a scene"),
         ("check p.gpl", "p.gpl is a palette, not a scene"),
-        ("check s.toml --set table.file=a.npy", "a.npy is a NumPy array, not a table"),
-        ("check s.toml --set table.file=walk.txt", "walk.txt is motion capture, not a table"),
-        ("check s.toml --set bvh.file=a.png", "a.png is a PNG file"),
-        ("check s.toml --set figure.species=./a.png", "not a species"),
-        ("check s.toml --set stamp.stamp=lfs.png", "a Git LFS pointer"),
+        ("check array.toml", "a.npy is a NumPy array, not a table"),
+        ("check walk.toml", "walk.txt is motion capture, not a table"),
+        ("check bvh.toml", "a.png is a PNG file"),
+        ("check figure.toml", "not a species"),
+        ("check stamp.toml", "a Git LFS pointer"),
         ("check s.toml --palette s.toml", "not a palette"),
     ] {
         refused(&folder, arguments, &[wanted]);
@@ -75,9 +80,9 @@ fn what_is_too_large_is_told_by_the_key_that_made_it_so() {
     let folder = Folder::with(&[
         (
             "bear.toml",
-            "canvas.size = [64, 64]\ncamera = { px_per_m = 20, target = [0, 0, 0] }\nfigure = { species = 'bear', size_px = 2000, heading = 90 }",
+            "canvas.size = [64, 64]\ncamera = { px_per_m = 20, target = [0, 0, 0] }\nfigure = { species = 'bear', size_px = 2000 }",
         ),
-        ("tree.toml", "tree.size_px = 3900"),
+        ("tree.toml", "tree.size_px = 4000"),
     ]);
     let said = folder.ok("render bear.toml -o a.png").err;
     assert!(said.contains("too large for the canvas") && said.contains("lower `size_px`"), "{said}");

@@ -161,7 +161,7 @@ fn what_could_not_be_saved_is_refused_before_it_is_drawn() {
 #[test]
 fn arrays_that_are_saved_band_by_band_are_those_held_whole() {
     let text = "canvas.size = [4096, 1100]\ncamera = { px_per_m = 60, target = [0, 7] }\nground.material = 'plain'\n\
-                stone = [{ at = [0, 14] }, { at = [1, -9], length = 6 }]";
+                stone = [{ at = [0, 14] }, { at = [1, -5], length = 6 }]";
     let folder = Folder::with(&[("s.toml", text)]);
     folder.ok("render s.toml -o s.png --buffers banded --backend cpu");
     let whole = draw(text).buffers;

@@ -89,12 +89,13 @@ fn sightings(layout: &Layout) -> Vec<Sighting> {
 }
 
 fn clock(entry: &Table, layout: &Layout) -> Result<Clock> {
+    let step = entry.given_number("frame_step")?;
     let counting = match (layout.found.get("time"), layout.found.get("frame"), layout.rate) {
         (Some(time), ..) => {
             Counting::Seconds(layout.units[time].as_deref().and_then(aliases::seconds).unwrap_or(1.0))
         }
         (_, Some(_), Some(rate)) => Counting::Seconds(rate.recip()),
-        (_, Some(_), None) => entry.given_number("frame_step")?.map_or(Counting::Frames, Counting::Steps),
+        (_, Some(_), None) => step.map_or(Counting::Frames, Counting::Steps),
         _ if layout.parts.is_empty() => Counting::Nothing,
         _ => Counting::Rows,
     };
