@@ -294,3 +294,9 @@ fn a_key_with_nothing_to_act_on_is_a_remark() {
         assert!(said.contains(key), "{key}: {said}");
     }
 }
+
+#[test]
+fn a_spoilt_first_time_is_an_error_and_does_not_make_the_log_a_still() {
+    let folder = folder("species = 'person'", "time,name,x,y\n#DIV/0!,a,0,0\n0.5,a,1,0\n1,a,2,0\n");
+    refused(&folder, "check scene.toml", &["row 2", "#DIV/0!"]);
+}

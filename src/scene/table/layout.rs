@@ -289,11 +289,13 @@ impl Layout {
         Ok(())
     }
 
+    /// By its first few cells, so that one spoilt cell is an error of its row.
     fn holds_times(&self, column: usize) -> Result<bool> {
-        let mut is_time = false;
+        let (mut is_time, mut tried) = (false, 0);
         self.csv.any_ahead(|csv| {
             is_time = csv.time(column, None).is_ok_and(|time| time.is_some());
-            !csv.is_missing(Some(column))
+            tried += usize::from(!csv.is_missing(Some(column)));
+            is_time || tried == 8
         })?;
         Ok(is_time)
     }
