@@ -38,7 +38,7 @@ class Workbench:
                 own.animation_data.action = action
         meshes = [own for own in self.scene.objects if own.type == "MESH"]
         corners = [own.matrix_world @ Vector(corner) for own in meshes for corner in own.bound_box]
-        low, high = (Vector([pick(axis) for axis in zip(*corners)]) for pick in (min, max))
+        low, high = (Vector([pick(axis) for axis in zip(*corners, strict=True)]) for pick in (min, max))
         self.middle, self.longest = (low + high) / 2, max(high - low)
 
         self.scene.camera = bpy.data.objects.new("camera", bpy.data.cameras.new("camera"))

@@ -103,6 +103,12 @@ mod export;
 mod guide;
 mod jobs;
 
+#[doc(hidden)]
+pub mod binding;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+
 /// Runs the examples on the manual's page about the library.
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]
@@ -115,15 +121,15 @@ pub use guide::{ClipSummary, Document, Inventory, ModelSummary, SpeciesSummary, 
 #[cfg(feature = "preview")]
 pub use jobs::Preview;
 pub use jobs::{
-    Agreement, Batch, BatchFormat, Benchmark, Comparison, DeviceBenchmark, JobReport, JobStatus,
+    Agreement, Batch, BatchFormat, Benchmark, Comparison, DeviceBenchmark, FilmWriter, JobReport, JobStatus,
     LiveBenchmark, Shard, Sheet, Study, StudyKind, StudySheet, Sweep, Take, Tally, bench, bench_frames,
     bench_texture, compare,
 };
 pub use model::{ObjectInfo, Painter, Viewport};
 
 pub use render::{
-    Backend, Buffer, Buffers, Film, Frame, Legend, LegendObject, Options, Picture, Pixels, Renderer, Request,
-    Timing,
+    Backend, Buffer, Buffers, Film, Frame, Legend, LegendCamera, LegendObject, Options, Picture, Pixels,
+    Renderer, Request, Timing,
 };
 pub use scene::{Change, Id, Overrides, Scene, spec};
 /// The version whose devices and textures a [`Renderer`] takes.

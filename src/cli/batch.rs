@@ -1,7 +1,7 @@
-use super::flags::{EngineFlags, SceneFlags, TimingFlags};
+use super::flags::{EngineFlags, LabelFlags, SceneFlags, TimingFlags};
 use super::signals::Caught;
 use super::{Failure, Outcome, WRONG_INPUT, bar, one_line, print, remark};
-use dotform::{BatchFormat, ErrorKind, JobReport, JobStatus, Shard, Sweep, Tally};
+use crate::{BatchFormat, ErrorKind, JobReport, JobStatus, Shard, Sweep, Tally};
 use indicatif::ProgressBar;
 use std::fs::File;
 use std::io::{self, BufRead, IsTerminal, Write};
@@ -31,12 +31,14 @@ pub struct Batch {
     /// What each job writes [default: png, or frames with --frames or --fps]
     #[arg(long, ignore_case = true)]
     format: Option<Format>,
-    /// Enlarges the output N times with hard edges
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    scale: u32,
+    /// Enlarges the output N times with hard edges [default: 1, or for a video to about 720 rows]
+    #[arg(long, value_name = "N")]
+    scale: Option<u32>,
     /// Also writes each picture's arrays (.npy) and legend into DIR/NAME/
     #[arg(long, value_name = "DIR")]
     buffers: Option<PathBuf>,
+    #[command(flatten)]
+    labels: LabelFlags,
     /// Takes share I of N, counted from 0; `auto/N` takes I from a Slurm array or a Kubernetes indexed job
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
@@ -67,6 +69,8 @@ enum Format {
     Gif,
     Apng,
     Aseprite,
+    Mp4,
+    Webm,
     /// NAME/0000.png and so on, each frame a job of its own
     Frames,
 }
@@ -143,10 +147,8 @@ impl Reporter {
         let ended = tally.jobs - tally.left();
         if job.status == JobStatus::Done && !self.engines.contains(&job.adapter) {
             self.engines.push(job.adapter.clone());
-            let adapter = job
-                .adapter
-                .as_ref()
-                .and_then(|name| dotform::adapters().into_iter().find(|a| a.name == *name));
+            let adapter =
+                job.adapter.as_ref().and_then(|name| crate::adapters().into_iter().find(|a| a.name == *name));
             let engine = adapter
                 .map_or("the CPU".into(), |a| format!("{} ({})", a.name, super::devices::kind(a.hardware)));
             self.bar.suspend(|| remark(format_args!("using {engine}")));
@@ -188,7 +190,7 @@ impl Reporter {
 }
 
 impl Batch {
-    fn batch(&self) -> Result<dotform::Batch, Failure> {
+    fn batch(&self) -> Result<crate::Batch, Failure> {
         let mut scenes = self.scenes.clone();
         scenes.retain(|path| path != Path::new("-"));
         if scenes.len() < self.scenes.len() {
@@ -197,7 +199,7 @@ impl Batch {
                     .map_err(|cause| Failure::Call(format!("cannot read the list of scenes: {cause}")))?,
             );
         }
-        let mut batch = dotform::Batch::new(scenes, &self.output);
+        let mut batch = crate::Batch::new(scenes, &self.output);
         (batch.overrides, batch.timing) = (self.scene_flags.overrides(), self.timing.timing());
         let timed = batch.timing.frames.is_some() || batch.timing.fps.is_some();
         batch.format = match self.format.unwrap_or(if timed { Format::Frames } else { Format::Png }) {
@@ -206,10 +208,14 @@ impl Batch {
             Format::Gif => BatchFormat::Gif,
             Format::Apng => BatchFormat::Apng,
             Format::Aseprite => BatchFormat::Aseprite,
+            Format::Mp4 => BatchFormat::Mp4,
+            Format::Webm => BatchFormat::Webm,
             Format::Frames => BatchFormat::Frames,
         };
         (batch.recursive, batch.sweeps, batch.force) = (self.recursive, self.sweep.clone(), self.force);
-        (batch.scale, batch.buffers) = (self.scale, self.buffers.clone());
+        (batch.scale, batch.buffers) = (self.scale.unwrap_or(1), self.buffers.clone());
+        (batch.arrays, batch.coco) = (self.labels.arrays.clone(), self.labels.coco.clone());
+        batch.keep_size = self.scale.is_some();
         (batch.shard, batch.workers) = (self.shard.unwrap_or_default(), self.jobs);
         (batch.report, batch.options) = (self.report.clone(), self.engine.options());
         batch.options.fall_back = true;

@@ -1,6 +1,6 @@
 use super::flags::{EngineFlags, SceneFlags};
 use super::{Outcome, print, print_json};
-use dotform::{DeviceBenchmark, Scene, Timing};
+use crate::{DeviceBenchmark, Scene, Timing};
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
@@ -72,7 +72,7 @@ impl Bench {
     }
 
     fn cold(&self, scene: &Scene) -> Outcome {
-        let report = dotform::bench(scene, &self.engine.options(), self.runs)?;
+        let report = crate::bench(scene, &self.engine.options(), self.runs)?;
         if self.json {
             return print_json(&report);
         }
@@ -91,7 +91,7 @@ impl Bench {
     fn live(&self, scene: &Scene) -> Outcome {
         let mut timing = Timing::default();
         (timing.frames, timing.fps) = (self.frames, self.fps);
-        let bench = if self.texture { dotform::bench_texture } else { dotform::bench_frames };
+        let bench = if self.texture { crate::bench_texture } else { crate::bench_frames };
         let report = bench(scene, &self.engine.options(), &timing)?;
         if self.json {
             return print_json(&report);

@@ -26,7 +26,7 @@ impl Check {
             match self
                 .scene_flags
                 .load(path)
-                .and_then(|scene| dotform::Renderer::check(&scene).map(|()| scene))
+                .and_then(|scene| crate::Renderer::check(&scene).map(|()| scene))
             {
                 Ok(scene) if self.json => {
                     reports.push(json!({ "scene": name, "ok": true, "objects": scene.object_count(), "notes": scene.remarks() }))

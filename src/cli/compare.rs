@@ -26,20 +26,20 @@ pub struct Compare {
 
 impl Compare {
     pub fn run(self) -> Outcome {
-        self.output.iter().try_for_each(dotform::Picture::check_name)?;
+        self.output.iter().try_for_each(crate::Picture::check_name)?;
         let (scene, options) = (self.scene_flags.load(&self.scene)?, self.engine.options());
         self.output
             .iter()
             .try_for_each(|path| scene.check_scale(self.scale).and_then(|()| scene.check_output(path)))?;
         let idle = [
-            (options.backend != dotform::Backend::Auto, "--backend does nothing here: `compare` runs both"),
+            (options.backend != crate::Backend::Auto, "--backend does nothing here: `compare` runs both"),
             (
                 self.scale != 1 && self.output.is_none(),
                 "--scale does nothing here: it enlarges the picture that -o writes",
             ),
         ];
         super::notes(idle.iter().filter(|own| own.0).map(|own| own.1));
-        let report = dotform::compare(&scene, &options)?;
+        let report = crate::compare(&scene, &options)?;
         if self.json {
             print_json(&report)?;
         } else {

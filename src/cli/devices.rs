@@ -1,5 +1,5 @@
 use super::{Outcome, print, print_json, remark};
-use dotform::Adapter;
+use crate::Adapter;
 use std::process::ExitCode;
 
 /// Lists the adapters that can run the shaders: index, name, driver, hardware or software
@@ -20,7 +20,7 @@ pub fn kind(hardware: bool) -> &'static str {
 
 impl Devices {
     pub fn run(self) -> Outcome {
-        let mut adapters = dotform::adapters();
+        let mut adapters = crate::adapters();
         if self.json {
             return print_json(&adapters);
         }

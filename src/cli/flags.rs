@@ -1,8 +1,8 @@
 //! Flags that mean the same on every command.
 
 use super::{Outcome, notes, print};
+use crate::{Backend, Options, Overrides, Painter, Picture, Scene, Timing};
 use clap::{Args, ValueEnum};
-use dotform::{Backend, Options, Overrides, Painter, Picture, Scene, Timing};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -36,7 +36,7 @@ impl SceneFlags {
         overrides
     }
 
-    pub fn load(&self, path: &Path) -> dotform::Result<Scene> {
+    pub fn load(&self, path: &Path) -> crate::Result<Scene> {
         let scene = Scene::load_with(path, &self.overrides())?;
         notes(scene.remarks());
         Ok(scene)
@@ -117,9 +117,19 @@ pub struct PictureFlags {
     /// The file to write, whose extension picks the format; `-` prints the text dump
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
-    /// Enlarges the output N times with hard edges
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    pub scale: u32,
+    /// Enlarges the output N times with hard edges [default: 1, or for a video to about 720 rows]
+    #[arg(long, value_name = "N")]
+    pub scale: Option<u32>,
+}
+
+#[derive(Args)]
+pub struct LabelFlags {
+    /// Writes only these arrays into --buffers: id, coverage, depth, normal, footprint, shaded, object, material, step
+    #[arg(long, value_name = "A,B", value_delimiter = ',', requires = "buffers")]
+    pub arrays: Option<Vec<crate::Buffer>>,
+    /// Also writes COCO labels: each object's mask, box and keypoints in each frame
+    #[arg(long, value_name = "FILE.json")]
+    pub coco: Option<PathBuf>,
 }
 
 impl PictureFlags {
@@ -127,18 +137,18 @@ impl PictureFlags {
         self.output == Path::new("-")
     }
 
-    pub fn check(&self) -> dotform::Result<()> {
+    pub fn check(&self) -> crate::Result<()> {
         if self.prints() { Ok(()) } else { Picture::check_name(&self.output) }
     }
 
     /// Refuses an output that a picture of this scene could not go to.
-    pub fn check_for(&self, scene: &Scene) -> dotform::Result<()> {
-        scene.check_scale(self.scale)?;
+    pub fn check_for(&self, scene: &Scene) -> crate::Result<()> {
+        scene.check_scale(self.scale.unwrap_or(1))?;
         if self.prints() { Ok(()) } else { scene.check_output(&self.output) }
     }
 
     pub fn write(&self, picture: Picture) -> Outcome {
-        let picture = picture.enlarged(self.scale)?;
+        let picture = picture.enlarged(self.scale.unwrap_or(1))?;
         if self.prints() {
             return print(picture.to_text().trim_end());
         }

@@ -1,5 +1,5 @@
 use super::{Outcome, print, print_json, remark};
-use dotform::{Inventory, ModelSummary, SpeciesSummary};
+use crate::{Inventory, ModelSummary, SpeciesSummary};
 
 /// Names the built-in species, poses, materials, hours, stamps and starters, or all that one species or model has
 #[derive(clap::Args)]
@@ -35,7 +35,7 @@ fn model(own: &SpeciesSummary, model: &ModelSummary) -> String {
         "{}: {} triangles, {x:.3} long, {y:.3} wide and {z:.3} high, a glyph under {} px\n",
         own.name, model.triangles, own.glyph_under
     );
-    let clip = |clip: &dotform::ClipSummary| match clip.travel {
+    let clip = |clip: &crate::ClipSummary| match clip.travel {
         0.0 => format!("{} ({:.2} s{})", clip.name, clip.seconds, if clip.once { ", once" } else { "" }),
         travel => format!("{} ({:.2} s, goes {travel:.2})", clip.name, clip.seconds),
     };

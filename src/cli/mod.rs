@@ -54,7 +54,7 @@ enum Command {
 #[derive(Debug, thiserror::Error)]
 enum Failure {
     #[error(transparent)]
-    Library(#[from] dotform::Error),
+    Library(#[from] crate::Error),
     #[error("cannot write to standard output: {0}")]
     Print(#[from] std::io::Error),
     #[error("{0}")]
@@ -63,8 +63,9 @@ enum Failure {
 
 type Outcome = Result<ExitCode, Failure>;
 
-pub fn run() -> ExitCode {
-    let command = Command::parse();
+pub fn run(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> ExitCode {
+    env_logger::Builder::from_env(env_logger::Env::new().filter_or("DOTFORM_LOG", "off")).try_init().ok();
+    let command = Command::parse_from(arguments);
     if !matches!(command, Command::Batch(_)) {
         signals::end_at_once();
     }
@@ -88,7 +89,7 @@ pub fn run() -> ExitCode {
     outcome.unwrap_or_else(|failure| {
         remark(format_args!("error: {failure}"));
         let wrong = matches!(&failure, Failure::Call(_))
-            || matches!(&failure, Failure::Library(error) if error.kind() == dotform::ErrorKind::Input);
+            || matches!(&failure, Failure::Library(error) if error.kind() == crate::ErrorKind::Input);
         if wrong { WRONG_INPUT.into() } else { ExitCode::FAILURE }
     })
 }

@@ -1,5 +1,5 @@
 use super::{Outcome, print, remark};
-use dotform::Starter;
+use crate::Starter;
 use std::path::PathBuf;
 use std::process::ExitCode;
 

@@ -1,6 +1,6 @@
 use super::flags::{EngineFlags, SceneFlags, TimingFlags};
 use super::{Outcome, print, remark};
-use dotform::Renderer;
+use crate::Renderer;
 use std::path::PathBuf;
 
 /// Serves a local page that shows a scene, and redraws it whenever its files are saved
@@ -23,7 +23,7 @@ pub struct Preview {
 impl Preview {
     pub fn run(self) -> Outcome {
         let renderer = Renderer::new(&self.engine.options())?;
-        let preview = dotform::Preview::new(
+        let preview = crate::Preview::new(
             &self.scene,
             &self.scene_flags.overrides(),
             &self.timing.timing(),

@@ -1,10 +1,11 @@
-use super::flags::{EngineFlags, PictureFlags, SceneFlags, TimingFlags};
+use super::flags::{EngineFlags, LabelFlags, PictureFlags, SceneFlags, TimingFlags};
 use super::{Failure, Outcome, bar, notes, remark};
-use dotform::{Backend, Film, Options, Picture, Renderer, Scene, Shard, Take};
+use crate::jobs::Recorder;
+use crate::{Backend, Film, Options, Picture, Renderer, Scene, Shard, Take};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-/// Draws a scene as a picture (.png, .txt) or a film (.gif, .apng, .aseprite, 'frames/%04d.png')
+/// Draws a scene as a picture (.png, .txt) or a film (.gif, .apng, .aseprite, .mp4, .webm, 'frames/%04d.png')
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  dotform render scenes/herd.toml -o herd.png\n  \
                         dotform render scenes/crossing.toml -o crossing.gif --frames 96 --fps 12\n  \
@@ -26,6 +27,8 @@ pub struct Render {
     #[arg(long, value_name = "DIR")]
     buffers: Option<PathBuf>,
     #[command(flatten)]
+    labels: LabelFlags,
+    #[command(flatten)]
     scene_flags: SceneFlags,
     #[command(flatten)]
     engine: EngineFlags,
@@ -46,6 +49,9 @@ impl Render {
         if self.shard.is_some() && !(named_as_film && Picture::check_name(&self.picture.output).is_ok()) {
             return Err(Failure::Call("shards write numbered frames, as in -o 'frames/%04d.png'".into()));
         }
+        if self.labels.coco.is_some() && self.picture.prints() {
+            return Err(Failure::Call("COCO labels name their pictures, so those must go to a file".into()));
+        }
         if !named_as_film && !timed {
             self.picture.check()?;
         }
@@ -54,10 +60,9 @@ impl Render {
         if !named_as_film && !timed && timing.fps.is_none() {
             return self.still(&scene);
         }
-        let (film, mut take) = (Film::new(&scene, &timing)?, Take::default());
+        let (film, mut take) = (Film::new(&scene, &timing)?, self.take());
         take.range =
             self.range.map(|(first, last)| first..last.map_or(film.frames(), |last| last.saturating_add(1)));
-        (take.scale, take.buffers) = (self.picture.scale, self.buffers.clone());
         let frames = film.range(&take)?;
         if !named_as_film && (frames.len() == 1 || !timed) {
             self.picture.check()?;
@@ -86,6 +91,12 @@ impl Render {
         Ok(ExitCode::SUCCESS)
     }
 
+    fn take(&self) -> Take {
+        let (scale, LabelFlags { arrays, coco }) = (self.picture.scale, &self.labels);
+        let (buffers, arrays, coco) = (self.buffers.clone(), arrays.clone(), coco.clone());
+        Take { range: None, scale: scale.unwrap_or(1), keep_size: scale.is_some(), buffers, arrays, coco }
+    }
+
     fn options(&self) -> Options {
         let mut options = self.engine.options();
         options.fall_back = true;
@@ -96,12 +107,13 @@ impl Render {
         let mut options = self.options();
         options.cache_bytes = Some(0);
         let mut renderer = Renderer::new(&options)?;
-        let picture = match &self.buffers {
-            Some(folder) => renderer.render_saving_buffers(scene, folder)?,
-            None => renderer.render(scene)?,
+        let (take, output) = (self.take(), &self.picture.output);
+        let to_print = match self.picture.prints() {
+            true => Some(Recorder::new(&take, None)?.draw(&mut renderer, scene, output, None)?),
+            false => renderer.save(scene, output, &take).map(|_| None)?,
         };
         renderer.backend_remark().filter(|_| options.backend != Backend::Cpu).inspect(|text| remark(text));
         notes(renderer.take_remarks());
-        self.picture.write(picture)
+        to_print.map_or(Ok(ExitCode::SUCCESS), |picture| self.picture.write(picture))
     }
 }

@@ -1,5 +1,5 @@
 use super::{Outcome, print};
-use dotform::Document;
+use crate::Document;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Kind {

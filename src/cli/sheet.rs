@@ -1,6 +1,6 @@
 use super::flags::{EngineFlags, SceneFlags};
 use super::{Outcome, bar, notes, one_line, print, print_json, remark};
-use dotform::{Backend, Renderer, SheetFiles, SheetShadow, SpriteSheet};
+use crate::{Backend, Renderer, SheetFiles, SheetShadow, SpriteSheet};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::str::FromStr;
@@ -140,8 +140,8 @@ fn pair<T: FromStr>(text: &str) -> Result<(T, T), &'static str> {
 }
 
 impl Sheet {
-    fn settings(&self) -> dotform::Sheet {
-        let mut sheet = dotform::Sheet::new("");
+    fn settings(&self) -> crate::Sheet {
+        let mut sheet = crate::Sheet::new("");
         (sheet.species, sheet.variant, sheet.coat) =
             (self.species.clone(), self.variant.clone(), self.coat.clone());
         (sheet.props, sheet.colors, sheet.outline) =

@@ -1,6 +1,6 @@
 use super::flags::{EngineFlags, PictureFlags, SceneFlags};
 use super::{Outcome, print, print_json};
-use dotform::StudyKind;
+use crate::StudyKind;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Sheet {
@@ -63,7 +63,7 @@ impl Study {
             Sheet::Handoff => StudyKind::Handoff,
             Sheet::Poses => StudyKind::Poses,
         };
-        let mut study = dotform::Study::new(kind, &self.subject);
+        let mut study = crate::Study::new(kind, &self.subject);
         (study.variant, study.pose, study.phase) = (self.variant, self.pose, self.phase);
         (study.sizes, study.headings, study.elevations) = (self.sizes, self.headings, self.elevations);
         (study.hour, study.ground, study.overrides) = (self.hour, self.ground, self.scene_flags.overrides());

@@ -12,6 +12,7 @@ mod finish;
 mod gpu;
 mod ground;
 mod outline;
+mod overlay;
 mod rules;
 mod scenery;
 
@@ -84,6 +85,8 @@ pub struct Compositor {
     spare: Mutex<Vec<Band>>,
     /// On a device, layers that are not in use are kept until they take this much.
     pub atlas_bytes: usize,
+    /// On the last band's overlay.
+    pub remarks: Vec<String>,
     #[cfg(feature = "gpu")]
     resident: gpu::Resident,
 }
@@ -101,6 +104,7 @@ impl Default for Compositor {
             background,
             spare,
             atlas_bytes: 0,
+            remarks: Vec::new(),
             #[cfg(feature = "gpu")]
             resident: Default::default(),
         }
@@ -141,6 +145,20 @@ impl Compositor {
 
     /// Writes its rows of the picture, with the shaders if it is given a device. Returns whether any object shows.
     pub fn finish(
+        &mut self,
+        device: Option<&mut Commands>,
+        prepared: &PreparedScene,
+        target: &mut Target,
+    ) -> Result<bool> {
+        let (rect, mut remarks) = (self.rect, Vec::new());
+        let shows = overlay::over(prepared, rect, target, &mut remarks, |target| {
+            self.compose(device, prepared, target)
+        });
+        self.remarks = remarks;
+        shows
+    }
+
+    fn compose(
         &mut self,
         device: Option<&mut Commands>,
         prepared: &PreparedScene,
@@ -187,7 +205,9 @@ impl Compositor {
         let band = self.flush(prepared.scene);
         let shown = Composed { band: &band, instances: &self.instances, prepared }.shown(at);
         lock(&self.spare).push(band);
-        shown.map(|fragment| self.instances[fragment.id as usize].index as usize)
+        shown
+            .filter(|_| !overlay::covers(prepared, at))
+            .map(|fragment| self.instances[fragment.id as usize].index as usize)
     }
 
     /// Before it is given another device.

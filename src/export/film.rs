@@ -1,7 +1,7 @@
 //! Writes a film's frames as they come, so that memory does not grow with its length.
 
 use super::atomic::Staged;
-use super::{Encoder, STILLS, apng, aseprite, format_of, gif, write_file};
+use super::{Encoder, STILLS, apng, aseprite, format_of, gif, video, write_file};
 use crate::error::{Error, Result};
 use crate::grid::Rect;
 use crate::render::Picture;
@@ -20,11 +20,13 @@ pub struct FrameStream<'a> {
 }
 
 type FilmEncoder = fn(&mut FrameStream, &mut BufWriter<File>) -> io::Result<()>;
-const FILMS: [(&str, FilmEncoder); 4] = [
+const FILMS: [(&str, FilmEncoder); 6] = [
     ("gif", |film, out| gif::write(film, out)),
     ("apng", |film, out| apng::write(film, out)),
     ("aseprite", aseprite::write_film),
     ("ase", aseprite::write_film),
+    ("mp4", |film, out| video::write(film, out, video::MP4)),
+    ("webm", |film, out| video::write(film, out, video::WEBM)),
 ];
 
 /// Where a film goes.
@@ -65,6 +67,10 @@ impl Destination {
         Ok(Self::File(path.to_owned(), encoder))
     }
 
+    pub fn is_video(&self) -> bool {
+        matches!(self, Self::File(path, _) if ["mp4", "webm"].contains(&&*crate::input::extension(path)))
+    }
+
     /// The files that some frames go to.
     pub fn paths(&self, numbers: Range<u32>) -> Vec<PathBuf> {
         match self {
@@ -76,8 +82,12 @@ impl Destination {
     }
 
     /// Refuses what the format cannot hold, before any frame is drawn. Returns what to know of what it can.
-    pub fn check(&self, frames: usize, fps: f64, size: IVec2) -> Result<Option<String>> {
+    pub fn check(&self, frames: usize, fps: f64, size: IVec2, scale: u32) -> Result<Option<String>> {
         let Self::File(path, _) = self else { return Ok(None) };
+        if self.is_video() {
+            return video::check(path, size, scale);
+        }
+        let size = size * scale as i32;
         match &*crate::input::extension(path) {
             "gif" if fps > gif::MAX_FPS => Err(Error::input(format!(
                 "browsers slow a GIF of over {} frames a second right down: lower `fps` from {fps}, or write an .apng",

@@ -3,6 +3,7 @@
 mod apng;
 mod aseprite;
 mod atomic;
+pub mod coco;
 mod film;
 mod gif;
 mod npy;
@@ -10,9 +11,12 @@ mod ownership;
 mod palette;
 mod png;
 mod sheet;
+mod spool;
 mod text;
+mod video;
 
 pub use atomic::write_file;
+pub use coco::LabelledImage;
 pub use film::Destination;
 pub use npy::check_folder;
 #[cfg(feature = "preview")]
@@ -20,6 +24,8 @@ pub use png::write_rgba;
 pub use sheet::{
     CLEAR, Cel, Label, Layout, ONE_SPECIES, Play, Point, SheetFiles, SheetShadow, SpriteSheet, Tag,
 };
+pub use spool::Spool;
+pub use video::usual_scale;
 
 use crate::error::{Error, Result};
 use crate::input::extension;

@@ -4,14 +4,12 @@ use super::atomic::{Staged, commit_all};
 use super::ownership::check_side_file;
 use crate::error::Result;
 use crate::input::Inputs;
-use crate::render::{Buffers, Legend, Picture, Renderer};
+use crate::render::{Buffer, Buffers, Labels, Legend, Picture, Renderer};
 use crate::scene::Scene;
 use npyz::WriterBuilder;
 use std::io::{self, Write};
 use std::path::Path;
 
-const ARRAYS: [&str; 9] =
-    ["id", "coverage", "depth", "normal", "footprint", "shaded", "object", "material", "step"];
 const LEGEND: &str = "legend.json";
 
 /// The header of an array of this shape, and some rows of it.
@@ -48,7 +46,7 @@ impl BufferFiles<'_> {
         ];
         self.arrays.truncate(if top == 0 { 0 } else { usize::MAX });
         for (n, (name, Rows(header, bytes))) in
-            ARRAYS.into_iter().zip(all).filter(|own| !own.1.1.is_empty()).enumerate()
+            Buffer::NAMES.into_iter().zip(all).filter(|own| !own.1.1.is_empty()).enumerate()
         {
             if top == 0 {
                 let shape =
@@ -70,7 +68,8 @@ impl BufferFiles<'_> {
 
 /// Refuses a folder in which the arrays would replace an input, or someone else's file.
 pub fn check_folder(folder: &Path, inputs: &Inputs) -> Result<()> {
-    let paths = ARRAYS.iter().map(|name| folder.join(format!("{name}.npy"))).chain([folder.join(LEGEND)]);
+    let paths =
+        Buffer::NAMES.iter().map(|name| folder.join(format!("{name}.npy"))).chain([folder.join(LEGEND)]);
     paths
         .filter(|_| folder.is_dir())
         .try_for_each(|path| inputs.check(&path).and_then(|()| check_side_file(&path)))
@@ -89,9 +88,35 @@ impl Buffers {
 impl Renderer {
     /// Draws a scene, and writes all its arrays as [`Buffers::save`] would. They are never whole in memory.
     pub fn render_saving_buffers(&mut self, scene: &Scene, folder: impl AsRef<Path>) -> Result<Picture> {
-        let mut files = BufferFiles { folder: folder.as_ref(), size: scene.size(), arrays: Vec::new() };
-        check_folder(files.folder, &scene.inputs)?;
-        let (picture, legend) = self.render_in_bands(scene, &mut |top, band| files.add(top, band))?;
-        files.finish(&legend).map(|()| picture)
+        Ok(self.render_saving(scene, Some(folder.as_ref()), &Buffer::ALL, None)?.0)
+    }
+
+    /// Writes some arrays, if there is a folder. With a scale, it also labels the picture as that will enlarge it.
+    pub(crate) fn render_saving(
+        &mut self,
+        scene: &Scene,
+        folder: Option<&Path>,
+        arrays: &[Buffer],
+        scale: Option<u32>,
+    ) -> Result<(Picture, Option<Labels>)> {
+        let Some(folder) = folder else {
+            return match scale {
+                Some(_) => {
+                    self.render_in_bands(scene, &[], scale, &mut |_, _| Ok(())).map(|own| (own.0, own.2))
+                }
+                None => Ok((self.render(scene)?, None)),
+            };
+        };
+        let mut files = BufferFiles { folder, size: scene.size(), arrays: Vec::new() };
+        check_folder(folder, &scene.inputs)?;
+        let (picture, legend, labels) =
+            self.render_in_bands(scene, arrays, scale, &mut |top, band| files.add(top, band))?;
+        let mut others = Buffer::ALL.into_iter().zip(Buffer::NAMES).filter(|own| !arrays.contains(&own.0));
+        if let Some((_, name)) = others.find(|own| folder.join(format!("{}.npy", own.1)).is_file()) {
+            self.remark(format!(
+                "arrays of an earlier picture, such as {name}.npy, remain beside those that were chosen"
+            ));
+        }
+        files.finish(&legend).map(|()| (picture, labels))
     }
 }

@@ -7,6 +7,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+#[doc(hidden)]
 #[derive(Clone, Debug)]
 pub enum Data {
     Whole(i128),
@@ -44,7 +45,12 @@ impl Fields {
 
     /// Sets one name in the table under `key`, whose keys are the user's own.
     pub(crate) fn put_named(&mut self, key: &'static str, name: &str, value: Data) {
-        let name = Cow::Owned(super::folded(name.trim()));
+        self.put_labelled(key, super::folded(name.trim()), value);
+    }
+
+    /// The same, where the name is also shown as it is spelt.
+    pub(crate) fn put_labelled(&mut self, key: &'static str, name: String, value: Data) {
+        let name = Cow::Owned(name);
         match self.0.iter_mut().find(|own| own.0 == key) {
             Some((_, Data::Table(named))) => named.put(name, value),
             _ => self.put(key, Data::Table(Self(vec![(name, value)]))),
@@ -52,16 +58,27 @@ impl Fields {
     }
 }
 
+impl FromIterator<(String, Data)> for Fields {
+    fn from_iter<T: IntoIterator<Item = (String, Data)>>(pairs: T) -> Self {
+        Self(pairs.into_iter().map(|(key, value)| (key.into(), value)).collect())
+    }
+}
+
 impl Data {
     /// `path` names its place in errors, as in `figure.2.pose`.
     pub(crate) fn into_node(self, path: &str) -> Node {
-        self.node_in(&Source::of_code(path))
+        self.into_node_in(Path::new(""), path)
+    }
+
+    /// The paths of files in it are from `folder`.
+    pub(crate) fn into_node_in(self, folder: &Path, path: &str) -> Node {
+        self.node_in(&Source::of_code(folder, path))
     }
 
     fn node_in(self, source: &Arc<Source>) -> Node {
         let within = |part: &dyn std::fmt::Display| match &*source.name {
-            "" => Source::of_code(part),
-            path => Source::of_code(format_args!("{path}.{part}")),
+            "" => Source::of_code(&source.folder, part),
+            path => Source::of_code(&source.folder, format_args!("{path}.{part}")),
         };
         let value = match self {
             Self::Whole(n) => Value::Whole(n),
@@ -80,7 +97,7 @@ impl Data {
                 let entry = |(key, value): (Cow<'static, str>, Self)| {
                     let source = within(&key);
                     let label = Self::Text(key.clone()).node_in(&source);
-                    Entry { key: key.into_owned(), label, node: value.node_in(&source) }
+                    Entry { key: super::folded(key.trim()), label, node: value.node_in(&source) }
                 };
                 Value::Table(fields.0.into_iter().map(entry).collect())
             }

@@ -82,6 +82,10 @@ impl Inputs {
         }
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &PathBuf> {
+        self.0.iter()
+    }
+
     /// Refuses an output that is one of them, under any name.
     pub fn check(&self, output: &Path) -> Result<()> {
         let Some(version) = FileVersion::of(output) else { return Ok(()) };

@@ -69,8 +69,8 @@ impl Source {
     }
 
     /// Where a value from code belongs, such as `figure.2.pose`.
-    pub fn of_code(path: impl Display) -> Arc<Self> {
-        Arc::new(Self { name: path.to_string(), text: String::new(), folder: PathBuf::new(), first_line: 0 })
+    pub fn of_code(folder: &Path, path: impl Display) -> Arc<Self> {
+        Arc::new(Self { name: path.to_string(), text: String::new(), folder: folder.into(), first_line: 0 })
     }
 
     pub fn read(path: &Path) -> Result<Arc<Self>> {

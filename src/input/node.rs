@@ -59,14 +59,17 @@ impl Node {
         Self { value: Value::Text(text.into()), span: 0..text.len(), source: Source::new("argument", text) }
     }
 
+    /// A list of these.
+    pub fn listing(&self, items: Vec<Self>) -> Self {
+        Self { value: Value::List(items), span: self.span.clone(), source: self.source.clone() }
+    }
+
     /// A table that has this value under one key.
-    pub fn wrapped(&self, key: &str) -> Self {
-        let entry = Entry {
-            key: key.into(),
-            label: Self { value: Value::Text(key.into()), ..self.clone() },
-            node: self.clone(),
-        };
-        Self { value: Value::Table(vec![entry]), ..self.clone() }
+    pub fn wrapped(self, key: &str) -> Self {
+        let with = |value: Value| Self { value, span: self.span.clone(), source: self.source.clone() };
+        let (label, mut table) = (with(Value::Text(key.into())), with(Value::Flag(false)));
+        table.value = Value::Table(vec![Entry { key: key.into(), label, node: self }]);
+        table
     }
 
     pub fn error(&self, message: impl Display) -> Error {

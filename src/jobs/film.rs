@@ -1,31 +1,15 @@
 //! Draws a film's frames and writes them, the one while the other goes on.
 
+use super::take::{Recorder, Take};
 use crate::error::{Error, Result};
-use crate::export::{Destination, check_folder};
-use crate::render::{Film, Renderer};
+use crate::export::Destination;
+use crate::render::{Film, Picture, Renderer};
 use std::ops::Range;
-use std::path::{Path, PathBuf};
-
-/// How much of a film is saved, and how.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Take {
-    /// The frames to draw. Left out, all. Each is the same as in the whole film, and a numbered file keeps its number.
-    pub range: Option<Range<u32>>,
-    /// Enlarges each frame this many times.
-    pub scale: u32,
-    /// A folder for the arrays behind each frame, which go in `0000/`, `0001/` and so on.
-    pub buffers: Option<PathBuf>,
-}
-
-impl Default for Take {
-    fn default() -> Self {
-        Self { range: None, scale: 1, buffers: None }
-    }
-}
+use std::path::Path;
 
 impl Film {
-    /// Whether [`save`](Self::save) takes this name: `.gif`, `.apng`, `.aseprite`, or numbered as in `%04d.png`.
+    /// Whether [`save`](Self::save) takes this name: `.gif`, `.apng`, `.aseprite`, `.mp4`, `.webm`, or numbered as in `%04d.png`.
+    /// A video needs `ffmpeg`.
     pub fn is_name(path: impl AsRef<Path>) -> bool {
         Destination::is_film(path.as_ref())
     }
@@ -51,43 +35,38 @@ impl Film {
         mut drawn: impl FnMut(&Renderer),
     ) -> Result<()> {
         let destination = Destination::new(path.as_ref())?;
-        self.save_while(renderer, &destination, take, |renderer| {
+        self.save_while(renderer, &destination, Recorder::new(take, None)?, |renderer| {
             drawn(renderer);
             true
         })
     }
 
     /// Gives up as soon as `go_on` says so.
-    pub(super) fn save_while(
+    pub(crate) fn save_while(
         &self,
         renderer: &mut Renderer,
         destination: &Destination,
-        take: &Take,
+        mut recorder: Recorder,
         mut go_on: impl FnMut(&Renderer) -> bool,
     ) -> Result<()> {
-        let (range, fps) = (self.range(take)?, self.fps());
-        let scene = self.settings();
-        scene.check_scale(take.scale)?;
-        let remark = destination.check(range.len(), fps, scene.size * take.scale as i32)?;
-        destination.paths(range.clone()).iter().try_for_each(|path| scene.check_output(path))?;
-        let buffers = |frame: u32| take.buffers.as_ref().map(|folder| folder.join(format!("{frame:04}")));
-        range.clone().filter_map(buffers).try_for_each(|folder| check_folder(&folder, &scene.inputs))?;
+        let (range, fps, scene) = (self.range(&recorder.take)?, self.fps(), self.settings());
+        let remarks = recorder.fit(destination, &Picture::like(scene), range.len(), fps)?;
+        let paths = destination.paths(range.clone());
+        paths.iter().try_for_each(|path| scene.check_output(path))?;
+        range.clone().try_for_each(|frame| recorder.check(scene, Some(frame)))?;
         let older = (range.end == self.frames()).then(|| destination.older_frames(range.end)).flatten();
-        remark.into_iter().chain(older).for_each(|text| renderer.remark(text));
+        remarks.into_iter().chain(older).for_each(|text| renderer.remark(text));
 
-        let (sender, pictures) = std::sync::mpsc::sync_channel(1);
+        let ((sender, pictures), mut drawn) = (std::sync::mpsc::sync_channel(1), 0);
         std::thread::scope(|scope| {
             let writer = scope.spawn(|| destination.write(range.clone(), fps, pictures.into_iter()));
             let draw = || {
                 // It is moved here so that the writer learns when there will be no more.
                 let sender = sender;
-                for frame in range.clone() {
-                    let scene = self.frame(frame);
-                    let picture = match buffers(frame) {
-                        Some(folder) => renderer.render_saving_buffers(&scene, folder)?,
-                        None => renderer.render(&scene)?,
-                    };
-                    if sender.send(picture.enlarged(take.scale)?).is_err() || !go_on(renderer) {
+                for (frame, path) in range.clone().zip(paths.iter().cycle()) {
+                    let picture = recorder.draw(renderer, &self.frame(frame), path, Some(frame))?;
+                    drawn += 1;
+                    if sender.send(picture.enlarged(recorder.take.scale)?).is_err() || !go_on(renderer) {
                         break;
                     }
                 }
@@ -95,6 +74,7 @@ impl Film {
             };
             let done: Result<()> = draw();
             done.and(writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        })
+        })?;
+        if drawn == range.len() { recorder.finish() } else { Err(Error::input("the film was stopped")) }
     }
 }

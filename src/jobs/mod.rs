@@ -8,12 +8,15 @@ mod film;
 mod preview;
 mod sheet;
 mod study;
+mod take;
+mod writer;
 
 pub use batch::{Batch, BatchFormat, JobReport, JobStatus, Shard, Sweep, Tally};
 pub use bench::{Benchmark, DeviceBenchmark, LiveBenchmark, bench, bench_frames, bench_texture};
 pub use compare::{Comparison, compare};
-pub use film::Take;
 #[cfg(feature = "preview")]
 pub use preview::Preview;
 pub use sheet::Sheet;
 pub use study::{Agreement, Study, StudyKind, StudySheet};
+pub use take::{Recorder, Take};
+pub use writer::FilmWriter;

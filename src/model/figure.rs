@@ -94,6 +94,33 @@ impl Figure {
         self.local_from_own.transform_point3(self.skeleton.joints[index].at)
     }
 
+    /// Its joints and then each leg's, as they are drawn, in local axes. A leg's have their radii, and a foot's takes in its toe.
+    pub(super) fn joints(&self, species: &Species) -> Vec<Ball> {
+        let drawn = |own: DVec3, stride: f64| {
+            self.local_from_own.transform_point3(own) + self.relief.offset(own - DVec3::X * stride)
+        };
+        let joint = |index: usize| match species.hangs_from(index, species.head.joint) {
+            true => self.joint(index),
+            false => drawn(self.skeleton.joints[index].at, 0.0),
+        };
+        let leg = |index: usize| {
+            let (points, stride) = (self.skeleton.leg(species, index).0, self.skeleton.steps[index].stride);
+            let (mut radii, toe) = (species.legs[index].radii, species.legs[index].bones[3]);
+            radii[3] += toe;
+            (0..4)
+                .map(move |n| Ball::new(drawn(points[n], stride * STRIDE_SHARES[n]), radii[n] * self.height))
+        };
+        let joints = (0..species.joints.len()).map(|index| Ball::new(joint(index), 0.0));
+        joints.chain((0..species.legs.len()).flat_map(leg)).collect()
+    }
+
+    /// The ends of each span.
+    pub fn balls(&self) -> Vec<[Ball; 2]> {
+        let ball =
+            |station: usize| Ball::new(self.rig.stations[station].centre, self.rig.stations[station].radius);
+        self.spans.iter().map(|span| span.stations.map(ball)).collect()
+    }
+
     /// Whether a tube is there at this size, and is carried if it is a prop.
     fn wears(&self, spec: &scene::Figure, tube: &Tube) -> bool {
         let (breed, pose) = (&spec.breed, &spec.breed.species.poses[spec.pose]);

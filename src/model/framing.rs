@@ -76,11 +76,21 @@ pub fn camera(scene: &Scene) -> Camera {
         );
     }
     let anchor = |object: &Object| unit.across(object.at - base);
+    let at_least = |object: &Object| {
+        let least = f64::from(object.min_size_px);
+        (least > 0.0).then(|| match object.kind {
+            Kind::Tube(_) => Extent {
+                metres: [unit.across(object.middle() - base); 2],
+                pixels: [-0.5, 0.5].map(|side| DVec2::splat(side * least)),
+            },
+            _ => extent(&Object { size_px: Some(least), ..object.clone() }, anchor(object)),
+        })
+    };
     let extents: Vec<Extent> = scene
         .objects
         .par_iter()
         .filter(|object| !object.removed)
-        .map(|object| extent(object, anchor(object)))
+        .flat_map_iter(|object| at_least(object).into_iter().chain([extent(object, anchor(object))]))
         .collect();
     let whole = |scale: f64| {
         let boxes =

@@ -118,12 +118,14 @@ impl PreparedScene<'_> {
             phase,
             build: Build { length, girth, head },
             coat,
+            tint,
             posed,
             vary: _,
             height: _,
         } = figure;
         digest.whole(breed.species.serial).whole(*pose as u64).reals(&[*phase, *length, *girth, *head]);
         self.materials(digest, &breed.coats[*coat]);
+        self.materials(digest, tint.as_slice());
         self.style(digest, breed.style);
         digest.whole((breed.props.len() << 16 | breed.stamps.len()) as u64);
         breed.props.iter().for_each(|prop| _ = digest.text(prop));

@@ -6,6 +6,7 @@ mod chains;
 mod empty;
 mod figure;
 mod framing;
+mod keypoints;
 mod load;
 mod log;
 mod look;
@@ -18,6 +19,7 @@ mod view;
 
 pub use camera::{Camera, GroundRow, Light};
 pub use figure::{Figure, Span};
+pub use keypoints::{Keypoint, KeypointNames};
 pub use load::BAND_PIXELS;
 pub use log::Log;
 pub use mesh::MeshFigure;
@@ -129,7 +131,7 @@ impl Subject {
 /// A scene before its camera.
 pub struct PreparedScene<'a> {
     pub scene: &'a Scene,
-    /// The scene's, as they are drawn: in a crowd, figures are rounded.
+    /// The scene's, as they are drawn: in a crowd, figures are rounded, and none is under its least size.
     pub objects: Cow<'a, [Object]>,
     pub camera: Camera,
     pub light: Light,
@@ -161,11 +163,19 @@ impl<'a> PreparedScene<'a> {
     pub fn new(scene: &'a Scene, painter: Painter) -> Result<Self> {
         let camera = framing::camera(scene);
         let px_per_m = camera.px_per_m;
-        let objects: Cow<[Object]> = scene.crowd.map_or(Cow::Borrowed(&scene.objects), |crowd| {
-            let drawn =
-                |object: &Object| crowd.drawn(object, camera.perspective.map(|_| camera.scale_at(object.at)));
-            scene.objects.par_iter().with_min_len(1024).map(drawn).collect()
-        });
+        let drawn = |object: &Object| {
+            let px_per_m = camera.scale_at(object.at);
+            let own = match scene.crowd {
+                Some(crowd) => crowd.drawn(object, camera.perspective.map(|_| px_per_m)),
+                None => object.clone(),
+            };
+            own.enlarged(px_per_m).filter(|_| !own.absent).unwrap_or(own)
+        };
+        let objects: Cow<[Object]> =
+            match scene.crowd.is_some() || scene.objects.iter().any(|own| own.min_size_px > 0.0) {
+                true => scene.objects.par_iter().with_min_len(1024).map(drawn).collect(),
+                false => Cow::Borrowed(&scene.objects),
+            };
         let radius = |object: &Object| object.reach() * object.scale(camera.scale_at(object.at));
         let lowest = match scene.ground.solid {
             true => 0.0,

@@ -4,7 +4,7 @@ use super::Camera;
 use crate::error::Result;
 use crate::motion::Scale;
 use crate::scene::spec::Point;
-use crate::scene::{Id, Kind, Scene};
+use crate::scene::{Change, Id, Kind, Object, Scene};
 
 /// Converts between the world and one picture. Columns and rows count from its top left corner, and the middle of a
 /// pixel lies half of one farther.
@@ -53,6 +53,39 @@ pub struct ObjectInfo<'a> {
 }
 
 impl Scene {
+    /// Moves objects as if they went there: each that has a heading faces the way that it goes, and a figure in a gait
+    /// takes just the steps that carry it so far. One that stays where it is does neither.
+    pub fn step_to<const N: usize>(&mut self, ids: &[Id], at: &[[f64; N]]) -> Result<()>
+    where
+        [f64; N]: Point,
+    {
+        let indices: Vec<usize> = ids.iter().map(|&id| self.index_of(id)).collect::<Result<_>>()?;
+        let before: Vec<_> = indices.iter().map(|&index| self.objects[index].at).collect();
+        self.update(ids, Change::new().at(at))?;
+        let is_sized = indices.iter().any(|&index| self.objects[index].size_px.is_some());
+        let camera = is_sized.then(|| Camera::framing(self));
+        for (index, before) in indices.into_iter().zip(before) {
+            let object = &self.objects[index];
+            let step = (object.at - before).truncate();
+            if step == glam::DVec2::ZERO || matches!(object.kind, Kind::Tube(_) | Kind::Stamp(_)) {
+                continue;
+            }
+            let stride = self.stride(object, camera.map_or(1.0, |camera| camera.scale_at(object.at)));
+            let object = &mut self.objects[index];
+            object.heading = step.to_angle().to_degrees();
+            if let (Kind::Figure(figure), true) = (&mut object.kind, stride > 0.0) {
+                (figure.phase, figure.posed) = ((figure.phase + step.length() / stride).fract(), None);
+            }
+        }
+        Ok(())
+    }
+
+    fn stride(&self, object: &Object, px_per_m: f64) -> f64 {
+        let Kind::Figure(figure) = &object.kind else { return 0.0 };
+        let scale = Scale { px_per_m, stated: true, perspective: None, crowd: self.crowd };
+        figure.breed.species.poses[figure.pose].advance() * scale.height(object, figure)
+    }
+
     /// How an object stands, before any time has passed.
     pub fn object(&self, id: Id) -> Result<ObjectInfo<'_>> {
         let object = &self.objects[self.index_of(id)?];
@@ -63,12 +96,11 @@ impl Scene {
         let (species, pose) = (&figure.breed.species, &figure.breed.species.poses[figure.pose]);
         // The scale matters only to a figure of a fixed size in pixels, and may be costly to find.
         let px_per_m = object.size_px.map_or(1.0, |_| Camera::framing(self).scale_at(object.at));
-        let scale = Scale { px_per_m, stated: true, perspective: None, crowd: self.crowd };
         Ok(ObjectInfo {
             species: Some(&species.name),
             pose: Some(&pose.name),
             phase: figure.phase,
-            stride: pose.advance() * scale.height(object, figure),
+            stride: self.stride(object, px_per_m),
             cycle: pose.seconds(species),
             ..info
         })

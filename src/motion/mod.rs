@@ -10,7 +10,7 @@ mod track;
 pub use route::Lag;
 pub use stride::{pose_travel, wholeness};
 
-use crate::scene::{Behaviour, Crowd, Figure, Kind, Motion, Object, Perspective, Row, Script};
+use crate::scene::{Behaviour, Crowd, Figure, Kind, Motion, Object, Perspective, Row, Rows, Script, Tracks};
 use figure::FigureAnimator;
 use glam::DVec3;
 use herd::Herd;
@@ -149,9 +149,7 @@ impl Animator {
     /// planted on the ground as it is seen.
     pub fn object(&self, index: usize, time: f64, lag: &dyn Fn(DVec3) -> Lag) -> Object {
         let absent = || Object { absent: true, ..self.objects[index].clone() };
-        let own = |first: i64| {
-            ((time as i64).saturating_add(self.first_frame - first)).clamp(-1, i32::MAX.into()) as i32
-        };
+        let own = |first: i64| self.frame_of(first, time);
         match self.motion(index) {
             _ if self.objects[index].removed => absent(),
             Some((Motion::Capture(capture), ..)) => capture.object(time / self.clock.fps),
@@ -179,6 +177,51 @@ impl Animator {
                 || self.objects[index].clone(),
                 |figure_animator| figure_animator.object(time, lag),
             ),
+        }
+    }
+
+    /// An object as the scene has it.
+    pub fn first(&self, index: usize) -> &Object {
+        &self.objects[index]
+    }
+
+    /// Whether it is a figure or a tube, or anything else that a table moves.
+    pub fn is_agent(&self, index: usize) -> bool {
+        let object = &self.objects[index];
+        !object.removed && (matches!(object.kind_name(), "figure" | "tube") || self.motion(index).is_some())
+    }
+
+    /// The frame of a table's own that a time falls in.
+    fn frame_of(&self, first: i64, time: f64) -> i32 {
+        ((time as i64).saturating_add(self.first_frame - first)).clamp(-1, i32::MAX.into()) as i32
+    }
+
+    /// An object's [`middle`](Object::middle) at a time, unless it is absent. No figure is posed for it.
+    pub fn place(&self, index: usize, time: f64) -> Option<DVec3> {
+        match (self.motion(index), self.figure_animator(index)) {
+            _ if self.objects[index].removed => None,
+            (Some((Motion::Tracks(Tracks { rows, .. }), _, n)), _) => {
+                Some(rows.place(&rows.of(n)[rows.within(n, self.frame_of(rows.first, time)).next()?]))
+            }
+            (_, Some(figure_animator)) => Some(figure_animator.place(time)),
+            _ => Some(self.object(index, time, &|_| Lag::default()))
+                .filter(|own| !own.absent)
+                .map(|own| own.middle()),
+        }
+    }
+
+    /// Whether an object has gone over the edge of a periodic world between two times.
+    pub fn wraps(&self, index: usize, times: [f64; 2]) -> bool {
+        fn differ<T>(rows: &Rows<T>, n: usize, frames: [i32; 2]) -> bool {
+            let [a, b] =
+                frames.map(|frame| Some(rows.period.fold(rows.of(n)[rows.within(n, frame).next()?].at)));
+            a != b
+        }
+        let frames = |first: i64| times.map(|time| self.frame_of(first, time));
+        match self.motion(index) {
+            Some((Motion::Tracks(own), _, n)) => differ(&own.rows, n, frames(own.rows.first)),
+            Some((Motion::Joints(own), _, n)) => differ(&own.rows, n, frames(own.rows.first)),
+            _ => false,
         }
     }
 

@@ -9,7 +9,7 @@ mod glyph;
 
 mod hull;
 mod layer;
-mod line;
+pub mod line;
 mod log;
 mod mesh;
 
@@ -58,8 +58,8 @@ fn object(context: &PaintContext, subject: &Subject) -> Sprite {
         (Subject::Log(log), Kind::Log(spec)) if log.traced => log::paint(context, log, spec),
         (Subject::Log(log), Kind::Log(spec)) => glyph::log::paint(context, log, spec),
         (Subject::Figure(posed), Kind::Figure(spec)) => {
-            let sprite = match &spec.breed.style {
-                Some(style) => plain::paint(context, style, &plain::spans_of(posed)),
+            let sprite = match &spec.style() {
+                Some(style) => plain::paint(context, style, &posed.balls()),
                 None => figure::paint(context, posed, spec),
             };
             glyph::stamp::hang(context, spec, posed.height, |joint| posed.joint(joint), sprite)

@@ -3,13 +3,17 @@
 use super::line::stroke;
 use super::sprite::{Dot, Mark, PaintContext, Sprite};
 use crate::grid::{Grid, Rect, centre};
-use crate::model::Figure;
 use crate::raster::Ball;
-use crate::scene::{Plain, Shadow, Style, Tube};
+use crate::scene::{Kind, Plain, Shadow, Style, Tube};
 use glam::{DVec3, IVec2};
 
 /// A joint's disc is at least this large, so that it always covers a pixel.
 const MIN_DISC: f64 = 0.71;
+/// In a colour, a bone has pins if it is this many diameters long, and its radius at least so many pixels. A pin is this
+/// share of that.
+const LONG_BONE: f64 = 1.5;
+const PINNED_FROM: f64 = 2.0;
+const PIN_SHARE: f64 = 0.5;
 /// The copies of a flat and of a soft shadow: how much wider than the line each is, in pixels and as a share
 /// of the part's radius, and how dark.
 const FLAT: &[(f64, f64, Mark)] = &[(0.5, 0.1, Mark::Shadow)];
@@ -19,12 +23,6 @@ const SOFT: &[(f64, f64, Mark)] =
 /// A mark's dot is this share of its joint's radius, and at least this many pixels.
 const DOT_SHARE: f64 = 0.45;
 const MIN_DOT: f64 = 1.0;
-
-pub fn spans_of(figure: &Figure) -> Vec<[Ball; 2]> {
-    let ball =
-        |station: usize| Ball::new(figure.rig.stations[station].centre, figure.rig.stations[station].radius);
-    figure.spans.iter().map(|span| span.stations.map(ball)).collect()
-}
 
 /// The pixels of a flat shape between two balls in view axes, each with the ball there. It always includes
 /// the line between them, so it never breaks.
@@ -55,11 +53,11 @@ pub fn paint(context: &PaintContext, plain: &Plain, spans: &[[Ball; 2]]) -> Spri
     let window = context.piece.window;
     let (mut sprite, to_local) = (Sprite::new(window), context.view_from_local.inverse());
     let main = i32::from(context.materials.ramp(plain.material).main_step());
-    // The default ink is black at step 0. A colour is drawn at its main step, with darker joints.
+    // The default ink is black at step 0. A colour is drawn at its main step.
     let black = context.materials.list[usize::from(plain.material.0)].name == "ink";
     let (limb, joint) = match plain.style {
-        Style::Silhouette => (if black { 2 } else { main }, if black { 0 } else { main - 2 }),
-        _ => (if black { 0 } else { main }, 0),
+        Style::Silhouette if black => (2, 0),
+        _ => (if black { 0 } else { main }, main),
     };
     let drawn = |[a, b]: [Ball; 2]| match plain.style {
         Style::Stick => [a, b].map(|end| Ball::new(end.centre, 0.0)),
@@ -85,6 +83,18 @@ pub fn paint(context: &PaintContext, plain: &Plain, spans: &[[Ball; 2]]) -> Spri
             span.map(|end| Ball::new(end.centre, end.radius.max(MIN_DISC)))
                 .into_iter()
                 .for_each(|end| draw([end; 2], joint, 0.5 * end.radius + 0.5));
+        }
+        // Darker discs would take its colour from a small or a stout figure, so only a tube's long bones have a pin at each end.
+        let is_long =
+            span[0].centre.distance(span[1].centre) >= LONG_BONE * (span[0].radius + span[1].radius);
+        if plain.style == Style::Silhouette
+            && !black
+            && is_long
+            && matches!(context.object.kind, Kind::Tube(_))
+        {
+            for end in span.into_iter().filter(|end| end.radius >= PINNED_FROM) {
+                draw([Ball::new(end.centre, PIN_SHARE * end.radius); 2], main - 2, 1.5 * end.radius + 1.0);
+            }
         }
     }
 

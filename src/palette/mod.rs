@@ -12,14 +12,14 @@ mod mapping;
 mod materials;
 mod ramp;
 
-pub use colour::{Rgb, hex, lab};
+pub use colour::{Rgb, hex, lab, parse_hex};
 pub use file::{PAINT_NET_COLOURS, UserPalette, read_palette};
 pub use haze::{Extent, Haze};
 pub use hour::Hour;
 pub use indexed::Indexed;
 pub(crate) use keys::MATERIAL;
 pub use keys::Material;
-pub use materials::{Materials, flat_colour, flat_name};
+pub use materials::{MAX_MATERIALS, Materials, flat_colour, flat_name};
 pub use ramp::{Ramp, Scale};
 
 use crate::error::{Error, Result};

@@ -55,7 +55,7 @@ impl Ramp {
         Ok(Self::of_steps(steps, first_lit, tint))
     }
 
-    pub(super) fn of_steps(steps: Vec<Rgb>, first_lit: u8, tint: bool) -> Self {
+    pub fn of_steps(steps: Vec<Rgb>, first_lit: u8, tint: bool) -> Self {
         let values: Vec<f32> = steps.iter().map(|&step| value(step)).collect();
         Self {
             clouded: values.clone(),

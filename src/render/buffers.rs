@@ -1,5 +1,7 @@
-//! The arrays behind a picture, and the legend that names what is in them.
+//! The arrays behind a picture.
 
+use super::labels::{Labels, Masks};
+use super::legend::{Legend, widen};
 use super::{Extras, Picture, Renderer, TakePiece};
 use crate::compose::Target;
 use crate::error::Result;
@@ -8,9 +10,8 @@ use crate::lock::lock;
 use crate::model::PreparedScene;
 use crate::palette::Ink;
 use crate::raster::{DEPTH_UNITS, RasterBuffers, Traced};
-use crate::scene::{Id, Kind, Object, Scene};
-use glam::{IVec2, ivec2};
-use serde::Serialize;
+use crate::scene::Scene;
+use glam::IVec2;
 use std::sync::Mutex;
 
 /// One of the arrays in [`Buffers`]. To ask for any of the first six is to have every object traced afresh.
@@ -50,8 +51,21 @@ impl Buffer {
         Self::Step,
     ];
 
+    pub(crate) const NAMES: [&str; 9] =
+        ["id", "coverage", "depth", "normal", "footprint", "shaded", "object", "material", "step"];
+
     pub(super) fn is_traced(self) -> bool {
         !matches!(self, Self::Object | Self::Material | Self::Step)
+    }
+}
+
+impl std::str::FromStr for Buffer {
+    type Err = crate::Error;
+
+    /// By its field's name, such as `object`.
+    fn from_str(name: &str) -> Result<Self> {
+        let name = crate::input::ToData::to_data(name).into_node("");
+        Ok(Self::ALL[name.among("array", Self::NAMES.into_iter())?])
     }
 }
 
@@ -84,35 +98,6 @@ pub struct Buffers {
     pub legend: Legend,
 }
 
-/// Names for the numbers in [`Buffers`].
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Legend {
-    /// Such as `grass`, `wood` and `bear.muzzle`. In a landscape, `grass~2` is grass behind two steps of haze.
-    pub materials: Vec<String>,
-    /// In order of id. They are listed if the `id` or `object` array was asked for.
-    pub objects: Vec<LegendObject>,
-}
-
-/// One object of the scene.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct LegendObject {
-    /// Ids count from 1.
-    pub id: u32,
-    /// `tube`, `stone`, `log`, `figure`, `tree`, `stamp` or `model`.
-    pub kind: &'static str,
-    /// A figure's species, or a model's name.
-    pub species: Option<String>,
-    /// The size that picked its painter.
-    pub size_px: f64,
-    /// `traced` or `glyph`.
-    pub painter: &'static str,
-    /// Its painted pixels lie from x0, y0 up to, but not including, x1, y1. `None` if it is unseen.
-    #[serde(rename = "box")]
-    pub bounds: Option<[u32; 4]>,
-}
-
 impl Buffers {
     /// Some rows of them, with no objects in the legend. `object` holds ids, and `raster` one more than each object's index.
     fn new(
@@ -131,7 +116,7 @@ impl Buffers {
         let id = |owner: u32| (owner as usize).checked_sub(1).map_or(0, |index| scene.id_of(index).0);
         Self {
             size: scene.size(),
-            legend: Legend { materials: material_names(scene), objects: Vec::new() },
+            legend: Legend::new(prepared, Vec::new()),
             coverage: only(wants(Buffer::Coverage), || raster.coverage()),
             footprint: only(wants(Buffer::Footprint), || raster.footprint()),
             depth: only(wants(Buffer::Depth), || raster.depth.iter().map(metres).collect()),
@@ -161,19 +146,22 @@ impl Renderer {
         let listed = (wanted.contains(&Buffer::Object) || wanted.contains(&Buffer::Id)).then(|| {
             let mut boxes = vec![Rect::default(); prepared.objects.len()];
             widen(&mut boxes, prepared.scene, 0, &objects);
-            legend(prepared, boxes)
+            Legend::new(prepared, boxes)
         });
         let mut buffers = Buffers::new(prepared, wanted, raster, objects, &picture.inks);
-        buffers.legend.objects = listed.unwrap_or_default();
+        buffers.legend = listed.unwrap_or(buffers.legend);
         Ok((picture, buffers))
     }
 
-    /// Draws a scene, and gives `take` all the arrays of each band with its top row. A second try starts again from the top.
+    /// Draws a scene, and gives `take` some arrays of each band with its top row. A second try starts again from the top.
+    /// With a scale, it also labels the picture as that will enlarge it.
     pub(crate) fn render_in_bands(
         &mut self,
         scene: &Scene,
+        wanted: &[Buffer],
+        scale: Option<u32>,
         take: &mut dyn FnMut(i32, &Buffers) -> Result<()>,
-    ) -> Result<(Picture, Legend)> {
+    ) -> Result<(Picture, Legend, Option<Labels>)> {
         let scene = &*self.moment(scene, None)?;
         let (prepared, canvas) =
             (&PreparedScene::new(scene, self.options.painter)?, Rect::new(IVec2::ZERO, scene.size));
@@ -183,61 +171,30 @@ impl Renderer {
                 |number: usize| canvas.rows(number as i32 * rows, rows),
                 vec![Rect::default(); prepared.objects.len()],
             );
-            let raster = Mutex::new(RasterBuffers::new(band(0)));
+            let is_traced = wanted.iter().any(|buffer| buffer.is_traced());
+            let blank =
+                |number: usize| RasterBuffers::new(if is_traced { band(number) } else { Rect::default() });
+            let (raster, mut masks) = (Mutex::new(blank(0)), scale.map(|_| Masks::new(scene.size)));
             let mut merge = |piece: &Traced, band: Rect| lock(&raster).merge(piece, band);
-            renderer.draw_bands(prepared, Some(&mut merge), |compositor, commands, number| {
-                let (rect, mut objects) = (band(number), vec![0; band(number).area()]);
-                let inks = &mut picture.inks[canvas.offset(rect.min)..][..rect.area()];
-                let shows =
-                    compositor.finish(commands, prepared, &mut Target::of_inks(inks, Some(&mut objects)))?;
-                widen(&mut boxes, scene, rect.min.y, &objects);
-                let raster = std::mem::replace(&mut *lock(&raster), RasterBuffers::new(band(number + 1)));
-                take(rect.min.y, &Buffers::new(prepared, &Buffer::ALL, raster, objects, inks)).map(|()| shows)
-            })?;
-            Ok((picture, Legend { materials: material_names(scene), objects: legend(prepared, boxes) }))
+            renderer.draw_bands(
+                prepared,
+                is_traced.then_some(&mut merge as &mut TakePiece),
+                |compositor, commands, number| {
+                    let (rect, mut objects) = (band(number), vec![0; band(number).area()]);
+                    let inks = &mut picture.inks[canvas.offset(rect.min)..][..rect.area()];
+                    let shows = compositor.finish(
+                        commands,
+                        prepared,
+                        &mut Target::of_inks(inks, Some(&mut objects)),
+                    )?;
+                    widen(&mut boxes, scene, rect.min.y, &objects);
+                    masks.iter_mut().for_each(|masks| masks.add(rect.min.y, &objects));
+                    let raster = std::mem::replace(&mut *lock(&raster), blank(number + 1));
+                    take(rect.min.y, &Buffers::new(prepared, wanted, raster, objects, inks)).map(|()| shows)
+                },
+            )?;
+            let labels = masks.zip(scale).map(|(masks, scale)| masks.labels(prepared, scale as i32));
+            Ok((picture, Legend::new(prepared, boxes), labels))
         })
     }
-}
-
-fn material_names(scene: &Scene) -> Vec<String> {
-    scene.palette.ramps.iter().map(|ramp| ramp.0.clone()).collect()
-}
-
-/// Widens each object's box to hold its pixels. `painted` is the id at each, in the rows from `top` on.
-fn widen(boxes: &mut [Rect], scene: &Scene, top: i32, painted: &[u32]) {
-    for (y, row) in (top..).zip(painted.chunks(scene.size.x as usize)) {
-        let mut x = 0;
-        for run in row.chunk_by(|a, b| a == b) {
-            let rect = Rect::new(ivec2(x, y), ivec2(x + run.len() as i32, y + 1));
-            if let Some(Ok(index)) = (run[0] != 0).then(|| scene.index_of(Id(run[0]))) {
-                boxes[index] = boxes[index].union(rect);
-            }
-            x = rect.max.x;
-        }
-    }
-}
-
-fn legend(prepared: &PreparedScene, boxes: Vec<Rect>) -> Vec<LegendObject> {
-    let scene = prepared.scene;
-    let entry = |(index, (object, seen)): (usize, (&Object, Rect))| LegendObject {
-        id: scene.id_of(index).0,
-        kind: object.kind_name(),
-        species: if let Kind::Figure(figure) = &object.kind {
-            Some(figure.breed.species.name.clone())
-        } else {
-            None
-        },
-        size_px: object.size(prepared.camera.scale_at(object.at)),
-        painter: if prepared.painter.traces(object, &prepared.camera) { "traced" } else { "glyph" },
-        bounds: (!seen.is_empty())
-            .then(|| [seen.min.x, seen.min.y, seen.max.x, seen.max.y].map(|n| n as u32)),
-    };
-    prepared
-        .objects
-        .iter()
-        .zip(boxes)
-        .enumerate()
-        .filter(|(_, (object, _))| !object.removed)
-        .map(entry)
-        .collect()
 }

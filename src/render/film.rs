@@ -1,9 +1,12 @@
 //! A scene in time: one still scene for each frame, all before one camera.
 
+use super::follow::{Follow, no_lag};
 use crate::error::{Error, Result};
 use crate::model::Camera;
-use crate::motion::{Animator, Clock, Lag, Scale};
-use crate::scene::{FPS, Kind, MAX_FRAMES, Object, Scene, Script};
+use crate::motion::{Animator, Clock, Scale};
+use crate::scene::{
+    FPS, Kind, MAX_FRAMES, Object, Reading, Scene, Script, Snapshot, TRAIL_POINTS, Timestamp,
+};
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 use std::borrow::Cow;
@@ -64,49 +67,7 @@ pub struct Film {
     ripples: f64,
     pan: DVec2,
     follow: Option<Follow>,
-}
-
-/// The object that the camera follows.
-struct Follow {
-    index: usize,
-    /// The frames that it was sighted in, in order.
-    seen: Vec<u32>,
-    start: DVec3,
-}
-
-fn no_lag(_: DVec3) -> Lag {
-    Lag::default()
-}
-
-/// The point of an object that a camera follows. A creature's height is left out, or the world would bob.
-fn spot(object: &Object) -> DVec3 {
-    if matches!(object.kind, Kind::Tube(_)) { middle(object).with_z(0.0) } else { object.at }
-}
-
-fn middle(object: &Object) -> DVec3 {
-    let Kind::Tube(tube) = &object.kind else { return object.at };
-    let points = || tube.chains.iter().flatten().map(|point| DVec3::from_slice(point));
-    points().sum::<DVec3>() / points().count() as f64
-}
-
-impl Follow {
-    fn new(animator: &Animator, index: usize, frames: u32) -> Self {
-        let mut seen = Vec::new();
-        animator.sightings(index, frames, |frame, _, _| {
-            seen.extend((seen.last() != Some(&frame)).then_some(frame))
-        });
-        let start = spot(&animator.object(index, seen.first().copied().unwrap_or(0).into(), &no_lag));
-        Self { index, seen, start }
-    }
-
-    /// The object at a time, or if it is absent, as it was last seen.
-    fn object(&self, animator: &Animator, time: f64) -> Object {
-        let object = animator.object(self.index, time, &no_lag);
-        let last =
-            self.seen.get(self.seen.partition_point(|&seen| f64::from(seen) <= time).saturating_sub(1));
-        last.filter(|_| object.absent)
-            .map_or(object, |&last| animator.object(self.index, last.into(), &no_lag))
-    }
+    clock: Box<dyn Fn(f64) -> Reading + Send + Sync + std::panic::UnwindSafe + std::panic::RefUnwindSafe>,
 }
 
 /// The camera for a whole film.
@@ -116,23 +77,30 @@ fn camera(settings: &Scene, animator: &Animator, frames: u32, follow: Option<&Fo
     match (follow, settings.camera.px_per_m) {
         (None, Some(_)) => {}
         (Some(follow), Some(px_per_m)) => {
-            let object = follow.object(animator, 0.0);
-            let height = if let Kind::Figure(figure) = &object.kind {
-                figure.height * object.scale(px_per_m) / px_per_m
-            } else {
-                0.0
+            let objects = follow.objects(animator, 0.0);
+            let middle = |object: &Object| match &object.kind {
+                Kind::Figure(figure) => {
+                    object.at + DVec3::Z * figure.height * object.scale(px_per_m) / px_per_m / 2.0
+                }
+                _ => object.middle(),
             };
-            stills.camera.target.get_or_insert(middle(&object) + DVec3::Z * height / 2.0);
+            stills
+                .camera
+                .target
+                .get_or_insert(objects.iter().map(middle).sum::<DVec3>() / objects.len() as f64);
         }
         (Some(follow), None) => {
-            let held = |mut object: Object| {
-                object.move_to(object.at + (follow.start - spot(&object)));
-                object
+            let held = |frame: u32| {
+                let back = follow.start - follow.spot(animator, frame.into());
+                let mut objects = follow.objects(animator, frame.into());
+                objects.iter_mut().for_each(|object| object.move_to(object.at + back));
+                objects
             };
+            let samples = (MAX_SAMPLES / follow.members.len()).clamp(SAMPLE_FRAMES / 2, 4 * SAMPLE_FRAMES);
             stills.objects =
-                spread(4 * SAMPLE_FRAMES).map(|frame| held(follow.object(animator, frame.into()))).collect();
+                spread(samples).chain(follow.is_group.then_some(frames - 1)).flat_map(held).collect();
             let close = Camera::framing(&stills);
-            let room = if stills.objects[0].size_px.is_some() { 1.0 } else { ELBOW_ROOM };
+            let room = if follow.is_group || stills.objects[0].size_px.is_some() { 1.0 } else { ELBOW_ROOM };
             return Camera::new(settings, close.px_per_m * room, close.target);
         }
         (None, None) => {
@@ -216,7 +184,7 @@ impl Film {
             if looped {
                 animator = animator_at(&guess, Some(frames));
             }
-            let follow = script.follow.map(|index| Follow::new(&animator, index, frames));
+            let follow = script.follow.as_ref().and_then(|own| Follow::new(&animator, own, frames, fps));
             let camera = camera(&settings, &animator, frames, follow.as_ref());
             rounds -= 1;
             if rounds == 0 {
@@ -235,6 +203,7 @@ impl Film {
                     ripples,
                     pan: script.pan,
                     follow,
+                    clock: Box::new(scene.script.clock(fps)),
                 });
             }
             guess = camera;
@@ -281,12 +250,33 @@ impl Film {
         let object = |index: usize| self.animator.object(index, time, &|at| self.camera.lag(at));
         scene.objects = (0..self.animator.len()).into_par_iter().with_min_len(64).map(object).collect();
         let followed = self.follow.as_ref().map_or(DVec2::ZERO, |follow| {
-            self.camera.corner(spot(&follow.object(&self.animator, time))) - self.camera.corner(follow.start)
+            self.camera.corner(follow.spot(&self.animator, time)) - self.camera.corner(follow.start)
         });
         scene.camera.shift = scroll + followed + (self.pan * time + 0.5).floor();
         scene.ripple = ((time / self.ripples * 1e9).round() / 1e9).fract();
+        if !scene.time.is_set || time > 0.0 {
+            let (seconds, reading) = (time / self.fps, Some((self.clock)(time)));
+            scene.time = Timestamp { seconds, reading, history: self.history(time), is_set: false };
+        }
         scene.revision = crate::scene::new_revision();
         scene
+    }
+
+    /// Where things were, for their trails. The frames are the same from one time to the next, so a trail holds still.
+    fn history(&self, time: f64) -> Vec<Snapshot> {
+        let (length, animator) = (self.settings.trail_seconds() * self.fps, &self.animator);
+        let step = (length / TRAIL_POINTS).ceil().max(1.0);
+        let frames = (((time - length).max(0.0) / step - 1e-9).ceil() as u64..).map(|n| n as f64 * step);
+        let snapshot = |then: f64| {
+            let place = |index: usize| {
+                let trails = animator.is_agent(index) && !animator.wraps(index, [then, time]);
+                Some((self.settings.id_of(index), trails.then(|| animator.place(index, then))??))
+            };
+            let places: Vec<_> =
+                (0..animator.len()).into_par_iter().with_min_len(256).filter_map(place).collect();
+            Snapshot { seconds: then / self.fps, places: places.into() }
+        };
+        frames.take_while(|&then| then < time).map(snapshot).collect()
     }
 }
 

@@ -6,8 +6,11 @@ mod buffers;
 mod bvh;
 mod cache;
 mod film;
+mod follow;
 #[cfg(test)]
 mod gait_tests;
+mod labels;
+mod legend;
 mod picture;
 mod recover;
 mod request;
@@ -19,9 +22,11 @@ mod tests;
 mod texture;
 
 pub use backend::{Backend, Options};
-pub use buffers::{Buffer, Buffers, Legend, LegendObject};
+pub use buffers::{Buffer, Buffers};
 pub use film::{Film, Timing};
-pub use picture::Picture;
+pub use labels::{Category, Instance, Labels};
+pub use legend::{Legend, LegendCamera, LegendObject};
+pub use picture::{Picture, check_scale};
 pub use request::{Frame, Pixels, Request};
 
 use crate::compose::{Compositor, Target};
@@ -304,6 +309,7 @@ impl Renderer {
         }
         let seconds = (cost.raster + cost.compose).saturating_sub(self.compiling() - compiling).as_secs_f64();
         self.note_cost(Measured { traced_pixels: cost.traced_pixels, canvas_pixels: canvas.area(), seconds });
+        std::mem::take(&mut self.compositor.remarks).into_iter().for_each(|text| self.remark(text));
         self.carries = false;
         self.keep_within_budget();
         if !self.shown {

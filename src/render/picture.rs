@@ -17,7 +17,7 @@ pub struct Picture {
     pub(crate) anchor: Option<IVec2>,
 }
 
-fn check_scale(size: IVec2, times: u32) -> Result<()> {
+pub fn check_scale(size: IVec2, times: u32) -> Result<()> {
     let most = MAX_PIXELS_A_SIDE / size.max_element();
     if (1..=most as u32).contains(&times) {
         return Ok(());
@@ -41,6 +41,11 @@ impl Picture {
         Self { size: scene.size, inks, palette: scene.palette.clone(), anchor }
     }
 
+    /// A scene's size and palette, with no pixels.
+    pub(crate) fn like(scene: &Scene) -> Self {
+        Self { size: scene.size, inks: Vec::new(), palette: scene.palette.clone(), anchor: None }
+    }
+
     /// Its width and height in pixels.
     pub fn size(&self) -> (u32, u32) {
         self.size.as_uvec2().into()
@@ -56,7 +61,7 @@ impl Picture {
     /// Four bytes a pixel, top row first. Alpha is 0 or 255.
     pub fn rgba(&self) -> Vec<u8> {
         let colours = self.palette.table(|ink| self.palette.rgba(ink));
-        self.inks.iter().flat_map(|ink| colours[ink.index()]).collect()
+        Vec::from_iter(self.inks.iter().map(|ink| colours[ink.index()])).into_flattened()
     }
 
     /// The same picture with each pixel a square of this side.

@@ -19,6 +19,8 @@ const BACK: f64 = 0.8;
 /// An object with more casters than this, and one for every so many of its pixels, is cheaper to draw than to key.
 const MAX_CASTERS: f64 = 64.0;
 const PIXELS_TO_A_CASTER: f64 = 8.0;
+/// A speck is cheaper to draw sooner: it may have this many, and as many again for each pixel.
+const SPECK_CASTERS: f64 = 8.0;
 
 /// The shadows that fall on an object.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -70,7 +72,9 @@ impl<'a> Casters<'a> {
     /// Visits the other members that may shade one. Returns false if it gave up, as they are too many.
     fn visit(&self, number: usize, mut visit: impl FnMut(usize)) -> bool {
         let own = self.members[number].extent.sun;
-        let mut left = MAX_CASTERS + (own[1] - own[0]).truncate().element_product() / PIXELS_TO_A_CASTER;
+        let pixels = (own[1] - own[0]).truncate().element_product();
+        let speck = if self.back(number).is_none() { SPECK_CASTERS * (1.0 + pixels) } else { MAX_CASTERS };
+        let mut left = MAX_CASTERS.min(speck) + pixels / PIXELS_TO_A_CASTER;
         let own = self.back(number).map_or(own, |back| [self.sun.from_local * back; 2]);
         self.tree.casters(&placed(&self.sun, &self.instances[number], own), &mut |other| {
             if other as usize != number {

@@ -27,6 +27,7 @@ pub struct Capture {
     skull: Option<([usize; 2], f64)>,
     material: MaterialId,
     style: Option<Plain>,
+    marking: super::marking::Marking,
 }
 
 fn among(places: &[DVec3], kept: &[usize]) -> Vec<DVec3> {
@@ -73,6 +74,7 @@ impl Capture {
         };
         let lengths: Vec<f64> = joints.iter().enumerate().map(lengths).collect();
         Ok(Self {
+            marking: super::marking::Marking::read(&table, catalogue)?,
             frames,
             repeat: table.flag("repeat")?,
             world_from_file: DAffine3::from_mat3_translation(heading * axes.turn, at - heading * start),
@@ -102,7 +104,12 @@ impl Capture {
             self.bones.iter().map(|ends| ends.map(|(joint, radius)| point(places[joint], radius)).to_vec());
         let skull = self.skull.map(|([a, b], radius)| vec![point(places[a].midpoint(places[b]), radius)]);
         let chains = bones.chain(skull).collect();
-        Object::tube(Tube { chains, marks: Vec::new(), material: self.material, style: self.style })
+        self.marking.on(Object::tube(Tube {
+            chains,
+            marks: Vec::new(),
+            material: self.material,
+            style: self.style,
+        }))
     }
 }
 

@@ -199,8 +199,9 @@ impl Catalogue {
             }
             coats.push(materials);
         }
+        let main = species.main_material();
         let breed =
-            Breed { species, coats, props: Vec::new(), stamps: Vec::new(), style: None, reach, extent };
+            Breed { species, coats, main, props: Vec::new(), stamps: Vec::new(), style: None, reach, extent };
         Ok(Arc::make_mut(&mut self.loaded).breeds.entry(key).or_insert(Arc::new(breed)).clone())
     }
 
@@ -255,7 +256,7 @@ impl Catalogue {
             (Some(style), _) => Arc::make_mut(&mut breed).style = Some(style),
             (None, Some(node)) => {
                 let message = format!(
-                    "a figure takes `material` only in a plain style; recolour `{}.{}` under [materials]",
+                    "a figure takes `material` only in a plain style: give `color`, or recolour `{}.{}` under [materials]",
                     species.name, species.materials[0].0
                 );
                 return Err(node.error(message));

@@ -5,6 +5,7 @@ use super::spec::{self, Point};
 use super::{Figure, Id, Kind, Scene, kinds};
 use crate::error::{Error, Result};
 use crate::input::{Data, Node, ToData};
+use crate::palette::MaterialId;
 use glam::DVec3;
 use std::sync::Arc;
 
@@ -17,6 +18,7 @@ pub struct Change<'a> {
     phase: Option<&'a [f64]>,
     size_px: Option<&'a [f64]>,
     pose: Option<&'a [&'a str]>,
+    color: Option<&'a [&'a str]>,
 }
 
 impl<'a> Change<'a> {
@@ -58,6 +60,12 @@ impl<'a> Change<'a> {
         Self { pose: Some(pose), ..self }
     }
 
+    /// Colours such as `#e2553f`, or materials.
+    #[must_use]
+    pub fn color(self, color: &'a [&'a str]) -> Self {
+        Self { color: Some(color), ..self }
+    }
+
     /// Each key that it gives, with its numbers and how many make a value.
     fn numbers(&self) -> impl Iterator<Item = (&'static str, &'a [f64], usize)> {
         let singles = [("heading", self.heading), ("phase", self.phase), ("size_px", self.size_px)];
@@ -67,7 +75,8 @@ impl<'a> Change<'a> {
 
     fn check(&self, objects: usize) -> Result<()> {
         let counts = self.numbers().map(|(key, numbers, width)| (key, numbers.len() / width));
-        let mut counts = counts.chain(self.pose.map(|poses| ("pose", poses.len())));
+        let names = [("pose", self.pose), ("color", self.color)];
+        let mut counts = counts.chain(names.into_iter().filter_map(|(key, names)| Some((key, names?.len()))));
         if let Some((key, count)) = counts.find(|&(_, count)| count != 1 && count != objects) {
             return Err(Error::input(format!("{key}: expected one value or {objects}, found {count}")));
         }
@@ -120,8 +129,10 @@ impl Scene {
             }
         };
         let rows: Vec<(usize, Option<usize>)> = ids.iter().enumerate().map(checked).collect::<Result<_>>()?;
+        let colours = change.color.map(|names| self.colours(names)).transpose()?;
         for (row, (index, pose)) in rows.into_iter().enumerate() {
             let object = &mut self.objects[index];
+            colours.iter().for_each(|colours| object.set_colour(value(colours, row)));
             if let Some((numbers, width)) = change.at {
                 let at = &numbers[(row * width).min(numbers.len() - width)..][..width];
                 object.move_to(DVec3::new(at[0], at[1], at.get(2).copied().unwrap_or(0.0)));
@@ -139,6 +150,20 @@ impl Scene {
         Ok(())
     }
 
+    /// Those that are new join the palette.
+    fn colours(&mut self, names: &[&str]) -> Result<Vec<MaterialId>> {
+        let (mut catalogue, mut known) = (self.catalogue(), std::collections::HashMap::new());
+        let colour = |(row, &name): (usize, &&str)| match known.get(name) {
+            Some(&colour) => Ok(colour),
+            None => {
+                let colour = catalogue.colour(&given("color", row, name.to_data()))?;
+                Ok(*known.entry(name.to_owned()).or_insert(colour))
+            }
+        };
+        let colours = names.iter().enumerate().map(colour).collect::<Result<_>>()?;
+        self.adopt(catalogue, false).map(|()| colours)
+    }
+
     /// Refuses a change that an object has no key for, or that its motion would override.
     fn check_change(&self, index: usize, change: &Change) -> Result<()> {
         let object = &self.objects[index];
@@ -146,6 +171,7 @@ impl Scene {
         let of_most = [("heading", change.heading.is_some()), ("size_px", change.size_px.is_some())];
         let lacks = match object.kind {
             Kind::Figure(_) => None,
+            Kind::Stamp(_) if change.color.is_some() => Some(&("color", true)),
             Kind::Tube(_) | Kind::Stamp(_) => of_figures.iter().chain(&of_most).find(|key| key.1),
             _ => of_figures.iter().find(|key| key.1),
         };

@@ -10,7 +10,7 @@ use super::spacing::Footing;
 use super::spread::Keys;
 use super::{Kind, MAX_OBJECTS, Object, Scene, pile, spec, table};
 use crate::error::Result;
-use crate::input::{Node, Table};
+use crate::input::{Node, Table, folded};
 use crate::random::Seed;
 use glam::DVec2;
 use std::collections::HashSet;
@@ -21,7 +21,9 @@ use std::ops::Range;
 pub struct Entries {
     pub objects: Range<usize>,
     pub motions: Vec<(Range<usize>, Motion)>,
-    pub names: Vec<(String, usize)>,
+    /// As they are spelt.
+    pub names: Vec<(String, Range<usize>)>,
+    pub colour_keys: Vec<super::ColourKey>,
     /// The same names, to look up.
     pub taken: HashSet<String>,
     pub remarks: Vec<String>,
@@ -76,8 +78,9 @@ impl Scene {
             let own = self.objects.len()..self.objects.len() + loaded.objects.len();
             total += own.len();
             self.objects.extend(loaded.objects);
-            entries.taken.extend(loaded.names.iter().filter(|_| names_follow).cloned());
-            entries.names.extend(loaded.names.into_iter().zip(own.clone()));
+            entries.taken.extend(loaded.names.iter().filter(|_| names_follow).map(|name| folded(name)));
+            entries.names.extend(loaded.names.into_iter().zip(own.clone().map(|index| index..index + 1)));
+            entries.colour_keys.extend(loaded.colour_key);
             entries.motions.extend(loaded.motion.filter(|_| !own.is_empty()).map(|motion| (own, motion)));
             entries.remarks.extend(loaded.remarks);
         }
@@ -135,7 +138,7 @@ impl Scene {
             if self.find(&name).is_some() || !entries.taken.insert(name.clone()) {
                 return Err(node.error(format!("something else is called `{name}`")));
             }
-            entries.names.push((name, first));
+            entries.names.push((node.text()?.trim().into(), first..self.objects.len()));
         }
         if matches!(self.objects.get(first), Some(Object { kind: Kind::Figure(_), .. })) {
             let behaviour = Behaviour::read(entry, &self.objects[first..])?;

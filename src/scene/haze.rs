@@ -43,9 +43,10 @@ impl Scene {
                 Kind::Stone(stone) => want(Extent::Small, stone.material, steps),
                 Kind::Log(log) => want(Extent::Small, log.material, steps),
                 Kind::Tube(tube) => want(Extent::Small, tube.material, steps),
-                Kind::Figure(figure) => {
-                    figure.breed.coats[figure.coat].iter().for_each(|&part| want(Extent::Small, part, steps))
-                }
+                Kind::Figure(figure) => figure.breed.coats[figure.coat]
+                    .iter()
+                    .chain(&figure.tint)
+                    .for_each(|&part| want(Extent::Small, part, steps)),
                 Kind::Stamp(_) => {}
             }
         }

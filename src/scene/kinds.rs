@@ -1,6 +1,7 @@
 //! Reads each kind of object into a recipe that makes individuals from seeds.
 
 use super::catalogue::Catalogue;
+use super::marking::Marking;
 use super::spec;
 use super::spread::{Choice, Keys, Spread};
 use super::{Crown, End, Figure, Kind, Log, Object, Plain, Stone, Tree, Tube};
@@ -75,15 +76,21 @@ pub fn recipe(kind_of: EntryKind, keys: Keys, seed: Seed, catalogue: &mut Catalo
     let skew = if kind_of == EntryKind::Stone { STONE_SKEW } else { 0.0 };
     let size_px = keys.skewed("size_px", skew)?;
     let snap = keys.table.flag("snap")?;
-    Ok(Box::new(move |seed| Object {
+    let marking = Marking::uncoloured(&keys.table)?;
+    let colours = keys.choice("color", |node| node.map(|node| catalogue.colour(node)).transpose())?;
+    let unmarked = move |seed: Seed| Object {
         at: DVec3::ZERO,
         heading: heading.draw(seed.of("heading")) + spread * seed.of("spread").signed(),
         seed,
         snap,
         size_px: size_px.map(|size| size.draw(seed.of("size_px"))),
+        min_size_px: 0.0,
         absent: false,
         removed: false,
         kind: kind(seed),
+    };
+    Ok(Box::new(move |seed| {
+        Marking { colour: *colours.draw(seed.of("color")), ..marking }.on(unmarked(seed))
     }))
 }
 
@@ -214,6 +221,7 @@ fn figure(keys: Keys, catalogue: &mut Catalogue) -> Result<Maker> {
             height,
             build,
             coat: coats.draw(seed.of("coat")).unwrap_or(born_with.map_or(0, |coat| coat + 1)),
+            tint: None,
             posed: None,
         })
     }))
@@ -249,6 +257,7 @@ fn model(keys: Keys, catalogue: &mut Catalogue) -> Result<Maker> {
             height: height.map_or_else(scaled, |height| height.draw(seed.of("height"))),
             build: breed.species.build,
             coat: 0,
+            tint: None,
             posed: None,
         })
     }))
@@ -279,7 +288,12 @@ pub fn tube(node: &Node, catalogue: &mut Catalogue) -> Result<Object> {
     let table = node.table(&spec::TUBE)?;
     let chains = chains(&table)?;
     let (material, style) = dress(&table, catalogue)?;
-    Ok(Object::tube(Tube { chains, marks: Vec::new(), material, style }))
+    Ok(Marking::read(&table, catalogue)?.on(Object::tube(Tube {
+        chains,
+        marks: Vec::new(),
+        material,
+        style,
+    })))
 }
 
 /// A tube's material and style.
@@ -301,6 +315,7 @@ pub fn stamp(node: &Node, catalogue: &mut Catalogue) -> Result<Object> {
         seed: Seed(0),
         snap: true,
         size_px: None,
+        min_size_px: 0.0,
         absent: false,
         removed: false,
         kind: Kind::Stamp(catalogue.stamp(table.need("stamp")?)?),

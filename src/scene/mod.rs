@@ -8,16 +8,19 @@ mod catalogue;
 mod change;
 mod crowd;
 mod entries;
+mod follow;
 mod haze;
 mod kinds;
 mod limits;
 mod log;
+mod marking;
 mod object;
 mod occupied;
+mod overlay;
 mod period;
 mod perspective;
 mod pile;
-mod read;
+pub(crate) mod read;
 mod region;
 mod resample;
 mod roster;
@@ -36,11 +39,13 @@ mod values;
 pub use backdrop::{Backdrop, Ridge};
 pub use change::Change;
 pub use crowd::Crowd;
+pub use follow::Followed;
 pub use object::*;
+pub use overlay::{ColourKey, Overlay, Reading, Snapshot, TRAIL_POINTS, Timestamp};
 pub use perspective::Perspective;
 pub use region::{Region, crossings};
 pub use roster::Id;
-pub use rows::{Row, Spot, Tracks};
+pub use rows::{Row, Rows, Spot, Tracks};
 pub use script::{Behaviour, Command, FPS, MAX_FRAMES, Motion, Script};
 pub use spec::{Crown, End, Relief, Shadow, Style, Texture};
 
@@ -77,6 +82,10 @@ pub struct Scene {
     pub(crate) ripple: f64,
     pub(crate) outline: Option<Outline>,
     pub(crate) crowd: Option<Crowd>,
+    pub(crate) overlay: Option<Arc<Overlay>>,
+    /// Those of its tables that have a `color_by`.
+    pub(crate) colour_keys: Arc<Vec<ColourKey>>,
+    pub(crate) time: Timestamp,
     /// In order of id.
     pub(crate) objects: Vec<Object>,
     pub(crate) script: Arc<Script>,

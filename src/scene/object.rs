@@ -1,7 +1,7 @@
 //! The things in a scene, in metres and degrees.
 
 use super::{Crown, End, Shadow, Style};
-use crate::palette::{Ink, MaterialId};
+use crate::palette::{Ink, MaterialId, Materials};
 use crate::random::Seed;
 use crate::species::{Build, ModelBody, Skeleton, Species};
 use crate::stamp::Stamp;
@@ -15,6 +15,8 @@ pub struct Object {
     pub seed: Seed,
     pub snap: bool,
     pub size_px: Option<f64>,
+    /// It is drawn no smaller.
+    pub min_size_px: f32,
     /// Missing from this frame of a film. It keeps its id.
     pub absent: bool,
     /// Taken out of the scene, and absent for good. It only holds a place among the others of its herd or table.
@@ -93,6 +95,8 @@ pub struct Figure {
     pub build: Build,
     /// An index into the breed's `coats`.
     pub coat: usize,
+    /// In place of its breed's `main` material, or of a plain style's.
+    pub tint: Option<MaterialId>,
     /// In a film, its joints and feet where they are not simply the pose's: on a course, or between two poses.
     pub posed: Option<Arc<Skeleton>>,
 }
@@ -103,6 +107,8 @@ pub struct Breed {
     pub species: Arc<Species>,
     /// The scene's materials for the species' own: the usual coat first, then its others.
     pub coats: Vec<Vec<MaterialId>>,
+    /// Which of those is its coat or shirt.
+    pub main: usize,
     pub props: Vec<String>,
     pub stamps: Vec<HungStamp>,
     pub style: Option<Plain>,
@@ -136,6 +142,22 @@ impl Figure {
     /// Whether it is a `[[model]]`.
     pub fn is_as_is(&self) -> bool {
         self.model().is_some_and(|body| body.as_is)
+    }
+
+    /// A step of one of its species' materials. A tint has its main step where the species has its flat tone.
+    #[inline]
+    pub fn ink(&self, materials: &Materials, material: usize, step: i32) -> Ink {
+        match self.tint.filter(|_| material == self.breed.main) {
+            Some(tint) => {
+                let from_flat = step - i32::from(self.breed.species.paint.deep) - 2;
+                materials.ink(tint, i32::from(materials.ramp(tint).main_step()) + from_flat)
+            }
+            None => materials.ink(self.breed.coats[self.coat][material], step),
+        }
+    }
+
+    pub fn style(&self) -> Option<Plain> {
+        self.breed.style.map(|plain| Plain { material: self.tint.unwrap_or(plain.material), ..plain })
     }
 
     pub fn skeleton(&self) -> Skeleton {
@@ -173,6 +195,7 @@ impl Object {
             seed: Seed(0),
             snap: false,
             size_px: None,
+            min_size_px: 0.0,
             absent: false,
             removed: false,
             kind: Kind::Tube(Arc::new(tube)),

@@ -45,6 +45,9 @@ fn unlisted(mut file: Node, name: &str, overrides: &Overrides) -> Result<Scene> 
         ripple: 0.0,
         outline: None,
         crowd: Crowd::read(&file)?,
+        overlay: None,
+        colour_keys: Default::default(),
+        time: Default::default(),
         objects: Vec::new(),
         script: script.into(),
         materials: Default::default(),
@@ -62,6 +65,7 @@ fn unlisted(mut file: Node, name: &str, overrides: &Overrides) -> Result<Scene> 
     scene.enrol(entries);
     scene.read_follow(&file)?;
     scene.outline = settings::outline(&file, &mut catalogue)?;
+    scene.overlay = super::Overlay::read(&file, &mut catalogue)?;
     scene.users_palette = match (&overrides.palette, file.get("palette")) {
         (Some(path), _) => Some(read_palette(path)?.into()),
         (None, Some(node)) if !node.path()?.is_file() => {

@@ -117,7 +117,16 @@ fn resample<T: Between>(rows: &Rows<T>, timeline: &Timeline, first: i64) -> Rows
         starts.push(all.len());
     }
     let frames = timeline.length().min(timeline.end) as u32;
-    Rows { all, starts, first, frames, times: None, period: rows.period, tints: rows.tints.clone() }
+    Rows {
+        all,
+        starts,
+        first,
+        frames,
+        numbering: rows.numbering,
+        times: None,
+        period: rows.period,
+        tints: rows.tints.clone(),
+    }
 }
 
 impl Motion {
@@ -132,7 +141,7 @@ impl Motion {
 
 impl Script {
     /// The earliest time of any table: tables with dates share one clock, and those with seconds another.
-    fn earliest(&self, dated: bool) -> f64 {
+    pub(super) fn earliest(&self, dated: bool) -> f64 {
         let start = |times: &Times| match times.rate {
             Rate::Seconds { start, is_dated, .. } if is_dated == dated => Some(start),
             _ => None,
@@ -141,7 +150,7 @@ impl Script {
     }
 
     /// The number that the tables give the film's first frame.
-    fn first_frame(&self) -> i64 {
+    pub(super) fn first_frame(&self) -> i64 {
         let first = |motion: &Motion| match motion.times().map(|times| times.rate) {
             Some(Rate::Steps { first }) => Some(first),
             Some(Rate::Seconds { .. }) => None,
@@ -182,10 +191,10 @@ impl Script {
                 Motion::Tracks(Tracks { rows, looks }) => {
                     Motion::Tracks(Tracks { rows: resample(rows, &timeline, first), looks: looks.clone() })
                 }
-                Motion::Joints(Joints { rows, looks, links, mark }) => {
+                Motion::Joints(Joints { rows, looks, links, mark, marking }) => {
                     let (rows, looks, links) =
                         (resample(rows, &timeline, first), looks.clone(), links.clone());
-                    Motion::Joints(Joints { rows, looks, links, mark: *mark })
+                    Motion::Joints(Joints { rows, looks, links, mark: *mark, marking: *marking })
                 }
                 _ => continue,
             });

@@ -13,12 +13,22 @@ use std::sync::Arc;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Id(pub u32);
 
+#[derive(Clone, Debug)]
+pub struct Name {
+    key: String,
+    spelt: String,
+    /// The first object that it stands for, and how many there are.
+    pub id: Id,
+    pub count: u32,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Roster {
     /// Each object's id. It is empty for as long as every id is one more than its object's index.
     ids: Arc<Vec<Id>>,
     last: u32,
-    names: Arc<Vec<(String, Id)>>,
+    /// In order of id.
+    names: Arc<Vec<Name>>,
     /// How many entries each list has had, from which the next takes its seed.
     listed: BTreeMap<&'static str, usize>,
 }
@@ -68,25 +78,30 @@ impl Scene {
 
     /// The object that was given this `name`, or that has it in a table.
     pub fn find(&self, name: &str) -> Option<Id> {
-        let name = folded(name.trim());
-        self.roster.names.iter().find(|known| known.0 == name).map(|known| known.1)
+        let key = folded(name.trim());
+        self.roster.names.iter().find(|known| known.key == key).map(|known| known.id)
     }
 
-    /// The index of the object that a name or an id stands for.
-    pub(super) fn followed(&self, node: &Node) -> Result<usize> {
-        let id = match node.is_text() {
-            true => self.find(node.text()?).ok_or_else(|| {
-                let names = self.roster.names.iter().take(20).map(|known| known.0.as_str());
-                node.error(unknown("name", &node.word().unwrap_or_default(), names))
-            })?,
-            false if self.objects.is_empty() => return Err(node.error("the scene has nothing to follow")),
-            false => Id(node.whole(1, self.roster.last.into())? as u32),
-        };
-        self.index_of(id).map_err(|cause| node.error(cause))
+    pub(super) fn named(&self, node: &Node) -> Result<&Name> {
+        let (key, names) = (node.word()?, &self.roster.names);
+        let known = names.iter().take(20).map(|known| known.key.as_str());
+        names.iter().find(|known| known.key == key).ok_or_else(|| node.error(unknown("name", &key, known)))
+    }
+
+    /// An object's name as it was spelt. A scatter's goes to its first.
+    pub(crate) fn name_of(&self, id: Id) -> Option<&str> {
+        let names = &self.roster.names;
+        let found = names.binary_search_by_key(&id, |name| name.id).ok()?;
+        Some(&*names[found].spelt).filter(|name| !name.is_empty())
+    }
+
+    pub(super) fn last_id(&self) -> u32 {
+        self.roster.last
     }
 
     /// Gives ids to the objects that were just read, and takes in their names and motions.
-    pub(super) fn enrol(&mut self, Entries { objects, motions, names, remarks, listed, .. }: Entries) {
+    pub(super) fn enrol(&mut self, entries: Entries) {
+        let Entries { objects, motions, names, colour_keys, remarks, listed, .. } = entries;
         let (last, roster) = (self.roster.last, &mut self.roster);
         let id = |index: usize| Id(last + 1 + (index - objects.start) as u32);
         if last as usize != objects.start {
@@ -95,7 +110,18 @@ impl Scene {
         roster.last += objects.len() as u32;
         listed.into_iter().for_each(|(list, count)| *roster.listed.entry(list).or_default() += count);
         if !names.is_empty() {
-            Arc::make_mut(&mut roster.names).extend(names.into_iter().map(|(name, index)| (name, id(index))));
+            let name = |(spelt, own): (String, std::ops::Range<usize>)| Name {
+                key: folded(&spelt),
+                spelt,
+                id: id(own.start),
+                count: own.len() as u32,
+            };
+            Arc::make_mut(&mut roster.names).extend(names.into_iter().map(name));
+        }
+        for key in colour_keys {
+            if !self.colour_keys.contains(&key) {
+                Arc::make_mut(&mut self.colour_keys).push(key);
+            }
         }
         if !motions.is_empty() {
             let shared = motions.into_iter().map(|(own, motion)| (own, motion.into()));
@@ -114,7 +140,12 @@ impl Scene {
     pub fn add_all<T: Entry>(&mut self, entries: impl IntoIterator<Item = T>) -> Result<Vec<Id>> {
         let mut file = Fields::default();
         file.put(T::KEY, entries.into_iter().collect::<Vec<_>>().to_data());
-        let (file, first) = (Data::Table(file).into_node(""), self.objects.len());
+        self.add_lists(&Data::Table(file).into_node(""))
+    }
+
+    /// Adds the entries of a file that has nothing but lists of them.
+    pub(crate) fn add_lists(&mut self, file: &Node) -> Result<Vec<Id>> {
+        let first = self.objects.len();
         let (file, mut catalogue) = (file.table(&FILE)?, self.catalogue());
         limits::check(&file)?;
         let (read, files) = with_files(|| self.read_entries(&file, &mut catalogue));
@@ -144,18 +175,20 @@ impl Scene {
         }
         let is_removed = |index: usize| self.objects[index].removed;
         let mut names = std::mem::take(&mut self.roster.names);
-        Arc::make_mut(&mut names).retain(|name| self.index_of(name.1).is_ok());
+        Arc::make_mut(&mut names).retain(|name| self.index_of(name.id).is_ok());
         let ids: Vec<Id> = (0..self.objects.len()).map(|index| self.id_of(index)).collect();
 
         // One of a herd or a table keeps its place in the list while any other is left, or those would move.
         let mut kept: Vec<bool> = (0..ids.len()).map(|index| !is_removed(index)).collect();
         let script = Arc::make_mut(&mut self.script);
-        script.follow = script.follow.filter(|&index| kept[index]);
         script.motions.retain(|(own, _)| kept[own.clone()].contains(&true));
         script.motions.iter().for_each(|(own, _)| kept[own.clone()].fill(true));
         let dropped: Vec<usize> = (0..kept.len()).filter(|&index| !kept[index]).collect();
         let moved = |index: usize| index - dropped.partition_point(|&gone| gone < index);
-        script.follow = script.follow.map(moved);
+        script.follow = script
+            .follow
+            .take()
+            .and_then(|own| own.renumbered(|index| (!is_removed(index)).then(|| moved(index))));
         script.motions.iter_mut().for_each(|(own, _)| *own = moved(own.start)..moved(own.end));
 
         self.roster.names = names;

@@ -1,11 +1,11 @@
 //! A table's rows once they are read: sorted by individual and frame, and small, as there may be millions.
 
+use super::marking::Marking;
 use super::period::Period;
 use super::{Kind, Object, Plain, Tube};
 use crate::input::Place;
 use crate::palette::MaterialId;
 use glam::DVec3;
-use std::sync::Arc;
 
 /// In `Joint::parent`.
 pub const NO_PARENT: u32 = u32::MAX;
@@ -31,6 +31,8 @@ pub struct Rows<T> {
     /// The number that the file gives its first frame, and how many frames it spans.
     pub first: i64,
     pub frames: u32,
+    /// The `frame` column holds the first of these, plus a frame's number times the second.
+    pub numbering: [f64; 2],
     /// Only where rows lie between frames. A film then makes its own from them.
     pub times: Option<Times>,
     pub period: Period,
@@ -90,6 +92,7 @@ pub struct Joints {
     /// Bones besides those to parents, in order: of one individual, or of `None` for all, and between two joints.
     pub links: Vec<(Option<u32>, [u32; 2])>,
     pub mark: MaterialId,
+    pub marking: Marking,
 }
 
 impl Row<()> {
@@ -132,19 +135,10 @@ impl Tracks {
         if !row.own.heading.is_nan() {
             object.heading = row.own.heading;
         }
-        match (&mut object.kind, self.rows.tints[usize::from(row.tint)]) {
-            (Kind::Stone(stone), Some(tint)) => stone.material = tint,
-            (Kind::Log(log), Some(tint)) => log.material = tint,
-            (Kind::Figure(figure), tint) => {
-                if !row.own.phase.is_nan() {
-                    figure.phase = row.own.phase;
-                }
-                if let (Some(plain), Some(material)) = (figure.breed.style, tint) {
-                    Arc::make_mut(&mut figure.breed).style = Some(Plain { material, ..plain });
-                }
-            }
-            _ => {}
+        if let (Kind::Figure(figure), false) = (&mut object.kind, row.own.phase.is_nan()) {
+            figure.phase = row.own.phase;
         }
+        self.rows.tints[usize::from(row.tint)].into_iter().for_each(|tint| object.set_colour(tint));
         object
     }
 }
@@ -171,12 +165,8 @@ impl Joints {
         // The root speaks for the whole.
         let root = rows.iter().find(|row| row.own.parent == NO_PARENT).unwrap_or(&rows[0]);
         let (material, style) = self.looks[root.own.look as usize];
-        let material = self.rows.tints[usize::from(root.tint)].unwrap_or(material);
-        Object::tube(Tube {
-            chains,
-            marks: (0..rows.len()).filter(|&n| rows[n].own.mark).map(|n| (point(n), self.mark)).collect(),
-            material,
-            style: style.map(|plain| Plain { material, ..plain }),
-        })
+        let marks = (0..rows.len()).filter(|&n| rows[n].own.mark).map(|n| (point(n), self.mark)).collect();
+        let colour = self.rows.tints[usize::from(root.tint)].or(self.marking.colour);
+        Marking { colour, ..self.marking }.on(Object::tube(Tube { chains, marks, material, style }))
     }
 }

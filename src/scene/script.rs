@@ -20,8 +20,7 @@ pub struct Script {
     pub looped: Option<bool>,
     /// In pixels a frame, with y down.
     pub pan: DVec2,
-    /// An index into the objects.
-    pub follow: Option<usize>,
+    pub follow: Option<super::Followed>,
     /// Each with the objects that it moves, in order of id. Any other figure plays its pose.
     pub motions: Vec<(Range<usize>, Arc<Motion>)>,
 }

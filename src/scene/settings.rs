@@ -98,19 +98,28 @@ impl Scene {
     /// # Ok::<(), dotform::Error>(())
     /// ```
     pub fn set<T: Setting>(&mut self, setting: T) -> Result<()> {
-        let (mut settings, given) = (Node::clone(&self.settings.0), in_code(T::KEY, setting.to_data()));
-        settings.overlay(&given);
-        let follows = T::KEY == "camera" && given.table(&FILE)?.section("camera")?.get("follow").is_some();
-        self.reread(T::KEY, settings, follows)
+        self.set_table(T::KEY, &in_code(T::KEY, setting.to_data()))
+    }
+
+    /// `given` is a file that has that key alone.
+    pub(crate) fn set_table(&mut self, key: &str, given: &Node) -> Result<()> {
+        let mut settings = Node::clone(&self.settings.0);
+        settings.overlay(given);
+        let follows = key == "camera" && given.table(&FILE)?.section("camera")?.get("follow").is_some();
+        self.reread(key, settings, follows)
     }
 
     /// Takes a table of settings away, as if the scene had never had it.
     pub fn unset<T: Setting>(&mut self) -> Result<()> {
+        self.unset_table(T::KEY)
+    }
+
+    pub(crate) fn unset_table(&mut self, key: &str) -> Result<()> {
         let mut settings = Node::clone(&self.settings.0);
         if let Value::Table(entries) = &mut settings.value {
-            entries.retain(|entry| entry.key != T::KEY);
+            entries.retain(|entry| entry.key != key);
         }
-        self.reread(T::KEY, settings, T::KEY == "camera")
+        self.reread(key, settings, key == "camera")
     }
 
     fn reread(&mut self, key: &str, settings: Node, follow: bool) -> Result<()> {
@@ -133,6 +142,7 @@ impl Scene {
             "sun" => self.sun = sun(&file)?,
             "ground" => self.ground = Ground::read(&file.section(key)?, &mut catalogue)?,
             "outline" => self.outline = outline(&file, &mut catalogue)?,
+            "overlay" => self.overlay = super::Overlay::read(&file, &mut catalogue)?,
             "crowd" => self.crowd = Crowd::read(&file)?,
             _ => {}
         }
@@ -150,17 +160,16 @@ impl Scene {
         self.adopt(catalogue, hour != self.sun.hour || key == "ground")
     }
 
-    pub(super) fn read_follow(&mut self, file: &Table) -> Result<()> {
-        let followed = file.section("camera")?.read("follow", |node| self.followed(node))?;
-        Arc::make_mut(&mut self.script).follow = followed;
-        Ok(())
-    }
-
     /// Defines a material, or gives new colours to one that exists. One that is in use keeps its number of steps.
     pub fn set_material(&mut self, name: &str, material: Material) -> Result<()> {
         let mut named = Fields::default();
         named.put_named("materials", name, material.to_data());
-        let (file, mut catalogue) = (Data::Table(named).into_node(""), self.catalogue());
+        self.set_materials(&Data::Table(named).into_node(""))
+    }
+
+    /// `file` has `[materials]` alone.
+    pub(crate) fn set_materials(&mut self, file: &Node) -> Result<()> {
+        let mut catalogue = self.catalogue();
         file.table(&FILE)?
             .named("materials")?
             .iter()

@@ -59,7 +59,7 @@ fn layered(node: &Node, depth: usize) -> Result<Node> {
         );
     }
     if crate::mesh::is_model_name(node.word()?.as_ref()) {
-        return Ok(node.wrapped("model"));
+        return Ok(node.clone().wrapped("model"));
     }
     let file = open(node)?;
     file.check_version(VERSION)?;
@@ -105,7 +105,7 @@ impl Family {
 
     /// A model, whatever its file is called.
     pub fn of_model(node: &Node) -> Self {
-        Self { file: node.wrapped("model") }
+        Self { file: node.clone().wrapped("model") }
     }
 
     pub fn is_model(&self) -> bool {

@@ -17,7 +17,7 @@ pub use file::{BUILT_IN, Family, species_key};
 pub use look::*;
 pub use model::keys::Faces;
 pub(crate) use model::keys::MODEL_SPECIES;
-pub use model::{Anchor, Choices, MeshPart, ModelBody, Sheen, Spot, sway};
+pub use model::{Anchor, Choices, MeshPart, MeshStation, ModelBody, Sheen, Spot, sway};
 pub use pose::*;
 pub use rig::{Build, Play, Rig, Skeleton, Station};
 
@@ -69,6 +69,19 @@ impl Species {
             let size = format!("{height:.2} high and {longest:.2} at its longest");
             format!("{}: taken as metres, it is {size}: if that is wrong, give `height`", file.trim())
         })
+    }
+
+    /// Its coat or shirt: the material of that name, or else of most of a model's trunk, or else its first.
+    pub fn main_material(&self) -> usize {
+        let named = |name: &str| self.materials.iter().position(|own| own.0 == name);
+        let trunk = self.model.as_ref().and_then(|body| {
+            let spine = &body.parts.first()?.spine;
+            let bulk = |material: usize| {
+                spine.iter().filter(|own| own.material == material).map(|own| own.radius).sum::<f64>()
+            };
+            spine.iter().map(|own| own.material).max_by(|&a, &b| bulk(a).total_cmp(&bulk(b)))
+        });
+        named("shirt").or(named("coat")).or(trunk).unwrap_or(0)
     }
 
     pub fn coat_names(&self) -> impl Iterator<Item = &str> + Clone {

@@ -116,7 +116,10 @@ fn buffers_are_numpy_arrays_with_a_legend() {
         columns[columns.len() - 1] + 1,
         rows.iter().max().unwrap() + 1,
     ];
-    let bear = serde_json::json!({ "id": 3, "kind": "figure", "species": "bear", "size_px": 17.496, "painter": "traced", "box": bounds });
+    let bear = serde_json::json!({
+        "id": 3, "kind": "figure", "species": "bear", "size_px": 17.496, "painter": "traced", "box": bounds,
+        "name": null, "at": [-0.5, -0.5, 0.0], "pixel": [18.0, 19.242645263671875], "heading": 0.0, "pose": "stand",
+    });
     assert_eq!(legend["objects"][2], bear);
     assert!(legend["objects"][0]["painter"] == "glyph" && legend["objects"][1]["box"].is_null());
 }

@@ -103,7 +103,9 @@ fn sums_footnotes_fences_and_loose_accents_change_no_picture() {
         let (drawn, remarks) = read(&csv);
         assert!(drawn == read(clean).0 && remarks.contains(remark), "{csv}: {remarks}");
     }
-    assert!(read("frame,name,x\n0,Zoe\u{308},1\n1,ZOË,2").0 == read("frame,name,x\n0,Zoë,1\n1,Zoë,2").0);
+    let [loose, joined] =
+        ["0,Zoe\u{308},1\n1,ZOË,2", "0,Zoë,1\n1,Zoë,2"].map(|rows| read(&format!("frame,name,x\n{rows}")).0);
+    assert!(loose.picture == joined.picture && loose.buffers.legend.objects.len() == 1);
 }
 
 #[test]

@@ -173,7 +173,7 @@ fn a_wrong_cell_or_key_is_quoted_where_it_stands() {
         ("kind = 'stone'\ncolumns.x = 'east'", "easting,y\n1,1", &["did you mean `easting`", "scene.toml:6"]),
         ("kind = 'stone'", "frame,x\n0,1\n0,2", &["row 3", "`name` column"]),
         ("kind = 'stone'", "", &["empty", "scene.toml:4"]),
-        ("species = 'bear'\ncolor_by = 'x'", "x\n1", &["plain style"]),
+        ("species = 'bear'\ncolor = '#12'", "x\n1", &["a colour such as"]),
     ] {
         refused(&folder(keys, csv), "check scene.toml", wanted);
     }

@@ -243,8 +243,11 @@ impl Compositor {
                 && layer.rect.shift(self.instances[*number as usize].frame.pixel).touches(rect)
         };
         let mut shows = self.layers.iter().any(is_seen);
-        let recorded =
-            if with_shaders { self.record(scene, commands, WRITE_COLOURS, &colours)? } else { None };
+        let recorded = if with_shaders && scene.overlay.is_none() {
+            self.record(scene, commands, WRITE_COLOURS, &colours)?
+        } else {
+            None
+        };
         if let Some(Recorded { picture, stride, .. }) = recorded {
             let layout =
                 wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * stride as u32), ..Default::default() };
@@ -261,8 +264,11 @@ impl Compositor {
             let (mut pixels, convert) = (vec![0; 4 * rect.area()], |inks: &[Ink], pixels: &mut [u8]| {
                 super::convert(&colours, inks, pixels)
             });
-            shows = self
-                .finish_here(prepared, &mut Target { pixels: &mut pixels, convert: &convert, objects: None });
+            shows = self.finish(
+                None,
+                prepared,
+                &mut Target { pixels: &mut pixels, convert: &convert, objects: None },
+            )?;
             commands.write_texture(texture, rect, cast_slice::<u8, [u8; 4]>(&pixels));
         }
         self.layers.clear();

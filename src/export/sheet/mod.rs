@@ -115,21 +115,30 @@ impl SpriteSheet {
         commit_all(staged).map(|()| paths)
     }
 
+    /// Its figures as they are saved, or else its separate shadows.
+    pub(crate) fn image(&self, shadows: bool) -> Result<Picture> {
+        let layers = match (shadows, self.shadow) {
+            (true, _) => Layers::Shadow,
+            (_, SheetShadow::Baked) => Layers::Both,
+            _ => Layers::Figure,
+        };
+        self.picture(layers).enlarged(self.layout.scale as u32)
+    }
+
+    /// The JSON that goes beside a PNG of this name.
+    pub(crate) fn json(&self, name: &str) -> String {
+        let mut bytes = Vec::new();
+        json::write(self, name, "", &mut bytes).expect("memory can be written");
+        String::from_utf8_lossy(&bytes).into()
+    }
+
     /// Writes one of the files of the sheet at `path`.
     fn write(&self, part: Part, path: &Path, script: &str, out: &mut dyn Write) -> io::Result<()> {
         let name =
             |part: Part| part.path(path).file_name().unwrap_or_default().to_string_lossy().into_owned();
         match part {
             Part::Picture(image) => {
-                let layers = match (image, self.shadow) {
-                    (Image::Shadows, _) => Layers::Shadow,
-                    (_, SheetShadow::Baked) => Layers::Both,
-                    _ => Layers::Figure,
-                };
-                png::write(
-                    &self.picture(layers).enlarged(self.layout.scale as u32).map_err(io::Error::other)?,
-                    out,
-                )
+                png::write(&self.image(matches!(image, Image::Shadows)).map_err(io::Error::other)?, out)
             }
             Part::Json(image) => json::write(self, &name(Part::Picture(image)), image.ending(), out),
             Part::Godot(image) => godot::write(self, &name(Part::Picture(image)), out),

@@ -6,10 +6,11 @@ use super::record::{self, Digests, Inputs, JobRecord};
 use super::report::{JobReport, JobStatus};
 use super::{Batch, BatchFormat};
 use crate::error::Result;
-use crate::export::Destination;
+use crate::export::{Destination, LabelledImage, coco};
 use crate::input::{Source, with_files};
-use crate::jobs::Take;
-use crate::render::{Film, Renderer};
+use crate::jobs::Recorder;
+use crate::lock::lock;
+use crate::render::{Buffer, Film, Renderer};
 use crate::scene::Scene;
 use crate::species;
 use std::ops::ControlFlow;
@@ -24,6 +25,8 @@ pub struct JobRunner<'a> {
     recipe: String,
     digests: Digests,
     memory: MemoryBudget,
+    /// The output, the labels and the frame of each job that has ended well.
+    labelled: std::sync::Mutex<Vec<(PathBuf, PathBuf, Option<u32>)>>,
 }
 
 /// A film whose frames are jobs.
@@ -38,6 +41,13 @@ pub struct Places {
     pub output: PathBuf,
     record: PathBuf,
     buffers: Option<PathBuf>,
+}
+
+impl Places {
+    /// Beside its record, and true for as long as that is.
+    fn labels(&self) -> PathBuf {
+        self.record.with_extension("labels")
+    }
 }
 
 fn folder_of<'a>(job: &Job<'a>) -> &'a Path {
@@ -60,8 +70,21 @@ impl<'a> JobRunner<'a> {
         let Batch { scale, overrides, timing, options, .. } = batch;
         let settings =
             (scale, overrides.seed, palette, &overrides.values, timing.frames, timing.fps, options.painter);
-        let recipe = format!("{} {settings:?}", env!("CARGO_PKG_VERSION"));
-        Self { batch, plan, stop, recipe, digests, memory: MemoryBudget::default() }
+        let keeps_size = batch.keep_size && matches!(batch.format, BatchFormat::Mp4 | BatchFormat::Webm);
+        let recipe = format!(
+            "{} {settings:?}{}",
+            env!("CARGO_PKG_VERSION"),
+            if keeps_size { " as it is" } else { "" }
+        );
+        Self {
+            batch,
+            plan,
+            stop,
+            recipe,
+            digests,
+            memory: MemoryBudget::default(),
+            labelled: Default::default(),
+        }
     }
 
     pub fn stopped(&self) -> bool {
@@ -90,8 +113,16 @@ impl<'a> JobRunner<'a> {
         places.buffers.as_ref().map(|folder| record::buffer_bytes(folder, 1 + usize::from(by_frame)))
     }
 
+    fn arrays(&self) -> Option<Vec<String>> {
+        Some(self.batch.arrays.as_ref()?.iter().map(|&own| Buffer::NAMES[own as usize].into()).collect())
+    }
+
     /// Reports the job as skipped if its record still holds.
     fn skips(&self, job: &Job, loaded: Option<&LoadedFilm>, places: &Places, report: &mut JobReport) -> bool {
+        let has_arrays = |record: &JobRecord| match (&record.arrays, self.arrays()) {
+            (Some(had), wanted) => wanted.is_some_and(|wanted| wanted.iter().all(|name| had.contains(name))),
+            (None, _) => true,
+        };
         let holds = |record: &JobRecord| {
             let sound = |loaded: &LoadedFilm| {
                 loaded.inputs == record.inputs && loaded.inputs.values().all(Option::is_some)
@@ -99,7 +130,10 @@ impl<'a> JobRunner<'a> {
             record.recipe == self.recipe(job)
                 && loaded.map_or_else(|| self.digests.unchanged(folder_of(job), &record.inputs), sound)
                 && record::digest(&places.output).as_ref() == Some(&record.output)
-                && self.buffer_bytes(places).is_none_or(|bytes| record.buffer_bytes == Some(bytes))
+                && self
+                    .buffer_bytes(places)
+                    .is_none_or(|bytes| record.buffer_bytes == Some(bytes) && has_arrays(record))
+                && (self.batch.coco.is_none() || places.labels().is_file())
         };
         let Some(record) =
             JobRecord::read(&places.record).filter(|record| !self.batch.force && holds(record))
@@ -108,6 +142,7 @@ impl<'a> JobRunner<'a> {
         };
         report.drawn(JobStatus::Skipped, record.adapter);
         report.notes = record.notes;
+        self.note_labels(places, report.frame);
         true
     }
 
@@ -137,11 +172,10 @@ impl<'a> JobRunner<'a> {
         } else {
             let (film, _reservation) =
                 (Film::new(&scene, &self.batch.timing)?, self.memory.take(&scene, self.batch));
-            let take = Take { range: None, scale: self.batch.scale, buffers: places.buffers.clone() };
             let mut stopped = false;
             self.make_way(&scene, &places)?;
             let destination = Destination::file(&places.output)?;
-            let saved = film.save_while(renderer, &destination, &take, |_| {
+            let saved = film.save_while(renderer, &destination, self.recorder(&places)?, |_| {
                 stopped = self.stopped();
                 !stopped
             });
@@ -163,8 +197,10 @@ impl<'a> JobRunner<'a> {
         for frame in
             records.into_iter().flatten().flatten().filter_map(number).filter(|&n| n >= film.frames())
         {
-            let Places { output, record, .. } = self.places(job, Some(frame));
-            record::remove(&output).and_then(|()| record::remove(&record))?;
+            let places = self.places(job, Some(frame));
+            [&places.output, &places.labels(), &places.record]
+                .into_iter()
+                .try_for_each(|path| record::remove(path))?;
         }
         Ok(LoadedFilm { film, inputs, notes: scene.remarks().to_vec() })
     }
@@ -189,11 +225,35 @@ impl<'a> JobRunner<'a> {
     fn still(&self, scene: &Scene, places: &Places, renderer: &mut Renderer) -> Result<()> {
         self.make_way(scene, places)?;
         let _reservation = self.memory.take(scene, self.batch);
-        let picture = match &places.buffers {
-            Some(folder) => renderer.render_saving_buffers(scene, folder)?,
-            None => renderer.render(scene)?,
-        };
-        picture.enlarged(self.batch.scale)?.save(&places.output)
+        self.recorder(places)?.still(renderer, scene, &places.output).map(drop)
+    }
+
+    fn recorder(&self, places: &Places) -> Result<Recorder> {
+        Recorder::new(
+            &self.batch.take(places.buffers.clone()),
+            self.batch.coco.as_ref().map(|_| places.labels()),
+        )
+    }
+
+    fn note_labels(&self, places: &Places, frame: Option<u32>) {
+        if self.batch.coco.is_some() {
+            lock(&self.labelled).push((places.output.clone(), places.labels(), frame));
+        }
+    }
+
+    /// Joins the labels of the jobs, in order of their names.
+    pub fn write_labels(&self) -> Result<()> {
+        let (Some(path), mut jobs) = (&self.batch.coco, lock(&self.labelled)) else { return Ok(()) };
+        jobs.sort_unstable();
+        coco::write(path, &mut |take| {
+            jobs.iter().try_for_each(|(output, lines, frame)| {
+                let file = coco::file_name(output, path);
+                let mut named = |own: LabelledImage| {
+                    take(LabelledImage { file: file.clone(), frame: frame.or(own.frame), ..own })
+                };
+                LabelledImage::read_each(std::fs::File::open(lines)?, &mut named)
+            })
+        })
     }
 
     /// Refuses a job that could not be written, or else takes away its record.
@@ -204,7 +264,7 @@ impl<'a> JobRunner<'a> {
         if places.output.is_file() && !places.record.is_file() {
             self.plan.inputs().check(&places.output)?;
         }
-        record::remove(&places.record)
+        record::remove(&places.record).and_then(|()| record::remove(&places.labels()))
     }
 
     fn record(
@@ -221,10 +281,12 @@ impl<'a> JobRunner<'a> {
             inputs,
             output: record::digest(&places.output).unwrap_or_default(),
             buffer_bytes: self.buffer_bytes(places),
+            arrays: self.arrays(),
             adapter: renderer.adapter().map(|adapter| adapter.name.clone()),
             notes: report.notes.clone(),
         };
         record.write(&places.record)?;
+        self.note_labels(places, report.frame);
         report.drawn(JobStatus::Done, record.adapter);
         Ok(ControlFlow::Continue(()))
     }

@@ -15,7 +15,9 @@ pub use shard::Shard;
 pub use sweep::Sweep;
 
 use crate::error::{Error, Result};
-use crate::render::{Options, Timing};
+use crate::export::{Destination, coco};
+use crate::jobs::Take;
+use crate::render::{Buffer, Options, Timing};
 use crate::scene::Overrides;
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
@@ -37,6 +39,10 @@ pub enum BatchFormat {
     Aseprite,
     /// `NAME/0000.png` and so on. Each frame is a job of its own.
     Frames,
+    /// `NAME.mp4`, through `ffmpeg`.
+    Mp4,
+    /// `NAME.webm`, through `ffmpeg`.
+    Webm,
 }
 
 impl BatchFormat {
@@ -47,6 +53,8 @@ impl BatchFormat {
             Self::Gif => "gif",
             Self::Apng => "apng",
             Self::Aseprite => "aseprite",
+            Self::Mp4 => "mp4",
+            Self::Webm => "webm",
         }
     }
 
@@ -83,10 +91,16 @@ pub struct Batch {
     pub output: PathBuf,
     /// What each job writes.
     pub format: BatchFormat,
-    /// Enlarges each picture this many times.
+    /// Enlarges each picture this many times. At 1, a video is enlarged to about 720 rows.
     pub scale: u32,
+    /// Leaves a video at a scale of 1.
+    pub keep_size: bool,
     /// A folder for the arrays behind each picture, which go in `NAME/`.
     pub buffers: Option<PathBuf>,
+    /// The arrays to write there. Left out, all.
+    pub arrays: Option<Vec<Buffer>>,
+    /// A `.json` file for the COCO labels of every job of this run that is done or up to date.
+    pub coco: Option<PathBuf>,
     /// The file that the caller writes its report to. It may be no input of any job, and is not taken for a scene.
     pub report: Option<PathBuf>,
     /// The share of the jobs that this run takes.
@@ -113,7 +127,10 @@ impl Batch {
             output: output.into(),
             format: BatchFormat::default(),
             scale: 1,
+            keep_size: false,
             buffers: None,
+            arrays: None,
+            coco: None,
             report: None,
             shard: Shard::default(),
             force: false,
@@ -132,7 +149,20 @@ impl Batch {
         let plan = plan::Plan::new(self)?;
         let foreign = self.report.iter().filter(|path| path.is_file() && !report::is_report(path));
         foreign.into_iter().try_for_each(|path| plan.inputs().check(path))?;
+        let foreign = self.coco.iter().filter(|path| path.is_file() && !coco::is_coco(path));
+        foreign.into_iter().try_for_each(|path| plan.inputs().check(path))?;
         pool::run(self, &plan, stop, Box::new(ended))
+    }
+
+    /// Of a job whose arrays go to a folder.
+    fn take(&self, buffers: Option<PathBuf>) -> Take {
+        Take {
+            scale: self.scale,
+            keep_size: self.keep_size,
+            buffers,
+            arrays: self.arrays.clone(),
+            ..Take::default()
+        }
     }
 
     /// Refuses what would make every job fail alike.
@@ -142,10 +172,25 @@ impl Batch {
         }
         if !self.format.is_film() && (self.timing.frames.is_some() || self.timing.fps.is_some()) {
             return Err(Error::input(
-                "frames and fps go with a film's format: gif, apng, aseprite or frames",
+                "frames and fps go with a film's format: gif, apng, aseprite, mp4, webm or frames",
             ));
         }
         self.timing.check()?;
+        self.take(self.buffers.clone()).check_arrays()?;
+        if let Some(path) = &self.coco {
+            coco::check_name(path, self.buffers.as_deref(), &Default::default())?;
+            if self
+                .report
+                .as_ref()
+                .is_some_and(|report| std::path::absolute(report).ok() == std::path::absolute(path).ok())
+            {
+                return Err(Error::input("the report and the COCO labels need a file each"));
+            }
+        }
+        if matches!(self.format, BatchFormat::Mp4 | BatchFormat::Webm) {
+            let example = self.output.join("*").with_extension(self.format.extension());
+            Destination::file(&example)?.check(1, 1.0, glam::IVec2::ONE, 1)?;
+        }
         if let Some(palette) = &self.overrides.palette {
             crate::palette::read_palette(palette)?;
         }

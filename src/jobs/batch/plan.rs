@@ -91,7 +91,7 @@ impl<'a> Plan<'a> {
                 own.file_name() == path.file_name() && own.canonicalize().ok() == path.canonicalize().ok()
             });
             let may_be = || extension(path) != "toml" && path.metadata().is_ok_and(|file| file.len() > 0);
-            (is_named || may_be()) && is_report(path)
+            (is_named || may_be()) && (is_report(path) || crate::export::coco::is_coco(path))
         };
         scenes.retain(|found| !is_ours(&found.path));
         if scenes.is_empty() {

@@ -105,7 +105,11 @@ pub fn run<'a>(
             pool.attempt(&job, None, renderer, |renderer, report| pool.runner.whole(&job, renderer, report));
         });
     }
-    Ok(lock(&pool.progress).0)
+    let tally = lock(&pool.progress).0;
+    if tally.left() == 0 {
+        pool.runner.write_labels()?;
+    }
+    Ok(tally)
 }
 
 impl WorkerPool<'_> {

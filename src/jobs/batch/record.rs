@@ -29,6 +29,9 @@ pub struct JobRecord {
     pub output: String,
     /// The size of its arrays, all told. To digest them would take as long as to draw them.
     pub buffer_bytes: Option<u64>,
+    /// Their names, if only some were written.
+    #[serde(default)]
+    pub arrays: Option<Vec<String>>,
     pub adapter: Option<String>,
     pub notes: Vec<String>,
 }

@@ -18,8 +18,9 @@ const MAX_CELS: usize = 65_535;
 const LARGEST: f64 = 1024.0;
 
 /// The keys of a scene that a sheet settles for each frame.
-const SETTLED: [&str; 14] = [
+const SETTLED: [&str; 15] = [
     "canvas",
+    "overlay",
     "animation",
     "camera.target",
     "camera.follow",

@@ -88,5 +88,9 @@ pub fn scene(sheet: &Sheet) -> Result<(Scene, [Scene; 2])> {
             .stamp(Stamp::new(name))
             .build_with(&sheet.overrides)
     };
-    Ok((scene, [stamp("heart")?, stamp("z")?]))
+    let bare = |mut scene: Scene| {
+        scene.overlay = None;
+        scene
+    };
+    Ok((bare(scene), [stamp("heart")?, stamp("z")?].map(bare)))
 }

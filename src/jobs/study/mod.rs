@@ -111,7 +111,9 @@ impl Study {
             .as_ref()
             .map_or(Ok(sun), |hour| word_of("hour", hour).map(|hour| Sun::new().hour(hour)))?;
         let ground = Ground::new().material(self.ground.as_deref().unwrap_or(ground));
-        scene.ground(ground).sun(sun).build_with(&self.overrides)
+        let mut scene = scene.ground(ground).sun(sun).build_with(&self.overrides)?;
+        scene.overlay = None;
+        Ok(scene)
     }
 
     /// The rows of a sheet of poses, or else the one subject.
@@ -198,6 +200,7 @@ impl Study {
     fn remarks(&self, scene: &Scene, options: &Options) -> Vec<String> {
         let settled = [
             "canvas",
+            "overlay",
             "animation",
             "camera.px_per_m",
             "camera.target",

@@ -41,7 +41,7 @@ pub fn paint(context: &PaintContext, figure: &Figure, spec: &scene::Figure) -> S
     canvas.marks(species.poses[spec.pose].eyes_shut);
     canvas.join_up();
 
-    let (materials, deep) = (&spec.breed.coats[spec.coat], species.paint.deep);
+    let deep = species.paint.deep;
     let mut dots = Grid::new(canvas.bounds);
     for (dots, (_, row)) in dots.cells.chunks_mut(canvas.bounds.size().x.max(1) as usize).zip(canvas.rows()) {
         for (dot, pixel) in dots.iter_mut().zip(&canvas.grid.cells[row]).filter(|(_, pixel)| pixel.on()) {
@@ -49,10 +49,7 @@ pub fn paint(context: &PaintContext, figure: &Figure, spec: &scene::Figure) -> S
                 Origin::Mark => pixel.tone - i8::from(pixel.shaded && pixel.tone > deep),
                 _ => deep + pixel.tone + pixel.shift,
             };
-            *dot = Dot {
-                ink: context.materials.ink(materials[usize::from(pixel.material)], step.into()),
-                z: pixel.z,
-            };
+            *dot = Dot { ink: spec.ink(context.materials, pixel.material.into(), step.into()), z: pixel.z };
         }
     }
     Sprite { dots, marks: pool_marks(shadow::pool(context, figure, spec)) }

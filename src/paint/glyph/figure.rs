@@ -124,18 +124,22 @@ pub fn paint(context: &PaintContext, figure: &Figure, spec: &scene::Figure) -> S
 
     let origin = (context.body.frame.fraction + 0.5).floor().as_ivec2();
     let placed = |at: IVec2| origin + if mirror { ivec2(-1 - at.x, at.y) } else { at };
-    let (materials, darker) = (
-        &spec.breed.coats[spec.coat],
-        if context.shaded(0) { 1 + i32::from(species.paint.deep > 0) } else { 0 },
-    );
+    let darker = if context.shaded(0) { 1 + i32::from(species.paint.deep > 0) } else { 0 };
     let rows_up = -context.view_from_local.matrix3.z_axis.y;
     let sunk = context.clearance(DVec3::ZERO).map_or(0.0, |height| height.min(0.0) * rows_up);
     let nearer = nearer_by_row(context);
     let buried = context.is_buried(DVec3::Z * figure.height);
+    // A shirt is a pixel or two of a glyph, which is too little to tell a colour by, so its trousers take that too.
+    let legs = species
+        .tubes
+        .iter()
+        .find(|tube| tube.leg.is_some() && spec.tint.is_some())
+        .map(|tube| tube.materials[0]);
     let dot = |&(at, letter): &(IVec2, Letter)| {
-        let step = i32::from(letter.step);
-        let ink = context.materials.ink(
-            materials[usize::from(letter.material)],
+        let (step, own) = (i32::from(letter.step), usize::from(letter.material));
+        let ink = spec.ink(
+            context.materials,
+            if Some(own) == legs { spec.breed.main } else { own },
             (step - darker).max(step.min(species.paint.deep.into())),
         );
         let z =

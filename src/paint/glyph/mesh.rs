@@ -18,12 +18,15 @@ const TIPS_FROM: f64 = 5.5;
 
 /// One pixel in the colour of its trunk, or from 1.5 px two.
 fn dot(context: &PaintContext, figure: &MeshFigure, spec: &scene::Figure) -> Sprite {
-    let material =
-        spec.breed.coats[spec.coat][figure.body.parts[0].spine.first().map_or(0, |own| own.material)];
+    let material = figure.body.parts[0]
+        .spine
+        .first()
+        .filter(|_| spec.tint.is_none())
+        .map_or(spec.breed.main, |own| own.material);
     let first = pixel_at(context.view(DVec3::ZERO).truncate() + 0.5) - IVec2::Y;
     let second = first - if figure.body.is_upright() { IVec2::Y } else { IVec2::X };
     let dots = [(first, LIGHT), (second, FLAT)]
-        .map(|(at, step)| (at, Dot { ink: context.materials.ink(material, step.into()), z: 0.5 }));
+        .map(|(at, step)| (at, Dot { ink: spec.ink(context.materials, material, step.into()), z: 0.5 }));
     Sprite::placed(
         &dots[..if context.is_buried(DVec3::Z * figure.height) {
             0

@@ -5,7 +5,7 @@ use super::FLAT;
 use crate::grid::{Grid, Rect};
 use crate::model::MeshFigure;
 use crate::paint::sprite::{Dot, Mark, PaintContext, Sprite};
-use crate::palette::{Ink, MaterialId};
+use crate::palette::Ink;
 use crate::raster::{Fragment, Traced};
 use crate::scene;
 use crate::species::{ModelBody, Part};
@@ -52,7 +52,7 @@ pub struct Canvas<'a> {
     pub context: &'a PaintContext<'a>,
     pub figure: &'a MeshFigure,
     pub body: &'a ModelBody,
-    materials: &'a [MaterialId],
+    spec: &'a crate::scene::Figure,
     pub grid: Grid<Pixel>,
     pub found: Vec<Found>,
     fragments: Vec<Fragment>,
@@ -89,7 +89,7 @@ impl<'a> Canvas<'a> {
             context,
             figure,
             body,
-            materials: &spec.breed.coats[spec.coat],
+            spec,
             pixels: (0..found.len()).filter(|&n| found[n].count > 0).collect(),
             row: rect.size().x as usize,
             is_creature: body.is_creature(),
@@ -163,7 +163,7 @@ impl<'a> Canvas<'a> {
 
     #[inline]
     fn ink(&self, material: u8, step: i8) -> Ink {
-        self.context.materials.ink(self.materials[usize::from(material)], step.into())
+        self.spec.ink(self.context.materials, material.into(), step.into())
     }
 
     /// The lightness (L*) of a step of one of its materials.

@@ -1,7 +1,7 @@
 //! The keys of entries that read someone else's data: CSV tables and motion capture.
 
 use super::objects::{
-    FIGURE_FORM, LOG_FORM, NAME, OF_FIGURES, OF_LOGS, OF_STONES, STONE_FORM, STYLE, of_kind,
+    FIGURE_FORM, LOG_FORM, MARKING, NAME, OF_FIGURES, OF_LOGS, OF_STONES, STONE_FORM, STYLE, of_kind,
 };
 use super::{ANGLE, LENGTH, MATERIAL_NAME, METRES, PLACE, Point, RADIUS, Text};
 use crate::input::Form::*;
@@ -165,7 +165,7 @@ tables! {
     FIGURE_TABLE with [OF_FIGURES, TABLE, HEADINGS, FIGURE_FORM] needs [file] {}
     STONE_TABLE with [OF_STONES, TABLE, HEADINGS, STONE_FORM] needs [kind, file] {}
     LOG_TABLE with [OF_LOGS, TABLE, HEADINGS, LOG_FORM] needs [kind, file] {}
-    TUBE_TABLE with [TABLE, STYLE] needs [kind, file] for [Table] {
+    TUBE_TABLE with [TABLE, STYLE, MARKING] needs [kind, file] for [Table] {
         /// Each row is a joint of a creature.
         kind: Words(&["tube"]);
         /// For joints that have none, in metres.
@@ -175,7 +175,7 @@ tables! {
         /// The dot on a marked joint.
         mark_material(&str): MATERIAL_NAME => "red";
     }
-    BVH with [DATA, NAME, STYLE] needs [file] for [Bvh] {
+    BVH with [DATA, NAME, STYLE, MARKING] needs [file] for [Bvh] {
         /// Its greatest height in metres, in place of `unit`.
         height(f64): LENGTH => 1.72;
         /// Turns it about `at`, in degrees.

@@ -85,6 +85,8 @@ tables! {
         ridge(Ridge): Several(&Keys(&RIDGE));
         /// A one-pixel line round each object.
         outline(Outline): Keys(&OUTLINE);
+        /// A title, a legend, a clock, a scale bar, names and trails.
+        overlay(Overlay): Keys(&OVERLAY);
         /// New materials, and new colours for those that exist.
         materials: Named(&Either(&[Colour, List(&Colour), Keys(&MATERIAL)]));
         /// Spheres joined by the cones that touch them.
@@ -147,7 +149,7 @@ macro_rules! keyed {
 }
 
 keyed!(Setting: Canvas = "canvas", Camera = "camera", Sun = "sun", Ground = "ground", Sky = "sky");
-keyed!(Setting: Outline = "outline", Animation = "animation", Crowd = "crowd");
+keyed!(Setting: Outline = "outline", Animation = "animation", Crowd = "crowd", Overlay = "overlay");
 keyed!(Entry: Tube = "tube", Stone = "stone", Log = "log", Figure = "figure", Tree = "tree");
 keyed!(Entry: Scatter = "scatter", Table = "table", Bvh = "bvh", Stamp = "stamp", Model = "model");
 

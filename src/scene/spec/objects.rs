@@ -140,13 +140,19 @@ tables! {
         /// What a tube, or anything in a plain style, is made of.
         material(&str): MATERIAL_NAME;
     }
-    TUBE with [STYLE] for [Tube] {
+    MARKING for [Tube, Stone, Log, Tree, Figure, Model, Bvh] {
+        /// A colour such as "#e2553f", or a material, in place of its own. A figure has it as its coat or shirt.
+        color(impl Varied<String>): Varied(&Text);
+        /// Enlarges it where it would be smaller than this many pixels.
+        min_size_px(f64): number(0.0, 1000.0);
+    }
+    TUBE with [STYLE, MARKING] for [Tube] {
         /// Each [x, y, z, radius] in metres. One point is a sphere.
         points(&[[f64; 4]]): List(&Tuple("[x, y, z, radius]", &METRES));
         /// Several lists of points as one object.
         chains(&[Vec<[f64; 4]>]): List(&List(&Tuple("[x, y, z, radius]", &METRES)));
     }
-    OBJECT for [Stone, Log, Tree, Figure, Model] {
+    OBJECT with [MARKING] for [Stone, Log, Tree, Figure, Model] {
         /// In degrees: 0 faces right and 270 faces the viewer.
         heading(impl Varied<f64>): Varied(&ANGLE);
         /// Rescales it to this size in pixels.

@@ -23,6 +23,8 @@ specs! {
     pub struct Ridge = new;
     /// A one-pixel line round each object.
     pub struct Outline = new;
+    /// What is lettered over the picture.
+    pub struct Overlay = new;
     /// The film's length and rate.
     pub struct Animation = new;
     /// Lets figures share drawings.
@@ -82,6 +84,36 @@ impl Camera {
         self.0.put("follow", id.0.to_data());
         self
     }
+
+    /// Follows the middle of these objects.
+    #[must_use]
+    pub fn follow_group(mut self, ids: &[crate::scene::Id]) -> Self {
+        self.0.put("follow", Vec::from_iter(ids.iter().map(|id| id.0)).to_data());
+        self
+    }
+
+    /// Follows the middle of all that may move.
+    #[must_use]
+    pub fn follow_all(mut self) -> Self {
+        self.0.put("follow", true.to_data());
+        self
+    }
+}
+
+impl Overlay {
+    /// Adds a line of your own to the legend, in a colour such as `#e2553f` or a material.
+    #[must_use]
+    pub fn label(mut self, label: &str, color: &str) -> Self {
+        self.0.put_labelled("legend", label.to_owned(), color.to_data());
+        self
+    }
+
+    /// The key `scale_bar`, with its length in metres.
+    #[must_use]
+    pub fn scale_bar_of(mut self, metres: f64) -> Self {
+        self.0.put("scale_bar", metres.to_data());
+        self
+    }
 }
 
 impl Animation {
@@ -111,8 +143,8 @@ tables! {
         target(impl Point): PLACE;
         /// [right, up] in pixels a frame.
         pan([f64; 2]): Tuple("[right, up]", &number(-1000.0, 1000.0));
-        /// The name or the id of an object for a film to follow.
-        follow(&str): Either(&[Text, Whole(1, MAX_OBJECTS as i128)]);
+        /// The name or the id of an object for a film to follow; a list of those; or `true` for all that may move.
+        follow(&str): Either(&[Several(&Either(&[Text, Whole(1, MAX_OBJECTS as i128)])), Flag]);
     }
     LENS for [Camera] {
         /// A landscape's horizon, as a share of the way down the canvas.
@@ -185,6 +217,22 @@ tables! {
         style(OutlineStyle): Words(OutlineStyle::NAMES) => OutlineStyle::Outer;
         /// Its darkest step is used. Left out, each object's own.
         material(&str): MATERIAL_NAME;
+    }
+    OVERLAY for [Overlay] {
+        /// At the top left.
+        title(&str): Text;
+        /// `true` shows what the tables' colours stand for. A table gives labels of your own, each with its colour.
+        legend(bool): Either(&[Flag, Named(&Text)]);
+        /// The time: a table's own, or else the film's.
+        clock(bool): Flag => false;
+        /// Its length in metres, or `true` for a round one.
+        scale_bar(bool): Either(&[Flag, number(1e-12, 1e9)]);
+        /// Writes each object's name under it.
+        names(bool): Flag => false;
+        /// A line behind all that moves, over so many seconds of film. `true` is 2.
+        trails(f64): Either(&[Flag, number(0.0, 1e6)]);
+        /// Pixels to each of the font's. Left out, one for every 360 rows.
+        text_scale(u32): Whole(1, 64);
     }
     ANIMATION for [Animation] {
         /// Left out, the film runs until its motion ends.

@@ -126,10 +126,15 @@ impl Clock {
         if self.readings.is_empty() { read } else { self.readings[read as usize].round() as i32 }
     }
 
+    /// What is left of the `frame` column after whole steps, and the step.
+    pub fn numbering(&self) -> [f64; 2] {
+        let step = if let Counting::Steps(step) = self.counting { step } else { 1.0 };
+        [self.base() - (self.base() / step).round() * step, step]
+    }
+
     /// The number that the file gives a frame that is counted so.
     pub fn number(&self, frame: f64) -> i64 {
-        let step = if let Counting::Steps(step) = self.counting { step } else { 1.0 };
-        (self.base() / step).round().clamp(-1e18, 1e18) as i64 + frame.round() as i64
+        (self.base() / self.numbering()[1]).round().clamp(-1e18, 1e18) as i64 + frame.round() as i64
     }
 
     /// Makes each row's `frame` an index into the times that it returns.

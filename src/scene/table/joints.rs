@@ -8,6 +8,7 @@ use crate::input::{Bounds, Node, Table, Value};
 use crate::palette::Scale;
 use crate::scene::catalogue::Catalogue;
 use crate::scene::kinds;
+use crate::scene::marking::Marking;
 use crate::scene::rows::{Joint, Joints, NO_PARENT, Row, Rows};
 use crate::scene::script::Motion;
 use crate::scene::spec::STYLE;
@@ -96,12 +97,13 @@ pub fn read(entry: Table, allowance: Allowance, catalogue: &mut Catalogue) -> Re
         Some(_) => catalogue.material_of(&entry, "mark_material", Scale::WOOD)?,
         None => Default::default(),
     };
-    let joints = Joints { rows, looks, links, mark };
+    let joints = Joints { rows, looks, links, mark, marking: Marking::read(&entry, catalogue)? };
     let first =
         |n: usize| joints.object(&joints.rows.of(n)[joints.rows.within(n, joints.rows.of(n)[0].frame)]);
     Ok(TableObjects {
         objects: (0..joints.rows.individuals()).map(first).collect(),
-        names: reader.names.list,
+        colour_key: reader.tints.key(&entry, &joints.rows.tints),
+        names: reader.names.spelt,
         motion: animated.then_some(Motion::Joints(joints)),
         remarks: reader.remarks,
     })

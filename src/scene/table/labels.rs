@@ -6,6 +6,8 @@ use std::collections::HashMap;
 pub struct Labels {
     /// In order of first appearance, as they are matched.
     pub list: Vec<String>,
+    /// The same, as they were first spelt.
+    pub spelt: Vec<String>,
     /// By every spelling seen, so that most rows cost one look-up.
     numbers: HashMap<String, u32>,
 }
@@ -23,6 +25,7 @@ impl Labels {
             return number;
         }
         let number = *self.numbers.entry(matched(text)).or_insert_with_key(|name| {
+            self.spelt.push(if crate::input::folded(text) == *name { text.into() } else { name.clone() });
             self.list.push(name.clone());
             self.list.len() as u32 - 1
         });

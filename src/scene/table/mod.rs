@@ -30,8 +30,9 @@ use crate::random::Seed;
 pub struct TableObjects {
     /// Each individual as it first appears.
     pub objects: Vec<Object>,
-    /// One for each, if there is a `name` column.
+    /// One for each as it is spelt, if there is a `name` column.
     pub names: Vec<String>,
+    pub colour_key: Option<super::ColourKey>,
     pub motion: Option<Motion>,
     pub remarks: Vec<String>,
 }

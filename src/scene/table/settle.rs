@@ -49,7 +49,7 @@ impl Reader<'_> {
         let starts =
             (0..all.len()).filter(|&n| n == 0 || all[n].name != all[n - 1].name).chain([all.len()]).collect();
         let tints = self.tints.materials(&self.entry, catalogue, &mut self.remarks)?;
-        Ok(Rows { starts, all, first, frames, times, period, tints })
+        Ok(Rows { starts, all, first, frames, numbering: self.clock.numbering(), times, period, tints })
     }
 
     fn project<T: Send>(&mut self, all: &mut [Row<T>]) -> Result<()> {

@@ -2,8 +2,9 @@
 
 use super::labels::{Labels, matched};
 use crate::error::Result;
-use crate::input::{Bounds, Csv, Node, Table};
-use crate::palette::{MaterialId, Materials, Scale};
+use crate::input::{Bounds, Csv, Table};
+use crate::palette::MaterialId;
+use crate::scene::ColourKey;
 use crate::scene::catalogue::Catalogue;
 
 /// For classes: hues far apart, none of them the green of grass.
@@ -52,24 +53,9 @@ impl Tints {
         catalogue: &mut Catalogue,
         remarks: &mut Vec<String>,
     ) -> Result<Vec<Option<MaterialId>>> {
-        let mut plain = Materials::default();
-        let wood = plain.named("wood", Scale::WOOD)?;
-        let made = |catalogue: &mut Catalogue, name: String, colour: u32| {
-            let [_, red, green, blue] = colour.to_be_bytes();
-            catalogue.materials.add(&name, &plain.ramp(wood).recoloured([red, green, blue]))
-        };
-        let given = |catalogue: &mut Catalogue, node: &Node| {
-            let word = node.word()?;
-            let digits = word.strip_prefix('#').filter(|digits| digits.len() == 6);
-            match digits.and_then(|digits| u32::from_str_radix(digits, 16).ok()) {
-                Some(colour) => made(catalogue, format!("color_{colour:06x}"), colour),
-                None if word.starts_with('#') => Err(node.expected("a colour such as \"#8a6f30\"")),
-                None => catalogue.material(Some(node), "wood", Scale::WOOD),
-            }
-        };
         let mut materials = vec![None];
         for (n, colour) in (1..).zip(GRADES).filter(|_| self.range.is_some()) {
-            materials.push(Some(made(catalogue, format!("grade{n}"), colour)?));
+            materials.push(Some(catalogue.colour_named(&format!("grade{n}"), colour)?));
         }
         let listed = entry.named("colors")?;
         for stray in listed.iter().filter(|own| self.classes.find(&own.key).is_none()) {
@@ -85,10 +71,22 @@ impl Tints {
             let n = rank as usize % CLASSES.len();
             materials[class + 1] =
                 Some(match listed.iter().find(|own| matched(&own.key) == self.classes.list[class]) {
-                    Some(own) => given(catalogue, &own.node)?,
-                    None => made(catalogue, format!("class{}", n + 1), CLASSES[n])?,
+                    Some(own) => catalogue.colour(&own.node)?,
+                    None => catalogue.colour_named(&format!("class{}", n + 1), CLASSES[n])?,
                 });
         }
         Ok(materials)
+    }
+
+    /// What those materials stand for.
+    pub fn key(&self, entry: &Table, materials: &[Option<MaterialId>]) -> Option<ColourKey> {
+        let title = entry.get("color_by")?.text().ok()?.to_owned();
+        let ranks = self.classes.ranks();
+        let mut colours: Vec<(usize, MaterialId)> = materials.iter().flatten().copied().enumerate().collect();
+        colours.sort_by_key(|own| ranks.get(own.0));
+        let label = |(class, material)| {
+            (self.classes.spelt.get::<usize>(class).cloned().unwrap_or_default(), material)
+        };
+        Some(ColourKey { title, colours: colours.into_iter().map(label).collect(), range: self.range })
     }
 }

@@ -3,15 +3,15 @@
 use super::reader::{self, Reader};
 use super::{Allowance, TableObjects};
 use crate::error::Result;
-use crate::input::{Bounds, Place, Table, folded};
+use crate::input::{Bounds, Place, Table};
 use crate::random::Seed;
+use crate::scene::Object;
 use crate::scene::catalogue::Catalogue;
 use crate::scene::kinds::{self, EntryKind, Recipe};
 use crate::scene::rows::{Rows, Spot, Tracks};
 use crate::scene::script::Motion;
 use crate::scene::spec;
 use crate::scene::spread::Keys;
-use crate::scene::{Kind, Object};
 
 /// Past so many seconds between fixes, a collar's heading says nothing of the way to the next.
 const FRESH_HEADING: f64 = 60.0;
@@ -51,7 +51,9 @@ pub fn read(
 ) -> Result<TableObjects> {
     // Logs have columns of these names that mean other things, so each counts only if `columns` names it.
     let named = entry.named("columns")?;
-    let is_meant = |key: &str| spec::FIT.find(key).is_none() || named.iter().any(|own| own.key == key);
+    let is_meant = |key: &str| {
+        spec::FIT.find(key).or(spec::MARKING.find(key)).is_none() || named.iter().any(|own| own.key == key)
+    };
     let is_column = |key: &&str| reader::is_object_key(key) && *key != "stamps" && is_meant(key);
     let (own, others): (Vec<&str>, Vec<&str>) =
         entry.def.names().into_iter().filter(is_column).partition(|key| ["heading", "phase"].contains(key));
@@ -97,21 +99,13 @@ pub fn read(
                 if animated { seed.of(&reader.names.list[row.name as usize]) } else { seed.at(row.name) };
             looks.extend(recipe.iter().map(|(_, recipe, own)| recipe(own.unwrap_or(by_place))));
             look = Some(looks.len() as u32 - 1);
-            if let (Some(Kind::Figure(figure)), Some(node)) =
-                (looks.last().map(|own| &own.kind), entry.get("color_by"))
-                && figure.breed.style.is_none()
-            {
-                return Err(
-                    node.error("a figure takes a colour only in a plain style: stick, thick or silhouette")
-                );
-            }
             if animated {
                 latest.resize(latest.len().max(row.name as usize + 1), Default::default());
                 latest[row.name as usize] = (text.clone(), looks.len() as u32 - 1);
             }
         }
         let csv = &reader.layout.csv;
-        names.extend(reader.name.filter(|_| !animated).map(|_| folded(csv.cell(reader.name))));
+        names.extend(reader.name.filter(|_| !animated).map(|_| csv.cell(reader.name).to_owned()));
         rows.push(
             row.with(Spot {
                 heading: csv
@@ -135,7 +129,8 @@ pub fn read(
     }
     Ok(TableObjects {
         objects: (0..tracks.rows.individuals()).map(|n| tracks.object(&tracks.rows.of(n)[0])).collect(),
-        names: if animated { reader.names.list } else { names },
+        colour_key: reader.tints.key(&entry, &tracks.rows.tints),
+        names: if animated { reader.names.spelt } else { names },
         motion: animated.then_some(Motion::Tracks(tracks)),
         remarks: reader.remarks,
     })

@@ -14,7 +14,7 @@ pub mod sway;
 mod tubes;
 
 pub use marks::Spot;
-pub use parts::MeshPart;
+pub use parts::{MeshPart, Station as MeshStation};
 pub use read::{Choices, read};
 
 use super::{Play, Skeleton};
