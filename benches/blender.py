@@ -31,7 +31,9 @@ class Workbench:
         bpy.ops.wm.read_factory_settings(use_empty=True)
         bpy.ops.import_scene.gltf(filepath=model, disable_bone_shape=True)
         self.scene = bpy.context.scene
-        action = min((own for own in bpy.data.actions if clip.lower() in own.name.lower()), key=lambda own: len(own.name))
+        action = min(
+            (own for own in bpy.data.actions if clip.lower() in own.name.lower()), key=lambda own: len(own.name)
+        )
         self.last_frame = action.frame_range[1]
         for own in self.scene.objects:
             if own.type == "ARMATURE":

@@ -16,7 +16,8 @@ trees() { echo "scatter = { kind = 'tree', count = $1 }"; }
 stone() { echo "canvas.size = [$1, $1]"$'\n[[stone]]'; }
 scatters() {
   for ((n = 0; n < $1; n++)); do
-    x=$((n % 100 * 10)) y=$((n * 10 / 1000 * 10))
+    row=$((n / 100))
+    x=$((n % 100 * 10)) y=$((row * 10))
     printf "[[scatter]]\nkind = 'stone'\ncount = 10\narea = [%d, %d, %d, %d]\n" $x $y $((x + 10)) $((y + 10))
   done
 }

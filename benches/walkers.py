@@ -56,7 +56,11 @@ def scatter(blits: bool, colours: bool = False) -> Draw:
     axes = figure.add_subplot(xlim=(-64, 64), ylim=(-51, 51))
     # A marker's size is the square of its width in points.
     points = axes.scatter(
-        *np.zeros((2, COUNT)), s=(9 * 72 / 100) ** 2, c=np.arange(COUNT) % 4 if colours else None, animated=blits
+        np.zeros(COUNT),
+        np.zeros(COUNT),
+        s=(9 * 72 / 100) ** 2,
+        c=np.arange(COUNT) % 4 if colours else None,
+        animated=blits,
     )
     canvas.draw()
     background = canvas.copy_from_bbox(figure.bbox)

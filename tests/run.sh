@@ -17,24 +17,34 @@ install() {
 
 command -v shellcheck >/dev/null || install shellcheck
 command -v parallel >/dev/null || install parallel
+command -v ffprobe >/dev/null || install ffmpeg
 shellcheck .ci/run ./*/*.sh docs/pictures/*.sh
-cargo fmt --check
+cargo fmt --all --check
 
 python3 -c 'import ensurepip' 2>/dev/null || install python3-venv
 python3 -m venv target/python
-target/python/bin/pip install --quiet --disable-pip-version-check ruff==0.14.0 mypy==1.18.2
-target/python/bin/ruff check --no-cache benches
-target/python/bin/mypy --strict --cache-dir target/mypy benches
+target/python/bin/pip install --quiet --disable-pip-version-check -r python/requirements-test.txt
+target/python/bin/ruff check --no-cache benches python
+target/python/bin/ruff format --no-cache --check --quiet benches python
+MYPYPATH=python target/python/bin/mypy --config-file mypy.ini benches python/dotform python/examples
 
-cargo test --locked --no-run
-if [ "$(cargo run --locked --quiet -- devices --json)" = "[]" ]; then
+# Every build is of the whole workspace, so that they share their dependencies. The module takes Python from its host.
+export PYO3_BUILD_EXTENSION_MODULE=1 PYO3_NO_PYTHON=1
+cargo build --locked --workspace --all-targets
+if [ "$(target/debug/dotform devices --json)" = "[]" ]; then
   install mesa-vulkan-drivers libvulkan1
 fi
-cargo clippy --locked --all-targets -- -D warnings
+cargo clippy --locked --workspace --all-targets -- -D warnings
 for features in "" gpu models preview cli; do
   cargo clippy --locked --no-default-features --features "$features" -- -D warnings
 done
-cargo test --locked
+cargo test --locked --workspace
+
+rm -rf target/python-package
+mkdir -p target/python-package
+cp -r python/dotform target/python-package
+cp "$(find target/debug -maxdepth 1 -name lib_native.so -o -name lib_native.dylib)" target/python-package/dotform/_native.abi3.so
+PYTHONPATH=$PWD/target/python-package target/python/bin/pytest --quiet -p no:cacheprovider python
 
 # The sheets are played in real engines, and the pages are tried, in headless Chromium.
 command -v npm >/dev/null || install nodejs npm

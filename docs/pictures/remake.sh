@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Remakes every picture in the manual. It needs dotform and ImageMagick on the path, and what tests/run.sh installs.
+# Remakes every picture in the manual. It needs the Python package and ImageMagick on the path, and what tests/run.sh installs.
 set -euo pipefail
 pictures=$(cd "$(dirname "$0")" && pwd)
 folder=$(mktemp -d)
@@ -21,6 +21,9 @@ montage "${hours[@]}" -tile 3x -geometry +1+1 -strip PNG24:hours.png
 awk '/^```/ { wanted = $2 == "meadow.toml"; next } wanted' "$pictures/../tutorial.md" >work/meadow.toml
 dotform new work/fox.toml --from species
 dotform render work/meadow.toml --scale 2 -o meadow.gif
+
+python "$pictures/../../python/examples/mesa_epidemic.py" 'work/epidemic/%d.png'
+convert work/epidemic/60.png -sample 200% -strip epidemic.png
 
 DOTFORM=dotform node "$pictures/../../web/tests/screenshot.js" scenes/crossing.toml preview.png
 

@@ -33,7 +33,7 @@ def simulate() -> pd.DataFrame:
     simulation = jps.Simulation(model=jps.CollisionFreeSpeedModel(), geometry=FLOOR, dt=0.02)
     stage = simulation.add_exit_stage(EXIT)
     journey = simulation.add_journey(jps.JourneyDescription([stage]))
-    for place in np.mgrid[1:7:1.1, 1:7.5:1.1].reshape(2, -1).T + np.random.default_rng(1).uniform(-0.2, 0.2, (36, 2)):
+    for place in 1.1 * np.mgrid[1:7, 1:7].reshape(2, -1).T + np.random.default_rng(1).uniform(-0.2, 0.2, (36, 2)):
         parameters = jps.CollisionFreeSpeedModelAgentParameters(
             journey_id=journey, stage_id=stage, position=tuple(place)
         )

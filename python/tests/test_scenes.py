@@ -4,6 +4,7 @@ from pathlib import Path
 import dotform
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from conftest import ROOT, command, png, same
 
@@ -121,11 +122,12 @@ def test_a_data_frame_is_the_table_that_its_file_would_be():
         log,
         log.set_index(["Step", "AgentID"]),
         {key: own.to_numpy() for key, own in log.items()},
+        pl.read_csv("log.csv"),
     ]:
         scene = blank()
         assert len(scene.add("table", file=source, **keys)) == 2
         films.append([picture.to_png() for picture in dotform.Film(scene)])
-    assert len(films[0]) == 2 and films.count(films[0]) == 4
+    assert len(films[0]) == 2 and films.count(films[0]) == 5
     with pytest.warns(dotform.Remark, match="DataFrame") as caught:
         alone = dotform.Scene.load(log, set={"overlay.title": 'a "b"', "canvas.size": (90, 60)})
     assert alone.size == (90, 60) and len(dotform.Film(alone)) == 2 and caught[0].filename == __file__

@@ -202,7 +202,7 @@ impl<'a> Lettering<'a> {
         let camera = &self.prepared.camera;
         let (middle, px_per_m) = (camera.corner(object.middle()), camera.scale_at(object.at));
         let Kind::Tube(tube) = &object.kind else {
-            return middle + DVec2::Y * object.size(px_per_m) * 0.2 * camera.elevation.to_radians().sin();
+            return middle + DVec2::Y * object.size(px_per_m) * 0.1 * camera.elevation.to_radians().sin();
         };
         let low = |point: &[f64; 4]| camera.screen(DVec3::from_slice(point)).y + point[3] * px_per_m;
         middle.with_y(tube.chains.iter().flatten().map(low).fold(f64::MIN, f64::max))
