@@ -20,22 +20,22 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-COUNT, FRAMES, ROUNDS = 5000, 240, 5
+COUNT, FRAMES, ROUNDS = 5000, 240, 9
 Array = NDArray[Any]
 Draw = Callable[[Array, Array, Array], Array]
 
 
-def timed(draw: Draw) -> tuple[float, int]:
+def timed(draw: Draw, frames: int = FRAMES) -> tuple[float, int]:
     """The median milliseconds of a warm frame, and the sum of the last one's bytes."""
     n, times = np.arange(COUNT), []
-    for frame in range(FRAMES):
+    for frame in range(frames):
         angles, phases = n * 37.0 + frame * 2, (n + frame) % 12 / 12
         sin, cos = np.sin(np.radians(angles)), np.cos(np.radians(angles))
         at = np.column_stack([n % 100 * 1.2 - 60 + 3 * sin, n // 100 * 1.9 - 48 - 3 * cos])
         start = time.perf_counter()
         rgba = draw(at, angles, phases)
         times.append(time.perf_counter() - start)
-    return 1e3 * statistics.median(times[FRAMES // 2 :]), int(rgba.sum())
+    return 1e3 * statistics.median(times[frames // 2 :]), int(rgba.sum())
 
 
 def people() -> Draw:
@@ -87,9 +87,9 @@ def main() -> None:
     racers: dict[str, Callable[[], tuple[float, int]]] = {
         "Rust": from_rust,
         "Python": lambda: timed(people()),
-        "Matplotlib": lambda: timed(scatter(blits=False)),
-        "Matplotlib, blitted": lambda: timed(scatter(blits=True)),
-        "Matplotlib, in four colours": lambda: timed(scatter(blits=False, colours=True)),
+        "Matplotlib": lambda: timed(scatter(blits=False), 40),
+        "Matplotlib, blitted": lambda: timed(scatter(blits=True), 40),
+        "Matplotlib, in four colours": lambda: timed(scatter(blits=False, colours=True), 40),
     }
     rounds = [{name: race() for name, race in racers.items()} for _ in range(ROUNDS)]
     if rounds[0]["Rust"][1] != rounds[0]["Python"][1]:

@@ -28,7 +28,7 @@ class Film:
     def __init__(
         self, scene: Scene, *, frames: int | None = None, fps: float | None = None, renderer: Renderer | None = None
     ) -> None:
-        self._native = _native.Film(scene._native, {"frames": frames, "fps": fps})
+        self._native = _native.Film(scene._to_draw(), {"frames": frames, "fps": fps})
         self._renderer, self._inputs, self._size = renderer or Renderer(), tuple(scene._recipe.files), scene.size
 
     @property
@@ -113,7 +113,7 @@ class Writer:
         if isinstance(frame, Scene):
             if frame.time is None:
                 frame._native.set_time(self.frames / self._fps)
-            picture = Picture(self._native.draw(self._renderer._native, frame._native), frame._recipe.files)
+            picture = Picture(self._native.draw(self._renderer._native, frame._to_draw()), frame._recipe.files)
             self._renderer._warn()
         elif isinstance(frame, Picture):
             check_output(self._path, frame._inputs)

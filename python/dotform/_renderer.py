@@ -54,7 +54,7 @@ class Renderer:
 
         `buffers` names any of id, coverage, depth, normal, footprint, shaded, object, material and step.
         """
-        return self._render(scene._native, scene._recipe.files, buffers, time)
+        return self._render(scene._to_draw(), scene._recipe.files, buffers, time)
 
     def _render(self, scene: _native.Scene, inputs: Iterable[str], buffers: Names, time: float | None) -> Picture:
         picture, arrays = self._native.render(scene, {"buffers": _values.names("buffers", buffers), "time": time})
@@ -80,7 +80,7 @@ class Renderer:
         """
         if _native.Film.is_name(path):
             raise Error(f"{path} is the name of a film: write that with `dotform.Film(scene).save`")
-        self._native.save(scene._native, path, take(scale, buffers, arrays, coco))
+        self._native.save(scene._to_draw(), path, take(scale, buffers, arrays, coco))
         self._warn()
 
     def __getstate__(self) -> dict[str, Any]:

@@ -70,12 +70,17 @@ class Scene:
         self._recipe.note_files(self._native, frames)
         self._warn()
 
-    def _warn(self) -> None:
-        known, remarks = self._remarks, self._native.remarks()
-        self._remarks = known.union(remarks)
-        # Objects are added after a scene's materials are defined, so none is idle yet.
-        news = (own for own in remarks if own not in known and "nothing in the scene is made of" not in own)
-        warn(without(own, self._recipe.frames) for own in news)
+    def _warn(self, is_complete: bool = False) -> None:
+        """Until it is complete, a material that nothing uses may be for objects that are yet to be added."""
+        news = [own for own in self._native.remarks() if own not in self._remarks]
+        news = [own for own in news if is_complete or "nothing in the scene is made of" not in own]
+        if news:
+            self._remarks = self._remarks.union(news)
+            warn(without(own, self._recipe.frames) for own in news)
+
+    def _to_draw(self) -> _native.Scene:
+        self._warn(is_complete=True)
+        return self._native
 
     def _as_it_stands(self) -> list[Step]:
         """The steps that put its objects where they now are."""
@@ -105,6 +110,9 @@ class Scene:
 
         The others stay as they are, and `None` takes a table away. A camera's `follow` may be a `Group`.
         """
+        for name, table in tables.items():
+            for key in (key for key, own in table.items() if own is None) if isinstance(table, Mapping) else ():
+                raise Error(f"{name}.{key}: one key cannot be taken away: set `{name}` to None, and then its others")
         step, materials = Step("set", (copied(tables, ""),)), self._native.material_count()
         call(self._native, step, "")
         if self._native.material_count() != materials or not self._recipe.fold_settings(step.arguments[0]):

@@ -156,6 +156,7 @@ def test_a_data_frame_is_the_table_that_its_file_would_be():
         (lambda s, h: h.step_to([[0, 0], [1, np.nan], [2, 2]]), "at[1]"),
         (lambda s, h: (h + dotform.Group(s, [9])).remove(), "there is no object 9"),
         (lambda s, h: s.set(sun={"hour": "dusk"}, camera={"elevation": 100}), "camera.elevation: expected"),
+        (lambda s, h: s.set(camera={"px_per_m": None}), "camera.px_per_m: one key cannot"),
         (lambda s, h: s.set(camra={}), "did you mean `camera`"),
         (lambda s, h: setattr(s, "time", np.nan), "time: expected"),
         (lambda s, h: dotform.Scene(canvas={"size": [0, 1]}), "canvas.size: expected"),
@@ -173,6 +174,15 @@ def test_wrong_input_names_its_key_and_row_and_changes_nothing(call, message):
         call(scene, herd)
     assert isinstance(caught.value, ValueError) and png(scene) == before
     assert scene.add("stone").ids.tolist() == [4]
+
+
+def test_a_material_that_nothing_uses_is_a_remark_once_the_scene_is_drawn(renderer, recwarn):
+    scene = blank(materials={"elk.coat": "#884422", "elk.caot": "#884422"})
+    scene.add("figure", species="elk")
+    assert not recwarn
+    renderer.render(scene)
+    renderer.render(scene)
+    assert ["`elk.caot`" in str(own.message) for own in recwarn] == [True]
 
 
 def test_a_picture_is_an_array_with_no_copy_and_replaces_no_input(renderer):
