@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _native, _values
+from . import _values
 from ._native import Error
+from ._native import Scene as NativeScene
 from ._recipe import Recipe, Step, call, without
 from ._remarks import warn
 from ._values import PathLike, copied
@@ -22,7 +23,7 @@ class Scene:
     It pickles with the files that it has read, so another machine needs none of them.
     """
 
-    _native: _native.Scene
+    _native: NativeScene
 
     def __init__(self, **keys: Any) -> None:
         self._start(Step("from_keys", (copied(keys, ""),)))
@@ -62,7 +63,7 @@ class Scene:
 
     def _start(self, step: Step) -> None:
         self._blank()
-        self._native, frames = call(_native.Scene, step, "")
+        self._native, frames = call(NativeScene, step, "")
         self._record(step, frames)
 
     def _record(self, step: Step, frames: list[str]) -> None:
@@ -78,7 +79,7 @@ class Scene:
             self._remarks = self._remarks.union(news)
             warn(without(own, self._recipe.frames) for own in news)
 
-    def _to_draw(self) -> _native.Scene:
+    def _to_draw(self) -> NativeScene:
         self._warn(is_complete=True)
         return self._native
 

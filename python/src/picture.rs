@@ -19,8 +19,10 @@ impl Legend {
     }
 }
 
+pub type Arrays<'py> = (Bound<'py, PyDict>, Legend);
+
 /// Those that were asked for, flat. NumPy takes over their memory.
-pub fn arrays(py: Python, buffers: Buffers) -> PyResult<(Bound<PyDict>, Legend)> {
+pub fn arrays(py: Python, buffers: Buffers) -> PyResult<Arrays> {
     fn put<T: Element>(arrays: &Bound<PyDict>, name: &str, values: Vec<T>) -> PyResult<()> {
         if values.is_empty() { Ok(()) } else { arrays.set_item(name, values.into_pyarray(arrays.py())) }
     }

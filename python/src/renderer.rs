@@ -1,4 +1,4 @@
-use crate::picture::{Legend, Picture, arrays};
+use crate::picture::{Arrays, Picture, arrays};
 use crate::scene::Scene;
 use crate::threads::{held, run};
 use crate::values::{argument, buffers, take, word};
@@ -54,7 +54,7 @@ impl Renderer {
         &self,
         scene: &Scene,
         keys: &Bound<'py, PyDict>,
-    ) -> PyResult<(Picture, Option<(Bound<'py, PyDict>, Legend)>)> {
+    ) -> PyResult<(Picture, Option<Arrays<'py>>)> {
         let (py, wanted) =
             (keys.py(), buffers(&argument::<Vec<String>>(keys, "buffers")?.unwrap_or_default())?);
         let mut request = Request::default().with(&wanted);

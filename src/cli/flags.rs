@@ -96,19 +96,18 @@ pub struct EngineFlags {
 
 impl EngineFlags {
     pub fn options(&self) -> Options {
-        let mut options = Options::default();
-        options.backend = match self.backend {
+        let backend = match self.backend {
             BackendName::Auto => Backend::Auto,
             BackendName::Gpu => Backend::Gpu,
             BackendName::Cpu => Backend::Cpu,
         };
-        options.painter = match self.painter {
+        let painter = match self.painter {
             PainterName::Auto => Painter::Auto,
             PainterName::Traced => Painter::Traced,
             PainterName::Glyph => Painter::Glyph,
         };
-        (options.adapter, options.require_hardware) = (self.adapter.clone(), self.require_hardware);
-        options
+        let (adapter, require_hardware) = (self.adapter.clone(), self.require_hardware);
+        Options { backend, painter, adapter, require_hardware, ..Options::default() }
     }
 }
 

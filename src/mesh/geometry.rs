@@ -104,6 +104,7 @@ pub struct Bone {
 #[derive(Debug, Default)]
 pub struct Mesh {
     /// No other that this process has made has the same.
+    #[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "a device keeps meshes by it"))]
     pub serial: u64,
     pub bones: Vec<Bone>,
     /// Where each vertex's influences start, and where the last one's end.

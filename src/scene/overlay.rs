@@ -22,6 +22,7 @@ pub struct Overlay {
     pub title: String,
     /// `Some(None)` shows the tables' own keys.
     pub legend: Option<Option<ColourKey>>,
+    pub legend_corner: super::spec::Corner,
     pub clock: bool,
     /// In metres, or `Some(None)` for a length that suits the canvas.
     pub scale_bar: Option<Option<f64>>,
@@ -101,10 +102,14 @@ impl Overlay {
                 entries.iter().map(|own| Ok((own.label.text()?.to_owned(), catalogue.colour(&own.node)?)));
             Ok(ColourKey { colours: colours.collect::<Result<_>>()?, ..ColourKey::default() })
         })?;
+        if let (Some(node), None) = (table.get("legend_corner"), table.get("legend")) {
+            return Err(node.error("`legend_corner` goes with a `legend`"));
+        }
         let number = |key: &str| switch(&table, key, |node| node.number(table.bounds(key)));
         let overlay = Self {
             title: title.unwrap_or_default(),
             legend,
+            legend_corner: table.word("legend_corner")?,
             clock: table.flag("clock")?,
             scale_bar: number("scale_bar")?,
             names: table.flag("names")?,

@@ -74,6 +74,33 @@ fn every_letter_is_its_own_and_an_accent_adds_to_its_letter_however_it_was_saved
 }
 
 #[test]
+fn a_legend_goes_in_any_corner_and_covers_no_other_lettering() {
+    let rest = "title = 'A title', clock = true, scale_bar = true";
+    let bare = letters(&draw(&format!("{SET}overlay = {{ {rest} }}")));
+    for (corner, side) in
+        [("top_left", (0, 0)), ("top_right", (1, 0)), ("bottom_left", (0, 1)), ("bottom_right", (1, 1))]
+    {
+        let drawn = draw(&format!(
+            "{SET}overlay = {{ {rest}, legend = {{ a = 'red' }}, legend_corner = '{corner}' }}"
+        ));
+        let swatch = drawn.pixels().find(|&at| drawn.paint(at).0 == "red").unwrap();
+        assert!(letters(&drawn).is_superset(&bare) && (swatch.0 / 100, swatch.1 / 60) == side, "{corner}");
+    }
+}
+
+#[test]
+fn letters_and_trails_are_dark_on_a_pale_ground() {
+    for (ground, step) in [("snow", 0), ("grass", 3)] {
+        let set = SET.replace("grass", ground);
+        let text = format!(
+            "{set}overlay = {{ title = 'I', trails = 9 }}\nfigure = {{ species = 'elk', path = [[9, 0]] }}"
+        );
+        let drawn = Reel::new(&scene(&text)).frame(30);
+        assert!([(6, 8), (101, 60)].iter().all(|&at| drawn.paint(at) == ("overlay.text", step)), "{ground}");
+    }
+}
+
+#[test]
 fn a_scale_bar_is_as_long_as_it_says() {
     for (keys, length) in
         [("scale_bar = true", 28), ("scale_bar = 5", 70), ("scale_bar = 5, text_scale = 2", 70)]

@@ -178,6 +178,7 @@ impl Audit {
                     // Some keys go only with another.
                     let mut table = base.clone();
                     match &**key {
+                        "legend_corner" => table["legend"] = json!({ "a": "red" }),
                         "shadow" => table["style"] = "stick".into(),
                         "horizon" | "vantage" => table["projection"] = "landscape".into(),
                         _ => {}

@@ -5,6 +5,7 @@ use super::numbers;
 use crate::grid::{Grid, Rect, around, pixel_at};
 use crate::model::PreparedScene;
 use crate::palette::{Ink, MaterialId};
+use crate::scene::spec::Corner;
 use crate::scene::{ColourKey, Kind, Object, Overlay, Reading};
 use glam::{DVec2, DVec3, IVec2, dvec2, ivec2};
 
@@ -20,9 +21,7 @@ const CELL: i32 = 2;
 /// Steps of the lettering's material.
 const DARK: i32 = 0;
 const GREY: i32 = 2;
-const LIGHT: i32 = 3;
-/// On a ground of more than this lightness (L*), letters are dark.
-const LIGHT_GROUND: f32 = 68.0;
+pub const LIGHT: i32 = 3;
 
 pub struct Lettering<'a> {
     prepared: &'a PreparedScene<'a>,
@@ -103,9 +102,7 @@ impl<'a> Lettering<'a> {
 
     /// The steps of an edge, and of what it goes round.
     fn tones(&self) -> [i32; 2] {
-        let (scene, ground) = (self.prepared.scene, self.prepared.scene.ground.material);
-        let lit = scene.materials.ink(ground, scene.materials.ramp(ground).first_lit.into());
-        if scene.materials.value(lit) > LIGHT_GROUND { [LIGHT, DARK] } else { [DARK, LIGHT] }
+        if super::is_pale(self.prepared.scene) { [LIGHT, DARK] } else { [DARK, LIGHT] }
     }
 
     /// With an edge, so that it reads over anything.
@@ -164,7 +161,7 @@ impl<'a> Lettering<'a> {
             );
         };
         let inner = ivec2(width, LINE * (entries.len() as i32 - 1) + HEIGHT);
-        let corner = self.size - MARGIN + 1 - PADDING - inner;
+        let corner = self.clear_corner(inner + 2 * PADDING) + PADDING;
         let panel = Rect::new(corner, corner + inner).grow(PADDING);
         // Its corners are cut by a pixel.
         for inset in [IVec2::X, IVec2::Y] {
@@ -174,6 +171,18 @@ impl<'a> Lettering<'a> {
         for (n, entry) in (0..).zip(&entries) {
             self.entry(entry, corner + IVec2::Y * n * LINE);
         }
+    }
+
+    /// Where a panel of a size goes: in the legend's corner, under the title and the clock or over the scale bar.
+    fn clear_corner(&self, size: IVec2) -> IVec2 {
+        let (corner, first) = (self.overlay.legend_corner, IVec2::splat(MARGIN - 1));
+        let is_left = matches!(corner, Corner::TopLeft | Corner::BottomLeft);
+        let is_top = matches!(corner, Corner::TopLeft | Corner::TopRight);
+        let start = IVec2::select([is_left, is_top].into(), first, self.size - first - size);
+        let mut places = (0..self.size.y - size.y).map(|n| start + IVec2::Y * if is_top { n } else { -n });
+        let is_clear =
+            |at: &IVec2| self.taken.iter().all(|own| !own.grow(1).touches(Rect::new(*at, *at + size)));
+        places.find(is_clear).filter(|at| at.y >= 0 && at.y + size.y <= self.size.y).unwrap_or(start)
     }
 
     fn entry(&mut self, entry: &Entry, corner: IVec2) {

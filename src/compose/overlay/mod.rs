@@ -8,9 +8,19 @@ mod trails;
 use super::Target;
 use crate::grid::Rect;
 use crate::model::PreparedScene;
-use crate::palette::Ink;
+use crate::palette::{Ink, lab};
+use crate::scene::Scene;
 use glam::IVec2;
 use lettering::Lettering;
+
+/// A ground of more than this OKLab lightness takes dark letters and trails.
+const PALE: f32 = 0.72;
+
+fn is_pale(scene: &Scene) -> bool {
+    let ground = scene.ground.material;
+    let lit = scene.materials.ink(ground, scene.materials.ramp(ground).first_lit.into());
+    scene.palette.place(lit).is_some_and(|place| lab(scene.palette.colours[place]).x > PALE)
+}
 
 /// Whether the lettering hides a pixel.
 pub fn covers(prepared: &PreparedScene, at: IVec2) -> bool {

@@ -123,7 +123,7 @@ impl Dialect {
                         is_data(&row) && width(row) >= least && numbers(row) >= least.min(2)
                     };
                     let Some(n) = rows.iter().position(is_first) else { continue };
-                    let titled = n.checked_sub(1).map(|n| &rows[n]).filter(|row| is_data(row));
+                    let titled = n.checked_sub(1).map(|n| &rows[n]).filter(is_data);
                     let names = titled.map(|row| names(row, Some(&rows[n]), separator));
                     let score = (1, false, 2 * numbers(&rows[n]) as isize - width(&rows[n]) as isize);
                     offer(score, n, names.filter(|names| names.len() == rows[n].len()));

@@ -66,6 +66,18 @@ words! {
         Forest = "forest",
     }
 
+    /// A corner of the picture.
+    pub enum Corner {
+        /// Under the title.
+        TopLeft = "top_left",
+        /// Under the clock.
+        TopRight = "top_right",
+        /// Over the scale bar.
+        BottomLeft = "bottom_left",
+        /// By itself.
+        BottomRight = "bottom_right",
+    }
+
     /// Where an outline lies.
     pub enum OutlineStyle {
         /// Round the object.
@@ -223,6 +235,8 @@ tables! {
         title(&str): Text;
         /// `true` shows what the tables' colours stand for. A table gives labels of your own, each with its colour.
         legend(bool): Either(&[Flag, Named(&Text)]);
+        /// Where the legend goes.
+        legend_corner(Corner): Words(Corner::NAMES) => Corner::BottomRight;
         /// The time: a table's own, or else the film's.
         clock(bool): Flag => false;
         /// Its length in metres, or `true` for a round one.

@@ -46,7 +46,8 @@ pub fn open(
 ) -> Result<Csv> {
     let theirs: Vec<String> = given
         .iter()
-        .filter_map(|own| own.node.is_text().then(|| own.node.text().map(column_name)))
+        .filter(|own| own.node.is_text())
+        .map(|own| own.node.text().map(column_name))
         .collect::<Result<_>>()?;
     let score = |names: &[String]| {
         names.iter().filter(|name| theirs.contains(name) || known.contains(&name.as_str())).count()
