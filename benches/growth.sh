@@ -2,13 +2,8 @@
 # Times inputs at one size and at ten times that, then refusals under a cap of 1 GB, and the largest arrays under one of 6 GB.
 # It needs GNU time, and 9 GB of disk. DOTFORM names a binary to time in place of a fresh release build.
 set -euo pipefail
-cd "$(dirname "$0")/.."
-if [ -z "${DOTFORM:-}" ]; then
-  cargo build --release --locked --quiet
-  DOTFORM=$PWD/target/release/dotform
-fi
-folder=$(mktemp -d)
-trap 'rm -rf "$folder"' EXIT
+# shellcheck source=benches/setup.sh
+. "$(dirname "$0")/setup.sh"
 cd "$folder"
 
 logs() { echo "scatter = { kind = 'log', count = $1 }"; }

@@ -2,13 +2,8 @@
 # Times the cat's sprite sheet, the live preview and a long simulation log. It needs GNU time, and for the preview
 # what tests/run.sh installs. DOTFORM names a binary to time in place of a fresh release build.
 set -euo pipefail
-cd "$(dirname "$0")/.."
-if [ -z "${DOTFORM:-}" ]; then
-  cargo build --release --locked --quiet
-  export DOTFORM=$PWD/target/release/dotform
-fi
-folder=$(mktemp -d)
-trap 'rm -rf "$folder"' EXIT
+# shellcheck source=benches/setup.sh
+. "$(dirname "$0")/setup.sh"
 
 for _ in 1 2 3; do
   env time -f "sheet: %e s" "$DOTFORM" sheet cat --size 32 --directions 8 --backend cpu -o "$folder/cat.png" >/dev/null

@@ -2,13 +2,8 @@
 # Times the workloads on the CPU: stones against the herd, ten times the crowd, models, a million figures, the largest
 # canvas and one sprite. It needs GNU time. DOTFORM names a binary to time in place of a fresh release build.
 set -euo pipefail
-cd "$(dirname "$0")/.."
-if [ -z "${DOTFORM:-}" ]; then
-  cargo build --release --locked --quiet
-  DOTFORM=$PWD/target/release/dotform
-fi
-folder=$(mktemp -d)
-trap 'rm -rf "$folder"' EXIT
+# shellcheck source=benches/setup.sh
+. "$(dirname "$0")/setup.sh"
 
 field() { sed -n "s/^ *\"$1\": \([0-9.]*\),\{0,1\}\$/\1/p"; }
 whole() {

@@ -104,9 +104,8 @@ class Writer:
     ) -> None:
         self._native = _native.Writer(path, {**take(scale, buffers, arrays, coco), "fps": fps})
         self._path, self._fps, self._renderer = Path(path), fps, renderer or Renderer()
-        self._written: tuple[int, int] | None = None
         self._size, self.frames = (1, 1), 0
-        self._is_open = True
+        self._is_open, self._is_written = True, False
 
     def write(self, frame: Scene | Picture) -> Picture:
         """Adds a picture, or draws a scene and adds that. A scene whose `time` you never set gets the film's."""
@@ -129,7 +128,7 @@ class Writer:
         if self._is_open:
             self._is_open = False
             warn(self._native.finish())
-            self._written = self._size
+            self._is_written = True
 
     def __enter__(self) -> "Writer":
         return self
@@ -147,10 +146,10 @@ class Writer:
 
     def _repr_html_(self) -> str | None:
         ending = self._path.suffix.lower()
-        if not (self._written and ending in _notebook.TYPES and self._path.is_file()):
+        if not (self._is_written and ending in _notebook.TYPES and self._path.is_file()):
             return None
         is_small = self._path.stat().st_size <= MAX_SHOWN_BYTES
-        return _notebook.html(self._path.read_bytes(), ending, self._written) if is_small else None
+        return _notebook.html(self._path.read_bytes(), ending, self._size) if is_small else None
 
     def __repr__(self) -> str:
         return f"<dotform.Writer of {self.frames} frames to {self._path}>"

@@ -50,8 +50,8 @@ impl FilmWriter {
         let (path, destination) = (path.as_ref().to_owned(), Destination::new(path.as_ref())?);
         crate::render::check_scale(IVec2::ONE, take.scale)?;
         destination.check(1, fps, IVec2::ONE, 1)?;
-        let coco = take.coco.iter();
-        coco.into_iter()
+        take.coco
+            .iter()
             .try_for_each(|path| crate::export::coco::check_name(path, None, &Inputs::default()))?;
         let spool = matches!(destination, Destination::File(..)).then(Spool::new).transpose();
         let spool = spool.map_err(|cause| Error::output(&path, cause))?;

@@ -72,6 +72,11 @@ impl Scale {
     }
 }
 
+/// For an object that is only measured, and whose feet need no planting.
+pub fn no_lag(_: DVec3) -> Lag {
+    Lag::default()
+}
+
 /// What is worked out once for a motion.
 enum Plan {
     Nothing,
@@ -204,9 +209,7 @@ impl Animator {
                 Some(rows.place(&rows.of(n)[rows.within(n, self.frame_of(rows.first, time)).next()?]))
             }
             (_, Some(figure_animator)) => Some(figure_animator.place(time)),
-            _ => Some(self.object(index, time, &|_| Lag::default()))
-                .filter(|own| !own.absent)
-                .map(|own| own.middle()),
+            _ => Some(self.object(index, time, &no_lag)).filter(|own| !own.absent).map(|own| own.middle()),
         }
     }
 

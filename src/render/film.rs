@@ -1,9 +1,9 @@
 //! A scene in time: one still scene for each frame, all before one camera.
 
-use super::follow::{Follow, no_lag};
+use super::follow::Follow;
 use crate::error::{Error, Result};
 use crate::model::Camera;
-use crate::motion::{Animator, Clock, Scale};
+use crate::motion::{Animator, Clock, Scale, no_lag};
 use crate::scene::{
     FPS, Kind, MAX_FRAMES, Object, Reading, Scene, Script, Snapshot, TRAIL_POINTS, Timestamp,
 };

@@ -1,6 +1,6 @@
 //! Where a camera that follows looks.
 
-use crate::motion::{Animator, Lag};
+use crate::motion::{Animator, no_lag};
 use crate::scene::{Followed, Kind, Object};
 use glam::DVec3;
 
@@ -16,10 +16,6 @@ pub struct Follow {
     seen: Vec<u32>,
     pub start: DVec3,
     fps: f64,
-}
-
-pub fn no_lag(_: DVec3) -> Lag {
-    Lag::default()
 }
 
 impl Follow {
@@ -42,7 +38,7 @@ impl Follow {
     }
 
     /// The time itself, or if all are absent then, when one was last seen.
-    pub fn sighted(&self, animator: &Animator, time: f64) -> f64 {
+    fn sighted(&self, animator: &Animator, time: f64) -> f64 {
         let last =
             self.seen.get(self.seen.partition_point(|&seen| f64::from(seen) <= time).saturating_sub(1));
         let is_empty = || self.members.iter().all(|&index| animator.place(index, time).is_none());

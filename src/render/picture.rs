@@ -38,7 +38,7 @@ impl Picture {
     pub(super) fn blank(prepared: &PreparedScene) -> Self {
         let (scene, anchor) = (prepared.scene, prepared.camera.origin().try_into().ok());
         let inks = bytemuck::zeroed_vec(scene.size.x as usize * scene.size.y as usize);
-        Self { size: scene.size, inks, palette: scene.palette.clone(), anchor }
+        Self { inks, anchor, ..Self::like(scene) }
     }
 
     /// A scene's size and palette, with no pixels.

@@ -147,10 +147,9 @@ impl Batch {
     pub fn run(&self, stop: &AtomicBool, ended: impl FnMut(&JobReport, &Tally) + Send) -> Result<Tally> {
         self.check()?;
         let plan = plan::Plan::new(self)?;
-        let foreign = self.report.iter().filter(|path| path.is_file() && !report::is_report(path));
-        foreign.into_iter().try_for_each(|path| plan.inputs().check(path))?;
-        let foreign = self.coco.iter().filter(|path| path.is_file() && !coco::is_coco(path));
-        foreign.into_iter().try_for_each(|path| plan.inputs().check(path))?;
+        let report = self.report.iter().filter(|path| !report::is_report(path));
+        let foreign = report.chain(self.coco.iter().filter(|path| !coco::is_coco(path)));
+        foreign.filter(|path| path.is_file()).try_for_each(|path| plan.inputs().check(path))?;
         pool::run(self, &plan, stop, Box::new(ended))
     }
 
