@@ -19,16 +19,6 @@ pub(super) const RUN: usize = 64;
 /// No rule looks farther than this from a pixel.
 const MARGIN: i32 = 2;
 
-/// Each byte's eight bits, as the lowest bits of eight bytes.
-static BYTES: [u64; 256] = {
-    let (mut bytes, mut n) = ([0; 256], 1);
-    while n < 256 {
-        bytes[n] = bytes[n >> 1] << 8 | n as u64 & 1;
-        n += 1;
-    }
-    bytes
-};
-
 /// An object at its place in the picture.
 #[derive(Clone, Copy, Debug)]
 pub struct Instance {
@@ -119,10 +109,10 @@ impl Rows<'_> {
             let n = area.offset(dots.at);
             let inks = u16x8::load_array(simd, bytemuck::cast(dots.inks));
             let (flags, mut wins) = (u64::from_le_bytes(*block(self.flags, n)), inks.simd_ne(0).to_bitmask());
-            if flags & (BYTES[wins as usize] * u64::from(flag::COVERED)) != 0 {
+            if flags & (flag::spread(wins as u8) * u64::from(flag::COVERED)) != 0 {
                 wins = self.test_depths(n, dots, *number, instances, wins);
             }
-            *block(self.flags, n) = (flags | (BYTES[wins as usize] * u64::from(covered))).to_le_bytes();
+            *block(self.flags, n) = (flags | (flag::spread(wins as u8) * u64::from(covered))).to_le_bytes();
             let (narrow, wide) = (mask16x8::from_bitmask(simd, wins), mask32x8::from_bitmask(simd, wins));
             let (old, z, owners): (&mut [u16; BLOCK], _, _) =
                 (bytemuck::cast_mut(block(self.inks, n)), block(self.z, n), block(self.owners, n));

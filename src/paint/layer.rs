@@ -1,6 +1,7 @@
 //! A painted piece as it is kept and composed: only the pixels that it touches, eight at a time.
 
-use super::sprite::{Mark, Sprite};
+use super::bitmap::{Bitmap, Run};
+use super::sprite::{Dot, Mark, Sprite};
 use crate::grid::{Grid, Rect};
 use crate::model::Subject;
 use crate::palette::Ink;
@@ -62,6 +63,20 @@ pub mod flag {
     pub const fn of(mark: Mark) -> u8 {
         1 << (mark as u8 - 1)
     }
+
+    /// Eight bits, as the lowest bits of eight bytes.
+    #[inline(always)]
+    pub fn spread(bits: u8) -> u64 {
+        static BYTES: [u64; 256] = {
+            let (mut bytes, mut n) = ([0; 256], 1);
+            while n < 256 {
+                bytes[n] = bytes[n >> 1] << 8 | n as u64 & 1;
+                n += 1;
+            }
+            bytes
+        };
+        BYTES[usize::from(bits)]
+    }
 }
 
 /// Pixels of an object from `at` rightward. Some may be empty.
@@ -89,7 +104,8 @@ pub struct Fringe {
     pub samples: u32,
 }
 
-/// In its object's view axes. Each list is in order of row.
+/// In its object's view axes. Each list is in row order, and no two of its blocks overlap.
+#[derive(Default)]
 pub struct Layer {
     /// Holds all its pixels.
     pub rect: Rect,
@@ -108,7 +124,7 @@ fn blocks<T, B>(
     keep: Rect,
     is_on: impl Fn(&T) -> bool,
     block: impl Fn(IVec2, &[T]) -> B,
-) -> Box<[B]> {
+) -> Vec<B> {
     let rect = grid.rect.intersect(keep);
     let mut blocks =
         Vec::with_capacity(rect.size().y as usize * (rect.size().x as usize).div_ceil(BLOCK).min(16));
@@ -120,7 +136,7 @@ fn blocks<T, B>(
             x += BLOCK;
         }
     }
-    blocks.into()
+    blocks
 }
 
 fn marks<T>(grid: &Grid<T>, keep: Rect, flags: impl Fn(&T) -> u8) -> Box<[Marks]> {
@@ -128,7 +144,45 @@ fn marks<T>(grid: &Grid<T>, keep: Rect, flags: impl Fn(&T) -> u8) -> Box<[Marks]
         at,
         flags: cells.iter().rev().fold(0, |all, cell| all << 8 | u64::from(flags(cell))).to_le_bytes(),
     };
-    blocks(grid, keep, |cell| flags(cell) != 0, block)
+    blocks(grid, keep, |cell| flags(cell) != 0, block).into()
+}
+
+/// One flag on the pixels of a bitmap that lie in `keep`.
+fn marks_of(bitmap: &Bitmap, keep: Rect, flag: u8) -> Box<[Marks]> {
+    if keep.intersect(bitmap.rect()) != bitmap.rect() {
+        return marks_of(&Bitmap::of_runs(bitmap.runs(), keep), keep, flag);
+    }
+    let mut marks = Vec::with_capacity(3 * bitmap.rect().size().y as usize);
+    bitmap.stretches::<{ BLOCK as u32 }>(|at, bits| {
+        marks.push(Marks { at, flags: (flag::spread(bits as u8) * u64::from(flag)).to_le_bytes() })
+    });
+    marks.into()
+}
+
+impl Sprite {
+    /// Of several dots at one pixel it has the nearest, or else the first.
+    pub fn of_blocks<'a>(blocks: impl Iterator<Item = &'a Dots> + Clone) -> Self {
+        let rects = blocks.clone().map(|own| Rect::new(own.at, own.at + ivec2(BLOCK as i32, 1)));
+        let mut sprite = Self::new(rects.fold(Rect::default(), Rect::union));
+        for (own, n) in
+            blocks.flat_map(|own| (0..BLOCK).map(move |n| (own, n))).filter(|(own, n)| own.inks[*n].is_some())
+        {
+            sprite.put(own.at + IVec2::X * n as i32, Dot { ink: own.inks[n], z: own.z[n] });
+        }
+        sprite
+    }
+
+    /// Its dots within `keep`.
+    pub fn blocks(&self, keep: Rect) -> Vec<Dots> {
+        let block = |at, dots: &[Dot]| {
+            let mut block = Dots { at, ..Dots::default() };
+            for (n, dot) in dots.iter().enumerate() {
+                (block.inks[n], block.z[n]) = (dot.ink, dot.z);
+            }
+            block
+        };
+        blocks(&self.dots, keep, |dot| dot.ink.is_some(), block)
+    }
 }
 
 impl Layer {
@@ -156,19 +210,22 @@ impl Layer {
         let kept = || sprite.marks.iter().filter(|mark| keep.contains(mark.0));
         let mut flags: Grid<u8> = Grid::new(Rect::holding(kept().map(|mark| mark.0)));
         kept().for_each(|&(at, mark)| flags[at] |= flag::of(mark));
-        let dots = blocks(
-            &sprite.dots,
-            keep,
-            |dot| dot.ink.is_some(),
-            |at, dots| {
-                let mut block = Dots { at, ..Dots::default() };
-                for (n, dot) in dots.iter().enumerate() {
-                    (block.inks[n], block.z[n]) = (dot.ink, dot.z);
-                }
-                block
-            },
-        );
-        Self::new(dots, marks(&flags, keep, |&flags| flags), Box::default())
+        Self::new(sprite.blocks(keep).into(), marks(&flags, keep, |&flags| flags), Box::default())
+    }
+
+    /// Dots that lie in `keep`, and the part there of a pool of shadow that they stand in.
+    pub fn in_pool(dots: Vec<Dots>, pool: Vec<Run>, keep: Rect) -> Self {
+        let rect = pool.iter().map(|run| run.rect().intersect(keep)).fold(Rect::default(), Rect::union);
+        Self::new(
+            dots.into(),
+            marks_of(&Bitmap::of_runs(pool, rect), rect, flag::of(Mark::Shadow)),
+            Box::default(),
+        )
+    }
+
+    /// The part of a shadow of whole pixels that lies in `keep`.
+    pub fn of_cast(cast: &Bitmap, keep: Rect) -> Self {
+        Self::new(Box::default(), marks_of(cast, keep, flag::CAST), Box::default())
     }
 
     /// The part of a shadow that lies in `keep`, from the samples of each pixel that are in it.

@@ -6,7 +6,8 @@ use glam::{DVec3, IVec2};
 
 /// The pixels from one to another that lie within `window`'s span of the longer axis, each with its share of
 /// the way.
-pub fn line_within(from: IVec2, to: IVec2, window: Rect) -> impl Iterator<Item = (IVec2, f64)> {
+#[inline]
+pub fn line_within(from: IVec2, to: IVec2, window: Rect) -> impl DoubleEndedIterator<Item = (IVec2, f64)> {
     let way = to - from;
     let major = usize::from(way.y.abs() > way.x.abs());
     let steps = way[major].abs();
@@ -25,11 +26,13 @@ pub fn line_within(from: IVec2, to: IVec2, window: Rect) -> impl Iterator<Item =
     })
 }
 
-pub fn line(from: IVec2, to: IVec2) -> impl Iterator<Item = (IVec2, f64)> {
+#[inline]
+pub fn line(from: IVec2, to: IVec2) -> impl DoubleEndedIterator<Item = (IVec2, f64)> {
     line_within(from, to, Rect::holding([from, to]))
 }
 
 /// The pixels of a stroke one or two pixels wide between two balls in view axes, each with the ball there.
+#[inline]
 pub fn stroke(ends: [Ball; 2], wide: bool, window: Rect) -> impl Iterator<Item = (IVec2, Ball)> {
     let way = (ends[1].centre - ends[0].centre).abs();
     let beside = if !wide {
@@ -61,6 +64,12 @@ pub fn polyline(points: &[IVec2]) -> Vec<IVec2> {
     pixels
 }
 
+/// Whether the `polyline` through three pixels leaves out the middle one.
+pub fn doubles_corner([from, bend, to]: [IVec2; 3]) -> bool {
+    let before = line(from, bend).nth_back(1);
+    before.zip(line(bend, to).nth(1)).is_some_and(|(before, after)| (after.0 - before.0).abs() == IVec2::ONE)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -84,5 +93,9 @@ mod tests {
             polyline(&[ivec2(0, 0), ivec2(2, 0), ivec2(2, 2)]),
             [ivec2(0, 0), ivec2(1, 0), ivec2(2, 1), ivec2(2, 2)]
         );
+        let near = || Rect::of_pixel(IVec2::ZERO).grow(4).pixels();
+        for points in near().flat_map(|from| near().map(move |to| [from, IVec2::ZERO, to])) {
+            assert_eq!(doubles_corner(points), !polyline(&points).contains(&IVec2::ZERO), "{points:?}");
+        }
     }
 }

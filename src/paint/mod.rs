@@ -3,6 +3,7 @@
 //! Each object is painted alone, as a sprite, so that nothing in front of it and no edge of the canvas can
 //! change its paint.
 
+mod bitmap;
 mod block;
 mod figure;
 
@@ -10,6 +11,7 @@ mod glyph;
 
 mod hull;
 mod inner_line;
+mod islands;
 mod layer;
 pub mod line;
 mod log;
@@ -28,7 +30,6 @@ pub use layer::Marks;
 pub use layer::{BLOCK, Dots, EdgeRule, Fringe, Layer, flag};
 pub use sprite::Mark;
 
-use crate::grid::Grid;
 use crate::model::{Figure, MeshFigure, PreparedScene, Subject};
 use crate::raster::{Aspect, Traced};
 use crate::scene::Kind;
@@ -37,9 +38,16 @@ use sprite::{PaintContext, Sprite};
 
 pub fn paint(prepared: &PreparedScene, subject: &Subject, traced: &Traced) -> Layer {
     let (context, piece) = (PaintContext::new(prepared, traced), traced.piece);
-    match piece.aspect {
-        Aspect::Seen => Layer::of_sprite(&object(&context, subject), piece.keep),
-        Aspect::Shadow => Layer::of_shadow(&shadow(&context, subject), piece.keep),
+    match (piece.aspect, subject, &context.object.kind) {
+        (Aspect::Seen, Subject::Figure(posed), Kind::Figure(spec)) if spec.breed.style.is_none() => {
+            let mut dots = figure::paint(&context, posed, spec);
+            if !spec.breed.stamps.is_empty() {
+                dots = hang(&context, spec, posed, Sprite::of_blocks(dots.iter())).blocks(piece.keep);
+            }
+            Layer::in_pool(dots, figure::pool(&context, posed, spec), piece.keep)
+        }
+        (Aspect::Seen, ..) => Layer::of_sprite(&object(&context, subject), piece.keep),
+        (Aspect::Shadow, ..) => shadow(&context, subject),
     }
 }
 
@@ -60,18 +68,13 @@ fn object(context: &PaintContext, subject: &Subject) -> Sprite {
         (Subject::Log(log), Kind::Log(spec)) if log.traced => log::paint(context, log, spec),
         (Subject::Log(log), Kind::Log(spec)) => glyph::log::paint(context, log, spec),
         (Subject::Figure(posed), Kind::Figure(spec)) => {
-            let sprite = match &spec.style() {
-                Some(style) => {
-                    let (mut balls, mut spans) = (posed.balls(&spec.breed.species), posed.spans.clone());
-                    for (rider, spec) in posed.rider.iter().zip(&spec.breed.rider) {
-                        balls.extend(rider.balls(&spec.breed.species));
-                        spans.extend(&rider.spans);
-                    }
-                    plain::paint(context, style, &balls, |shape| spans[shape].solid)
-                }
-                None => figure::paint(context, posed, spec),
-            };
-            hang(context, spec, posed, sprite)
+            let style = spec.style().expect("one with no plain style has a painter of its own");
+            let (mut balls, mut spans) = (posed.balls(&spec.breed.species), posed.spans.clone());
+            for (rider, spec) in posed.rider.iter().zip(&spec.breed.rider) {
+                balls.extend(rider.balls(&spec.breed.species));
+                spans.extend(&rider.spans);
+            }
+            hang(context, spec, posed, plain::paint(context, &style, &balls, |shape| spans[shape].solid))
         }
         (Subject::Mesh(posed), Kind::Figure(spec)) => glyph::stamp::hang(
             context,
@@ -102,14 +105,13 @@ fn hang(context: &PaintContext, spec: &crate::scene::Figure, posed: &Figure, spr
     glyph::stamp::hang(context, spec, posed.height, joint, sprite)
 }
 
-/// The samples of each ground pixel that an object's shadow darkens.
-fn shadow(context: &PaintContext, subject: &Subject) -> Grid<u16> {
+fn shadow(context: &PaintContext, subject: &Subject) -> Layer {
     match (subject, &context.object.kind) {
-        (_, Kind::Tube(spec)) if spec.style.is_some() => Grid::default(),
-        (_, Kind::Figure(spec)) if spec.breed.style.is_some() => Grid::default(),
+        (_, Kind::Tube(spec)) if spec.style.is_some() => Layer::default(),
+        (_, Kind::Figure(spec)) if spec.breed.style.is_some() => Layer::default(),
         (Subject::Figure(posed), Kind::Figure(spec)) => figure::cast_shadow(context, posed, spec),
         (Subject::Mesh(posed), _) => mesh::cast_shadow(context, posed),
-        (Subject::Tree(tree), _) => tree::shadow(context, tree),
-        _ => context.footprint(),
+        (Subject::Tree(tree), _) => Layer::of_shadow(&tree::shadow(context, tree), context.piece.keep),
+        _ => Layer::of_shadow(&context.footprint(), context.piece.keep),
     }
 }

@@ -210,6 +210,8 @@ pub fn wgsl_constants() -> String {
 #[derive(Clone, Copy, Default)]
 pub struct Footprint {
     pub cover: [u16; LANES],
+    /// A bit for each lane.
+    pub claimed: u32,
 }
 
 impl View {

@@ -152,6 +152,23 @@ impl Traced<'_> {
         }
     }
 
+    /// Visits squares of 4 × 4 pixels in no fixed order, each with its corner and a bit for each pixel that the body or its
+    /// shadow claims. Some of those may lie just outside the window.
+    #[inline]
+    pub fn claims(&self, mut visit: impl FnMut(IVec2, u32)) {
+        match self.tiles {
+            Tiles::Seen(tiles, all) => {
+                tiles.iter().zip(all).for_each(|(tile, own)| visit(tile.corner.into(), own.claimed))
+            }
+            Tiles::Shadow(tiles, all) => {
+                tiles.iter().zip(all).for_each(|(tile, own)| visit(tile.corner.into(), own.claimed))
+            }
+            Tiles::Packed(corners, links, words) => {
+                records(corners, links, words).for_each(|(corner, head, _)| visit(corner, head & 0xffff))
+            }
+        }
+    }
+
     /// Each pixel that a mesh touches, in no fixed order, with its samples and its fragments.
     #[inline]
     pub fn fragments(&self) -> impl Iterator<Item = (IVec2, u16, impl Iterator<Item = Fragment>)> {

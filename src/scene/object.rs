@@ -187,16 +187,24 @@ impl Figure {
         self.model().is_some_and(|body| body.as_is)
     }
 
-    /// A step of one of its species' materials. A tint has its main step where the species has its flat tone.
+    /// The ramp that one of its species' materials has, and what is added to a step in that. A tint has its main step where
+    /// the species has its flat tone.
+    #[inline]
+    pub fn ramp(&self, materials: &Materials, material: usize) -> (MaterialId, i32) {
+        match self.tint.filter(|_| material == self.breed.main) {
+            Some(tint) => (
+                tint,
+                i32::from(materials.ramp(tint).main_step()) - i32::from(self.breed.species.paint.deep) - 2,
+            ),
+            None => (self.breed.coats[self.coat][material], 0),
+        }
+    }
+
+    /// A step of one of its species' materials.
     #[inline]
     pub fn ink(&self, materials: &Materials, material: usize, step: i32) -> Ink {
-        match self.tint.filter(|_| material == self.breed.main) {
-            Some(tint) => {
-                let from_flat = step - i32::from(self.breed.species.paint.deep) - 2;
-                materials.ink(tint, i32::from(materials.ramp(tint).main_step()) + from_flat)
-            }
-            None => materials.ink(self.breed.coats[self.coat][material], step),
-        }
+        let (ramp, offset) = self.ramp(materials, material);
+        materials.ink(ramp, step + offset)
     }
 
     pub fn style(&self) -> Option<Plain> {

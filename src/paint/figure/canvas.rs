@@ -1,231 +1,177 @@
-//! A figure's pixels while they are painted.
-//!
-//! The rules look at neighbours some dozens of times a pixel, so a pixel is known by its place in one array:
-//! its neighbours are at ±1 and ±`row`, and an empty border keeps every such look inside.
+//! A figure while it is painted: its pixels as the rasterizer left them, and in the end their inks.
 
 use super::FLAT;
-use super::islands::{Run, add_runs};
-use crate::grid::{Grid, Rect};
-use crate::model::Figure;
+use super::lanes::{LANES, Stretch, by_material, load, shifts};
+use super::pixel::{Coat, Label, Pixel, label};
+use super::planes::Planes;
+use crate::grid::Rect;
+use crate::model::{Figure, Span};
 use crate::paint::sprite::PaintContext;
+use crate::paint::{BLOCK, Dots};
 use crate::palette::Ink;
 use crate::scene;
-use crate::species::{Part, Sheen, Solid, Species, Tube};
-use glam::{IVec2, Vec3, ivec2};
-use std::ops::Range;
-
-/// No rule looks farther than this from a pixel without stopping at an empty one.
-pub const BORDER: i32 = 4;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Origin {
-    #[default]
-    Empty,
-    Traced,
-    Stroke,
-    /// A stamp's pixel, whose `tone` is a step as it stands.
-    Mark,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Pixel {
-    pub normal: Vec3,
-    pub z: f32,
-    pub span: u16,
-    pub tube: u8,
-    pub part: Part,
-    pub origin: Origin,
-    pub far: bool,
-    pub shaded: bool,
-    /// It is of a solid, whose faces and corners are kept as they are.
-    pub hard: bool,
-    /// It is of the figure's rider or its mount, and only there so that the rules know what lies beside.
-    pub foreign: bool,
-    pub material: u8,
-    pub tone: i8,
-    /// Steps that a patch adds.
-    pub shift: i8,
-}
-
-impl Pixel {
-    pub fn on(&self) -> bool {
-        self.origin != Origin::Empty
-    }
-
-    pub fn traced(&self) -> bool {
-        self.origin == Origin::Traced
-    }
-
-    /// The flesh of the body, the neck or the head.
-    pub fn is_mass(&self) -> bool {
-        self.traced() && !self.hard && matches!(self.part, Part::Body | Part::Neck | Part::Head)
-    }
-}
+use crate::species::{Sheen, Solid, Species};
+use fearless_simd::{Level, f32x16, i32x16, prelude::*, u32x16};
+use glam::{IVec2, Vec3};
 
 pub struct Canvas<'a> {
     pub context: &'a PaintContext<'a>,
     pub figure: &'a Figure,
     pub spec: &'a scene::Figure,
     pub species: &'a Species,
-    /// The number of its first stroke's probe.
-    pub first_probe: usize,
-    pub grid: Grid<Pixel>,
-    /// 1 for each pixel that is on. Whole rows are searched in this, which is far smaller.
-    pub solid: Vec<u8>,
-    /// The step from a pixel to the one below it.
-    pub row: usize,
-    /// Holds every pixel that is on.
-    pub bounds: Rect,
+    pub level: Level,
+    /// The spans of its mount, whose shapes and probes come before its own.
+    pub before: &'a [Span],
+    pub planes: Box<Planes>,
     /// For each span, its pixel before that has a place or a tone.
     pub blanks: Vec<Pixel>,
-    /// Once the silhouette is settled, the pixels that are on and their places in the array, in row order.
-    pub pixels: Vec<(IVec2, usize)>,
+    /// For each material, its inks.
+    shades: Vec<u32>,
+}
+
+/// How a material's steps become inks, in a word: what is added to a step, the last step, whether it is unlit, and in the high half
+/// the first ink.
+mod shades {
+    pub const BIAS: i32 = 64;
+    pub const LAST: u32 = 8;
+    pub const UNLIT: u32 = 1 << 12;
+    pub const METAL: u32 = 1 << 13;
 }
 
 impl<'a> Canvas<'a> {
-    /// As the rasterizer left it.
-    pub fn traced(
+    /// With no pixels yet.
+    pub fn new(
         context: &'a PaintContext,
         figure: &'a Figure,
         spec: &'a scene::Figure,
-        mount: Option<&Figure>,
+        mount: Option<&'a Figure>,
     ) -> Self {
         let (species, before) = (&*spec.breed.species, mount.map_or(&[][..], |mount| &mount.spans));
-        // All of a plate faces one way, even at its rim.
-        let plate_normal = |span: u16, tube: &Tube| {
-            let shape = &context.body.shapes[before.len() + usize::from(span)];
-            let normal = context
-                .facing(shape.cuts.first().filter(|_| matches!(tube.solid, Some(Solid::Plate(_))))?.normal);
-            Some(normal * normal.z.signum())
-        };
-        let blank = |(index, span): (u16, &crate::model::Span)| {
+        let blank = |(index, span): (usize, &Span)| {
             let tube = &species.tubes[span.tube];
+            // All of a plate faces one way, even at its rim.
+            let plate = tube.solid.as_ref().filter(|solid| matches!(solid, Solid::Plate(_)));
+            let face = plate.and_then(|_| context.body.shapes[before.len() + index].cuts.first());
+            let normal = face.map(|cut| context.facing(cut.normal)).map(|normal| normal * normal.z.signum());
             Pixel {
-                span: index,
-                tube: span.tube as u8,
-                part: tube.part,
-                origin: Origin::Traced,
-                far: span.far,
-                hard: span.solid,
-                normal: plate_normal(index, tube).unwrap_or_default(),
-                material: tube.materials[span.number.min(tube.materials.len() - 1)] as u8,
+                label: Label(span.tube as u32 | label::of(tube.part) | label::TRACED)
+                    .with(label::FAR, span.far)
+                    .with(label::HARD, span.solid)
+                    .with(label::ROOT, span.number == 0)
+                    .with(label::TUFTED, species.paint.tufts[span.tube]),
+                coat: Coat::new(index, tube.materials[span.number.min(tube.materials.len() - 1)] as u8, 0),
                 tone: FLAT,
-                ..Pixel::default()
+                z: 0.0,
+                normal: normal.unwrap_or_default(),
             }
         };
-        let rect = context.piece.window.grow(BORDER);
-        let mut canvas = Self {
+        let shades = |(material, sheen): (usize, &Sheen)| {
+            let (id, offset) = spec.ramp(context.materials, material);
+            let last = u32::from(context.materials.ramp(id).len() - 1);
+            let sheen = [0, shades::METAL, shades::UNLIT][*sheen as usize];
+            (Ink::new(id, 0).index() as u32) << 16
+                | sheen
+                | last << shades::LAST
+                | (offset + shades::BIAS) as u32
+        };
+        Self {
             context,
             figure,
             spec,
             species,
-            first_probe: before.iter().filter(|span| span.stroke).count(),
-            grid: Grid::new(rect),
-            solid: vec![0; rect.area()],
-            row: rect.size().x as usize,
-            bounds: Rect::new(rect.max, rect.min),
-            blanks: (0..).zip(&figure.spans).map(blank).collect(),
-            pixels: Vec::new(),
-        };
+            level: Level::new(),
+            before,
+            planes: Planes::take(context.piece.window),
+            blanks: figure.spans.iter().enumerate().map(blank).collect(),
+            shades: species.paint.sheens.iter().enumerate().map(shades).collect(),
+        }
+    }
+
+    /// Lays in the pixels that the rasterizer found.
+    pub fn trace(&mut self) {
         let foreign = Pixel {
-            tube: u8::MAX,
-            part: Part::Prop,
-            hard: true,
-            foreign: true,
+            label: Label(
+                self.blanks[0].label.0 & !label::PART
+                    | label::TUBE
+                    | label::PROP
+                    | label::HARD
+                    | label::FOREIGN,
+            ),
             normal: Vec3::ZERO,
-            ..canvas.blanks[0]
+            ..self.blanks[0]
         };
-        context.hits(|at, hit| {
-            let blank =
-                canvas.blanks.get((hit.shape as usize).wrapping_sub(before.len())).unwrap_or(&foreign);
-            canvas.set(
-                at,
-                Pixel {
-                    normal: if blank.normal == Vec3::ZERO { hit.normal } else { blank.normal },
-                    z: hit.z,
-                    shaded: hit.shaded,
-                    ..*blank
-                },
-            );
+        let (window, first, blanks) = (self.context.piece.window, self.before.len(), &self.blanks[..]);
+        let (origin, row) = (self.planes.place(window.min), self.planes.row);
+        let Planes { solid, labels, coats, tones, z, normals: [across, up, toward], .. } = &mut *self.planes;
+        // With one length for all, a pixel's place is checked once.
+        let length = labels.len();
+        let (labels, coats, z) = (&mut labels[..length], &mut coats[..length], &mut z[..length]);
+        let (across, up, toward) = (&mut across[..length], &mut up[..length], &mut toward[..length]);
+        tones[..length].fill(FLAT);
+        self.context.traced().claims(|corner, claimed| solid.add_square(corner, claimed));
+        self.context.hits(|at, hit| {
+            let own = (at - window.min).as_uvec2();
+            if at.cmpge(window.max).any() {
+                return;
+            }
+            let n = origin + own.y as usize * row + own.x as usize;
+            let blank = blanks.get((hit.shape as usize).wrapping_sub(first)).unwrap_or(&foreign);
+            (labels[n], coats[n], z[n]) =
+                (blank.label.with(label::SHADED, hit.shaded).0, blank.coat.0, hit.z);
+            let is_plate = blank.label.has(label::HARD) && blank.normal != Vec3::ZERO;
+            (across[n], up[n], toward[n]) = if is_plate { blank.normal } else { hit.normal }.into();
         });
-        canvas
     }
 
-    pub fn sheen(&self, pixel: &Pixel) -> Sheen {
-        self.species.paint.sheens[usize::from(pixel.material)]
+    pub fn sheen(&self, coat: Coat) -> Sheen {
+        self.species.paint.sheens[usize::from(coat.material())]
     }
 
+    /// The lanes that are of metal.
+    #[inline(always)]
+    pub fn metal<S: Simd>(&self, coats: u32x16<S>) -> super::lanes::Mask<S> {
+        (by_material(&self.shades, coats) & shades::METAL).simd_ne(0)
+    }
+
+    /// The ink of a pixel that is no mark.
     #[inline]
-    pub fn ink(&self, pixel: &Pixel) -> Ink {
-        let deep = self.species.paint.deep;
-        let step = match pixel.origin {
-            Origin::Mark => {
-                pixel.tone - i8::from(pixel.shaded && pixel.tone > deep && self.sheen(pixel) != Sheen::Unlit)
+    pub fn ink(&self, coat: Coat, tone: i32) -> Ink {
+        let step = i32::from(self.species.paint.deep) + tone + i32::from(coat.shift());
+        self.spec.ink(self.context.materials, coat.material().into(), step)
+    }
+
+    /// Its own pixels within `keep`.
+    #[inline(always)]
+    pub fn dots<S: Simd>(&self, simd: S, keep: Rect) -> Vec<Dots> {
+        let (planes, deep) = (&*self.planes, i32::from(self.species.paint.deep));
+        let mut dots = Vec::with_capacity(2 * planes.stretches.len());
+        let columns = i32x16::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
+        for &Stretch { at, n, .. } in &planes.stretches {
+            if at.y < keep.min.y || at.y >= keep.max.y {
+                continue;
             }
-            _ => deep + pixel.tone + pixel.shift,
-        };
-        self.spec.ink(self.context.materials, pixel.material.into(), step.into())
-    }
-
-    /// The eight places round one.
-    pub fn ring(&self, n: usize) -> [usize; 8] {
-        let (above, below) = (n - self.row, n + self.row);
-        [above, n - 1, n + 1, below, above - 1, above + 1, below - 1, below + 1]
-    }
-
-    /// Does nothing outside the piece's window.
-    #[inline]
-    pub fn set(&mut self, at: IVec2, pixel: Pixel) {
-        if self.context.piece.window.contains(at) {
-            let n = self.grid.rect.offset(at);
-            (self.grid.cells[n], self.solid[n]) = (pixel, pixel.on().into());
-            self.bounds = Rect::new(self.bounds.min.min(at), self.bounds.max.max(at + 1));
-        }
-    }
-
-    pub fn on(&self, at: IVec2) -> bool {
-        self.grid.rect.contains(at) && self.grid[at].on()
-    }
-
-    /// Above, left, right and below.
-    #[inline]
-    pub fn sides(&self, n: usize) -> [&Pixel; 4] {
-        let cells = &self.grid.cells;
-        [&cells[n - self.row], &cells[n - 1], &cells[n + 1], &cells[n + self.row]]
-    }
-
-    /// The pixels that share no side with one of the same `key`. A clean-up changes no other, and this has no branch
-    /// to mispredict.
-    #[inline]
-    pub fn lone(&self, key: impl Fn(&Pixel) -> u32) -> Vec<(IVec2, usize)> {
-        let (mut keys, mut lone) = (vec![0; self.solid.len()], Vec::new());
-        for &(_, n) in &self.pixels {
-            keys[n] = key(&self.grid.cells[n]) << 1 | 1;
-        }
-        for &(at, n) in &self.pixels {
-            let own = keys[n];
-            if (keys[n - self.row] != own)
-                & (keys[n - 1] != own)
-                & (keys[n + 1] != own)
-                & (keys[n + self.row] != own)
-            {
-                lone.push((at, n));
+            let (labels, coats) = (planes.labels(simd, n), load(simd, &planes.coats, n));
+            let (tones, shades): (i32x16<S>, _) =
+                (load(simd, &planes.tones, n), by_material(&self.shades, coats));
+            let darkens =
+                labels.has(label::SHADED) & tones.simd_gt(deep) & (shades & shades::UNLIT).simd_eq(0);
+            let steps = labels
+                .has(label::MARK)
+                .select(darkens.select(tones - 1, tones), tones + shifts(coats) + deep);
+            let steps = (steps + (shades & 0xff).bitcast::<i32x16<S>>() - shades::BIAS).max(0);
+            let inks = shades >> 16 | steps.bitcast::<u32x16<S>>().min(shades >> shades::LAST & 15);
+            let kept = columns.simd_ge(keep.min.x - at.x) & columns.simd_lt(keep.max.x - at.x);
+            let shown = labels.on() & !labels.has(label::FOREIGN) & kept;
+            let inks = shown.select(inks, u32x16::splat(simd, 0));
+            let [inks, _]: [[[Ink; BLOCK]; LANES / BLOCK]; 2] = bytemuck::cast(inks.narrow(inks).to_array());
+            let z = shown.select(load(simd, &planes.z, n), f32x16::splat(simd, 0.0));
+            let (z, shown): ([[f32; BLOCK]; LANES / BLOCK], _) =
+                (bytemuck::cast(z.to_array()), shown.to_bitmask());
+            for half in 0..LANES / BLOCK {
+                dots.push(Dots { at: at + IVec2::X * (half * BLOCK) as i32, inks: inks[half], z: z[half] });
+                dots.truncate(dots.len() - usize::from((shown >> (half * BLOCK)) as u8 == 0));
             }
         }
-        lone
-    }
-
-    /// Each row of `bounds` from the top: its first pixel, and its places in the array.
-    pub fn rows(&self) -> impl Iterator<Item = (IVec2, Range<usize>)> + use<> {
-        let (Rect { min, max }, rect) = (self.bounds, self.grid.rect);
-        (min.y..max.y)
-            .map(move |y| ivec2(min.x, y))
-            .map(move |first| (first, rect.offset(first)..rect.offset(first) + (max.x - min.x) as usize))
-    }
-
-    pub fn runs(&self) -> Vec<Run> {
-        let mut runs = Vec::with_capacity(3 * self.bounds.size().y as usize);
-        self.rows().for_each(|(first, row)| add_runs(&mut runs, first, &self.solid[row]));
-        runs
+        dots
     }
 }

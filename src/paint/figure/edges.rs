@@ -1,11 +1,12 @@
 //! Tones that follow a figure's edges, not its form: a lit top row, a dark bottom row, shade where one part passes
 //! in front of another, and a rim against the light.
 
-use super::canvas::{Canvas, Pixel};
+use super::canvas::Canvas;
+use super::lanes::{Mask, Stretch, all, load, put, store};
+use super::pixel::label;
 use super::tones::PLANES_FROM;
 use super::{DEEP, FLAT, LIGHT, RIM, SHADE};
-use crate::grid::round;
-use crate::species::Part;
+use fearless_simd::{dispatch, f32x16, i32x16, prelude::*};
 use glam::DVec3;
 
 /// From this size a body can spare a row for its underside, and a head is set off from the body behind it.
@@ -23,83 +24,104 @@ const RIM_FROM: f64 = 10.0;
 
 impl Canvas<'_> {
     pub fn edges(&mut self) {
+        dispatch!(self.level, simd => self.follow_edges(simd));
+    }
+
+    #[inline(always)]
+    fn follow_edges<S: Simd>(&mut self, simd: S) {
         let (size, light) = (self.figure.size, self.context.light);
         let step_in_depth = (0.075 * self.figure.unit() + 0.6) as f32;
         let chin = self.head_point(DVec3::ZERO).y;
-        for &(at, n) in &self.pixels {
-            let (own, sides) = (&self.grid.cells[n], self.sides(n));
-            if !own.traced() || own.hard || own.tone == DEEP || own.far && own.tone == self.species.paint.far
-            {
-                continue;
+        let has_wedges = size >= PLANES_FROM && !self.species.is_upright();
+        let has_rim = size >= RIM_FROM && light.sun.z < RIM_BEHIND && !light.overcast;
+        for index in 0..self.planes.stretches.len() {
+            let (Stretch { at, n, .. }, planes) = (self.planes.stretches[index], &*self.planes);
+            let (own, old): (_, i32x16<S>) = (planes.labels(simd, n), load(simd, &planes.tones, n));
+            let is_far = own.has(label::FAR) & old.simd_eq(i32::from(self.species.paint.far));
+            let is_open = own.is(label::TRACED, label::HARD) & old.simd_ne(DEEP) & !is_far;
+            let mut tones =
+                is_open.select(self.edge_tones(old, n, step_in_depth, f64::from(at.y) > chin), old);
+            if has_wedges {
+                let is_flank = is_open & tones.simd_eq(FLAT) & own.has(label::BODY);
+                tones = put(self.beside_planes(simd, is_flank, n), SHADE, tones);
             }
-            let tone = if sides.iter().fold(true, |all, other| all & other.on() & (other.tube == own.tube)) {
-                own.tone
-            } else {
-                self.edge_tone(own, sides, step_in_depth, f64::from(at.y) > chin)
-            };
-            let is_flank = (tone == FLAT) & (own.part == Part::Body) & (own.normal.y < WEDGE_UNDER);
-            let wedged =
-                size >= PLANES_FROM && is_flank && !self.species.is_upright() && self.is_beside_plane(n);
-            self.grid.cells[n].tone = if wedged { SHADE } else { tone };
-        }
-        if size >= RIM_FROM && light.sun.z < RIM_BEHIND && !light.overcast {
-            self.rim();
+            if has_rim {
+                tones = put(self.rim(simd, n) & own.has(label::TRACED) & tones.simd_gt(DEEP), RIM, tones);
+            }
+            store(tones, &mut self.planes.tones, n);
         }
     }
 
-    fn edge_tone(&self, own: &Pixel, sides: [&Pixel; 4], step_in_depth: f32, below_chin: bool) -> i8 {
-        let (size, [above, _, _, below], rowed) = (self.figure.size, sides, own.part != Part::Limb);
-        let in_front = |other: &Pixel| other.traced() && other.z - own.z > step_in_depth;
-        let apart = |other: &Pixel| {
-            other.tube != own.tube && (other.part != own.part || !rowed) && other.part != Part::Antler
-        };
-        let is_head = |other: &Pixel| other.traced() && other.part == Part::Head && own.part != Part::Head;
-        let on_back = self.figure.spans[usize::from(own.span)].number == 0 && own.normal.y > 0.6;
-        if !above.on() && (rowed || on_back) {
-            LIGHT
-        } else if size >= CREASES_FROM && sides[..3].iter().any(|other| in_front(other) && apart(other)) {
-            (own.tone - 1).min(SHADE)
-        } else if size < ROWS_FROM {
-            own.tone
-        } else if rowed && !below.on()
-            || sides.iter().any(|other| is_head(other) && in_front(other))
-            || size >= COLLAR_FROM
-                && below_chin
-                && sides[..3].iter().any(|other| is_head(other) && other.z > own.z)
-        {
-            SHADE
-        } else if own.part == Part::Head && above.part != Part::Head && own.z - above.z > step_in_depth {
+    /// Each rule here gives way to those after it.
+    #[inline(always)]
+    fn edge_tones<S: Simd>(
+        &self,
+        old: i32x16<S>,
+        n: usize,
+        step_in_depth: f32,
+        below_chin: bool,
+    ) -> i32x16<S> {
+        let (simd, size, planes) = (old.simd, self.figure.size, &*self.planes);
+        let (own, z): (_, f32x16<S>) = (planes.labels(simd, n), load(simd, &planes.z, n));
+        let (rowed, is_head) = (!own.has(label::LIMB), own.has(label::HEAD));
+        let [mut creased, mut behind_head, mut collared] = [all(simd, false); 3];
+        let sides = planes.sides(n);
+        for (way, side) in sides.into_iter().enumerate() {
+            let (other, depth): (_, f32x16<S>) = (planes.labels(simd, side), load(simd, &planes.z, side));
+            let in_front = other.has(label::TRACED) & (depth - z).simd_gt(step_in_depth);
+            behind_head |= in_front & other.has(label::HEAD);
+            // What lies below makes no crease or collar.
+            if way < 3 {
+                let apart = own.differ(other, label::TUBE) & (own.differ(other, label::PART) | !rowed);
+                creased |= in_front & apart & !other.has(label::ANTLER);
+                collared |= other.is(label::TRACED | label::HEAD, 0) & depth.simd_gt(z);
+            }
+        }
+        let (above, mut tones) = (planes.labels(simd, sides[0]), old);
+        if size >= ROWS_FROM {
             // A head seen against its own body would be lost in it.
-            LIGHT
-        } else {
-            own.tone
+            let stands_out = (z - load::<S, f32x16<S>>(simd, &planes.z, sides[0])).simd_gt(step_in_depth);
+            tones = put(is_head & !above.has(label::HEAD) & stands_out, LIGHT, tones);
+            let under_head = behind_head | collared & all(simd, size >= COLLAR_FROM && below_chin);
+            tones = put(rowed & !planes.labels(simd, sides[3]).on() | under_head & !is_head, SHADE, tones);
         }
+        if size >= CREASES_FROM {
+            tones = creased.select((old - 1).min(SHADE), tones);
+        }
+        let on_back = own.has(label::ROOT) & planes.normals(simd, n)[1].simd_gt(0.6);
+        put(!above.on() & (rowed | on_back), LIGHT, tones)
     }
 
-    /// The flank beside a shoulder or a haunch. Its shade rises from the belly there in a wedge, which sets the
-    /// plane off without an outline.
-    fn is_beside_plane(&self, n: usize) -> bool {
-        let cells = &self.grid.cells;
-        let reach =
-            round(f64::from(WEDGE_UNDER - cells[n].normal.y) * WEDGE * self.figure.height).max(0) as usize;
-        let is_plane = |other: Option<&Pixel>| {
-            other.is_some_and(|other| other.traced() && other.part == Part::Limb && !other.far)
-        };
-        let ends_flank = |other: &&Pixel| !other.traced() || other.part != Part::Body;
-        is_plane(cells[n + 1..].iter().take(reach).find(ends_flank))
-            || is_plane(cells[..n].iter().rev().take(reach).find(ends_flank))
+    /// Those pixels of the flank that lie beside a shoulder or a haunch. Its shade rises from the belly there in a wedge, which
+    /// sets the plane off without an outline.
+    #[inline(always)]
+    fn beside_planes<S: Simd>(&self, simd: S, is_flank: Mask<S>, n: usize) -> Mask<S> {
+        let planes = &*self.planes;
+        let (near, far) = (-planes.normals(simd, n)[1] + WEDGE_UNDER).widen();
+        let (near, far) = (near * WEDGE * self.figure.height + 0.5, far * WEDGE * self.figure.height + 0.5);
+        let reach = near.floor().narrow(far.floor());
+        let (mut open, mut found, mut step) = ([is_flank; 2], all(simd, false), 1);
+        loop {
+            let within = reach.simd_ge(step as f32);
+            if ((open[0] | open[1]) & within).all_false() {
+                return found;
+            }
+            for (open, other) in open.iter_mut().zip([n - step, n + step]) {
+                let other = planes.labels(simd, other);
+                found |= *open & within & other.is(label::TRACED | label::LIMB, label::FAR);
+                *open &= other.is(label::TRACED | label::BODY, 0);
+            }
+            step += 1;
+        }
     }
 
     /// Against the light, the edges toward the sun shine.
-    fn rim(&mut self) {
-        let sun = self.context.light.sun.x;
-        for &(_, n) in &self.pixels {
-            let (own, [above, left, right, _]) = (&self.grid.cells[n], self.sides(n));
-            let (sunward, other) = if sun > 0.0 { (right, left) } else { (left, right) };
-            let side_shines = sun.abs() > 0.25 && !sunward.on() && other.on() && own.normal.y > -0.3;
-            if own.traced() && own.tone > DEEP && (!above.on() || side_shines) {
-                self.grid.cells[n].tone = RIM;
-            }
-        }
+    #[inline(always)]
+    fn rim<S: Simd>(&self, simd: S, n: usize) -> Mask<S> {
+        let (sun, planes) = (self.context.light.sun.x, &*self.planes);
+        let (sunward, other) = if sun > 0.0 { (n + 1, n - 1) } else { (n - 1, n + 1) };
+        let is_side = !planes.labels(simd, sunward).on() & planes.labels(simd, other).on();
+        let shines = is_side & all(simd, sun.abs() > 0.25) & planes.normals(simd, n)[1].simd_gt(-0.3);
+        !planes.labels(simd, n - planes.row).on() | shines
     }
 }

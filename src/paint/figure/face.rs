@@ -1,8 +1,9 @@
 //! A small head is too few pixels to place marks on, so it is drawn whole, from a stamp.
 
 use super::FLAT;
-use super::canvas::{Canvas, Pixel};
+use super::canvas::Canvas;
 use super::marks::{FULL_FACE, Head};
+use super::pixel::{Label, Pixel};
 use crate::grid::{Rect, SIDES, pixel_at, round};
 use crate::species::{Letter, MarkKind, Part, Tube};
 use crate::stamp::Stamp;
@@ -45,10 +46,10 @@ impl Canvas<'_> {
         // It is drawn toward the body's middle, which the skull's snapping may have left.
         let x = head.middle.x.midpoint(self.context.view(DVec3::ZERO).x);
         let anchor = ivec2(round(x - f64::from(art.size().x) / 2.0) - art.min.x, middle.y);
-        let shaded = self.grid.get(middle).shaded;
+        let shaded = self.is_shaded(head);
         for &(at, letter) in &face.pixels {
-            let old = self.grid.get(anchor + at);
-            if head.forward.z > 0.0 || !old.on() || old.part == Part::Head {
+            let old = self.planes.label_at(anchor + at);
+            if head.forward.z > 0.0 || !old.on() || old.is(Part::Head) {
                 self.draw(anchor + at, letter, head.middle.z as f32, shaded);
             }
         }
@@ -63,14 +64,12 @@ impl Canvas<'_> {
         let Some(skull) = on_head().next() else { return };
         let skin = Letter {
             material: skull.materials[0] as u8,
-            step: (species.paint.deep + FLAT) as u8,
+            step: (i32::from(species.paint.deep) + FLAT) as u8,
             behind: false,
         };
-        let is_bare = |pixel: &Pixel| {
+        let is_bare = |own: Label| {
             let is_own = |tube: &Tube| tube.shown.prop.is_none() || tube.materials == skull.materials;
-            pixel.on()
-                && pixel.part == Part::Head
-                && species.tubes.get(usize::from(pixel.tube)).is_some_and(is_own)
+            own.is(Part::Head) && species.tubes.get(own.tube()).is_some_and(is_own)
         };
         // Hair that a helmet takes the place of is no part of the stamp.
         let is_hidden = |letter: Letter| {
@@ -90,13 +89,9 @@ impl Canvas<'_> {
             .and_then(|eye| eye.stamps.at(figure.size).zip(eye.shut.at(figure.size)))
             .map(|(open, shut)| [open, shut].map(|own| own.pixels[0].1));
 
-        let bare: Vec<(IVec2, Pixel)> = self
-            .pixels
-            .iter()
-            .map(|&(at, n)| (at, self.grid.cells[n]))
-            .filter(|own| is_bare(&own.1))
-            .collect();
-        let shaded = self.grid.get(pixel_at(head.middle.truncate())).shaded;
+        let bare: Vec<IVec2> =
+            self.planes.pixels().filter(|&(_, n)| is_bare(self.planes.label(n))).map(|own| own.0).collect();
+        let shaded = self.is_shaded(head);
         // Its chin is the skull's, and each side is rounded as its mirror image would be.
         let radius = skull.stations[0].2 * figure.skeleton.joints[species.head.joint].scale * figure.height;
         let left = |x: f64| round(x - f64::from(art.size().x) / 2.0 + 1e-6);
@@ -109,22 +104,21 @@ impl Canvas<'_> {
         };
         let mut drawn = Vec::new();
         for (at, letter) in stamp.pixels.iter().map(|&(at, letter)| (place(at - art.min), letter)) {
-            let old = self.grid.get(at);
-            let is_covered = old.on()
-                && !is_bare(&old)
-                && (old.part == Part::Head || f64::from(old.z) > head.middle.z + radius);
-            if !is_covered && (!is_hidden(letter) || is_bare(&old)) {
+            let (old, z) = self.planes.depth_at(at);
+            let is_covered =
+                old.on() && !is_bare(old) && (old.is(Part::Head) || f64::from(z) > head.middle.z + radius);
+            if !is_covered && (!is_hidden(letter) || is_bare(old)) {
                 let letter = shut.filter(|shut| shut[0] == letter).map_or(letter, |shut| shut[1]);
                 self.draw(at, if is_hidden(letter) { skin } else { letter }, head.middle.z as f32, shaded);
                 drawn.push(at);
             }
         }
         // What is left of the traced head is cleared, or becomes what lies under it, unless that would be a hole.
-        for (at, _) in bare.into_iter().rev().filter(|own| !drawn.contains(&own.0)) {
-            let below = self.grid.get(at + IVec2::Y);
-            let is_shoulder = below.on() && below.part != Part::Head && at.y >= top + art.size().y;
-            if SIDES.iter().any(|&side| !self.on(at + side)) {
-                self.set(at, if is_shoulder { below } else { Pixel::default() });
+        for at in bare.into_iter().rev().filter(|at| !drawn.contains(at)) {
+            let below = self.planes.get(at + IVec2::Y);
+            let is_shoulder = below.label.on() && !below.label.is(Part::Head) && at.y >= top + art.size().y;
+            if SIDES.iter().any(|&side| !self.planes.on(at + side)) {
+                self.planes.set(at, if is_shoulder { below } else { Pixel::default() });
             }
         }
     }

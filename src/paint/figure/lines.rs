@@ -1,49 +1,70 @@
 //! Inner lines. Where one part passes before another of much the same lightness, the farther darkens.
 
 use super::DEEP;
-use super::canvas::{Canvas, Pixel};
+use super::canvas::Canvas;
+use super::lanes::{Stretch, load};
+use super::pixel::label;
+use crate::paint::bitmap::ones;
 use crate::paint::inner_line::{ALIKE, LINES_FROM, in_runs};
-use crate::species::Part;
+use fearless_simd::{dispatch, f32x16, prelude::*};
 
 /// In a figure's unit: flesh that is nearer by less than this is joined on.
 const GAP: f64 = 0.09;
 
 impl Canvas<'_> {
-    /// The tone that a pixel needs to be set off from a nearer one, if it needs any.
-    fn line_tone(&self, own: &Pixel, near: &Pixel, gap: f32) -> Option<i8> {
-        let is_apart = near.hard || own.hard || near.part != own.part || own.part == Part::Limb;
-        let least = if near.hard || own.hard { 0.35 * gap } else { gap };
-        if !near.traced() || near.foreign || near.tube == own.tube || !is_apart || near.z - own.z <= least {
-            return None;
+    /// The places of each pixel that lies behind another part, and of that part's pixel beside it.
+    #[inline(always)]
+    fn overlaps<S: Simd>(&self, simd: S) -> Vec<[usize; 2]> {
+        let (gap, planes) = ((GAP * self.figure.unit() + 0.6) as f32, &*self.planes);
+        let mut found = Vec::with_capacity(2 * planes.stretches.len());
+        for &Stretch { n, .. } in &planes.stretches {
+            let (own, z): (_, f32x16<S>) = (planes.labels(simd, n), load(simd, &planes.z, n));
+            let (sides, mut behind) = (planes.sides(n), 0);
+            for (way, side) in sides.into_iter().enumerate() {
+                let (near, step) =
+                    (planes.labels(simd, side), load::<S, f32x16<S>>(simd, &planes.z, side) - z);
+                let is_hard = near.has(label::HARD) | own.has(label::HARD);
+                let is_apart = own.differ(near, label::PART) | own.has(label::LIMB);
+                let is_nearer = is_hard & step.simd_gt(0.35 * gap) | is_apart & step.simd_gt(gap);
+                let meet = own.has(label::TRACED)
+                    & near.is(label::TRACED, label::FOREIGN)
+                    & own.differ(near, label::TUBE);
+                behind |= (meet & is_nearer).to_bitmask() << (16 * way);
+            }
+            for bit in ones(behind) {
+                found.push([n + bit % 16, sides[bit / 16] + bit % 16]);
+            }
         }
-        let value = |pixel: &Pixel| self.context.materials.value(self.ink(pixel));
-        let is_darker = |&tone: &i8| value(&Pixel { tone, ..*own }) < value(near) - ALIKE;
+        found
+    }
+
+    /// The tone that a pixel needs to be set off from a nearer one, if it needs any.
+    fn line_tone(&self, own: usize, near: usize) -> Option<i32> {
+        let value = |n: usize, tone: i32| self.context.materials.value(self.ink(self.planes.coat(n), tone));
+        let (tone, theirs) = (self.planes.tones[own], value(near, self.planes.tones[near]));
+        let is_darker = |&tone: &i32| value(own, tone) < theirs - ALIKE;
         // A dark coat has no tone that is dark enough, and the creases serve it.
-        ((value(own) - value(near)).abs() < ALIKE).then(|| (DEEP..own.tone).rev().find(is_darker))?
+        ((value(own, tone) - theirs).abs() < ALIKE).then(|| (DEEP..tone).rev().find(is_darker))?
     }
 
     pub fn inner_lines(&mut self) {
         if self.figure.size < LINES_FROM {
             return;
         }
-        let (gap, mut lines) = ((GAP * self.figure.unit() + 0.6) as f32, Vec::new());
-        for &(_, n) in &self.pixels {
-            let (own, sides) = (&self.grid.cells[n], self.sides(n));
-            if own.traced()
-                && sides.iter().fold(false, |any, other| any | other.on() & (other.tube != own.tube))
-            {
-                lines.extend(
-                    sides
-                        .into_iter()
-                        .filter_map(|near| self.line_tone(own, near, gap))
-                        .min()
-                        .map(|tone| (n, tone)),
-                );
-            }
-        }
-        let find = |n: usize| lines.binary_search_by_key(&n, |line| line.0);
-        for n in in_runs(lines.iter().map(|line| line.0), |n| find(n).is_ok(), |n| self.ring(n)) {
-            self.grid.cells[n].tone = find(n).map_or(DEEP, |at| lines[at].1);
+        let mut lines = dispatch!(self.level, simd => self.overlaps(simd));
+        // Each pixel is kept once, with the darkest tone that it needs.
+        lines.retain(|&[n, near]| {
+            let Some(tone) = self.line_tone(n, near) else { return false };
+            let planes = &mut *self.planes;
+            let is_new = !planes.label(n).has(label::LINED);
+            planes.spare[n] = if is_new { tone } else { tone.min(planes.spare[n]) };
+            planes.labels[n] |= label::LINED;
+            is_new
+        });
+        let planes = &mut *self.planes;
+        let is_wanted = |n: usize| planes.label(n).has(label::LINED);
+        for n in in_runs(lines.iter().map(|line| line[0]), is_wanted, |n| planes.ring(n)) {
+            planes.tones[n] = planes.spare[n];
         }
     }
 }

@@ -3,7 +3,8 @@
 //! The skull is snapped to the pixel grid and marks are placed from it, so they hold still while it bobs.
 
 use super::FLAT;
-use super::canvas::{Canvas, Origin, Pixel};
+use super::canvas::Canvas;
+use super::pixel::{Coat, Label, Pixel, label};
 use crate::grid::{DOWN, Rect, UP, pixel_at, round};
 use crate::species::{Letter, Mark, MarkKind, Part};
 use crate::stamp::Stamp;
@@ -22,16 +23,26 @@ const NUDGES: [(i32, i32); 11] =
     [(0, 0), (1, 0), (0, 1), (0, -1), (-1, 0), (1, 1), (1, -1), (2, 0), (-1, -1), (0, -2), (2, 1)];
 
 /// A stamp at its place.
-struct Placed {
-    pixels: Vec<(IVec2, Letter)>,
+struct Placed<'a> {
+    stamp: &'a Stamp<Letter>,
+    /// Where the stamp's first column and row go, and the way from there to its next column: −1 or 1.
+    corner: IVec2,
+    onward: i32,
     z: f32,
     /// The way on screen to the middle of the head: −1 or 1.
     inward: i32,
 }
 
-impl Placed {
+impl Placed<'_> {
+    #[inline]
+    fn pixels(&self, by: IVec2) -> impl Iterator<Item = (IVec2, Letter)> + Clone {
+        let place = move |at: IVec2| self.corner + by + (at - self.stamp.rect.min) * ivec2(self.onward, 1);
+        self.stamp.pixels.iter().map(move |&(at, letter)| (place(at), letter))
+    }
+
+    #[inline]
     fn shifted(&self, by: IVec2) -> impl Iterator<Item = IVec2> + Clone {
-        self.pixels.iter().map(move |pixel| pixel.0 + by)
+        self.pixels(by).map(|pixel| pixel.0)
     }
 }
 
@@ -54,7 +65,7 @@ impl Canvas<'_> {
         let eyes_shut = self.spec.key().eyes_shut;
         let middle = self.head_point(DVec3::ZERO);
         let head = Head { middle, forward: (self.head_point(DVec3::X) - middle).normalize_or_zero() };
-        let (mut taken, full) = (Vec::new(), head.forward.x.abs() < FULL_FACE);
+        let (mut taken, full) = (Vec::with_capacity(16), head.forward.x.abs() < FULL_FACE);
         if self.stamp_head(&head) {
             return;
         }
@@ -69,7 +80,7 @@ impl Canvas<'_> {
             let placed = self.place(mark, stamp, &head);
             match mark.kind {
                 MarkKind::Ear | MarkKind::Crest => {
-                    placed.iter().for_each(|ear| self.seat(ear, mark.kind, &head))
+                    placed.iter().flatten().for_each(|ear| self.seat(ear, mark.kind, &head))
                 }
                 MarkKind::Nose | MarkKind::Eye => self.fit(&placed, mark, &mut taken),
             }
@@ -77,20 +88,18 @@ impl Canvas<'_> {
     }
 
     /// A mark, or those of a pair that can be seen, the farther first.
-    fn place(&self, mark: &Mark, stamp: &Stamp<Letter>, head: &Head) -> Vec<Placed> {
+    fn place<'a>(&self, mark: &Mark, stamp: &'a Stamp<Letter>, head: &Head) -> [Option<Placed<'a>>; 2] {
         let paired = mark.at.y != 0.0;
-        let mut points: Vec<DVec3> = [mark.at, mark.at.with_y(-mark.at.y)]
-            .into_iter()
-            .take(1 + usize::from(paired))
-            .map(|at| self.head_point(at))
-            .collect();
-        points.sort_by(|a, b| a.z.total_cmp(&b.z));
-        let (full, between) =
-            (head.forward.x.abs() < FULL_FACE, points[0].midpoint(points[points.len() - 1]));
+        let mut points = [self.head_point(mark.at); 2];
+        if paired {
+            points[1] = self.head_point(mark.at.with_y(-mark.at.y));
+            points.sort_by(|a, b| a.z.total_cmp(&b.z));
+        }
+        let (full, between) = (head.forward.x.abs() < FULL_FACE, points[0].midpoint(points[1]));
         let shows = |n: usize, point: &DVec3| match mark.kind {
             MarkKind::Eye => (point - head.middle).normalize_or_zero().z > EYE_FACING,
             MarkKind::Nose => head.forward.z > -0.35,
-            _ => n + 1 == points.len() || head.forward.x.abs() < PROFILE,
+            _ => n == 1 || head.forward.x.abs() < PROFILE,
         };
         let size = stamp.rect.size();
         let place = |point: &DVec3| {
@@ -109,22 +118,16 @@ impl Canvas<'_> {
                 round(row - f64::from(size.y) * if mark.kind == MarkKind::Crest { 1.0 } else { 0.5 } + 1e-6);
             // An eye's glint stays on the same side in both.
             let flip = mirror && !(mark.kind == MarkKind::Eye && full && self.is_glinting(stamp));
-            let pixel = |&(at, letter): &(IVec2, Letter)| {
-                let at = at - stamp.rect.min;
-                (ivec2(left + if flip { size.x - 1 - at.x } else { at.x }, top + at.y), letter)
-            };
             Placed {
-                pixels: stamp.pixels.iter().map(pixel).collect(),
+                stamp,
+                corner: ivec2(left + if flip { size.x - 1 } else { 0 }, top),
+                onward: if flip { -1 } else { 1 },
                 z: point.z as f32,
                 inward: if point.x > head.middle.x { -1 } else { 1 },
             }
         };
-        points
-            .iter()
-            .enumerate()
-            .filter(|(n, point)| shows(*n, point))
-            .map(|(_, point)| place(point))
-            .collect()
+        let seen = |n: usize| ((paired || n == 1) && shows(n, &points[n])).then(|| place(&points[n]));
+        [seen(0), seen(1)]
     }
 
     /// Whether a stamp's shape is symmetric, so that only its colours could tell left from right.
@@ -137,24 +140,25 @@ impl Canvas<'_> {
     }
 
     pub(super) fn draw(&mut self, at: IVec2, letter: Letter, z: f32, shaded: bool) {
-        let old = self.grid.get(at);
-        if old.foreign && old.z > z {
+        let old = self.planes.get(at);
+        let is_foreign = old.label.has(label::FOREIGN);
+        if is_foreign && old.z > z {
             return;
         }
-        let z = if old.on() && !old.foreign { old.z } else { z };
-        self.set(
-            at,
-            Pixel {
-                origin: Origin::Mark,
-                part: Part::Head,
-                material: letter.material,
-                tone: letter.step as i8,
-                z,
-                shaded,
-                foreign: false,
-                ..old
-            },
-        );
+        let kept = old.label.0 & !(label::ON | label::PART | label::FOREIGN);
+        let pixel = Pixel {
+            label: Label(kept | label::MARK | label::HEAD).with(label::SHADED, shaded),
+            coat: Coat::new(old.coat.span(), letter.material, 0),
+            tone: letter.step.into(),
+            z: if old.label.on() && !is_foreign { old.z } else { z },
+            normal: old.normal,
+        };
+        self.planes.set(at, pixel);
+    }
+
+    /// Whether the middle of the head is in another object's shadow.
+    pub(super) fn is_shaded(&self, head: &Head) -> bool {
+        self.planes.label_at(pixel_at(head.middle.truncate())).has(label::SHADED)
     }
 
     /// Moves an ear inward and down by turns until it sits on the figure.
@@ -162,8 +166,9 @@ impl Canvas<'_> {
         let lowest = Rect::holding(ear.shifted(IVec2::ZERO)).max.y - 1;
         let seated = |by: &IVec2| {
             let base = ear.shifted(*by).filter(|at| at.y == lowest + by.y);
-            let touching =
-                base.clone().filter(|&at| self.grid.get(at).traced() || self.grid.get(at + DOWN).traced());
+            let touching = base
+                .clone()
+                .filter(|&at| self.planes.label_at(at).traced() || self.planes.label_at(at + DOWN).traced());
             touching.count() as f64 >= EAR_SEATED * base.count() as f64
         };
         let inward = if kind == MarkKind::Ear { ear.inward } else { 0 };
@@ -171,22 +176,22 @@ impl Canvas<'_> {
         // A crest is too telling to leave out, even if a lowered head gives it nothing to stand on.
         let Some(by) = found.or((kind == MarkKind::Crest).then_some(IVec2::ZERO)) else { return };
         // One that is sunk just inside the crown would not show.
-        let on_head = |at: IVec2| self.grid.get(at).traced() && self.grid.get(at).part == Part::Head;
-        let sunk = ear.shifted(by).all(on_head) && ear.shifted(by + UP).any(|at| !self.on(at));
+        let on_head =
+            |at: IVec2| self.planes.label_at(at).traced() && self.planes.label_at(at).is(Part::Head);
+        let sunk = ear.shifted(by).all(on_head) && ear.shifted(by + UP).any(|at| !self.planes.on(at));
         let by = if sunk { by + UP } else { by };
-        let shaded = self.grid.get(pixel_at(head.middle.truncate())).shaded;
-        let flat = self.species.paint.deep + FLAT;
-        let outside = ear.pixels[0].1;
-        for &(at, letter) in &ear.pixels {
-            let old = self.grid.get(at + by);
-            let hidden =
-                old.on() && (letter.behind || old.z > ear.z + 1.0 + 0.12 * self.figure.height as f32);
+        let shaded = self.is_shaded(head);
+        let flat = i32::from(self.species.paint.deep) + FLAT;
+        let outside = ear.stamp.pixels[0].1;
+        for (at, letter) in ear.pixels(by) {
+            let (old, z) = self.planes.depth_at(at);
+            let hidden = old.on() && (letter.behind || z > ear.z + 1.0 + 0.12 * self.figure.height as f32);
             // From behind, the inside of an ear is plain coat.
-            let inside = letter.material != outside.material || (letter.step as i8) < flat;
+            let inside = letter.material != outside.material || i32::from(letter.step) < flat;
             let from_behind = kind == MarkKind::Ear && head.forward.z < -0.3 && inside;
             if !hidden {
                 self.draw(
-                    at + by,
+                    at,
                     if from_behind { Letter { step: flat as u8, ..outside } } else { letter },
                     ear.z,
                     shaded,
@@ -196,21 +201,21 @@ impl Canvas<'_> {
     }
 
     /// Puts a nose or eyes wholly on the head and clear of one another, or leaves them out.
-    fn fit(&mut self, placed: &[Placed], Mark { kind, on, .. }: &Mark, taken: &mut Vec<IVec2>) {
+    fn fit(&mut self, placed: &[Option<Placed>], Mark { kind, on, .. }: &Mark, taken: &mut Vec<IVec2>) {
         let (kind, mut shared) = (*kind, None);
-        for mark in placed.iter().rev() {
+        for mark in placed.iter().flatten().rev() {
             let on_head = |at: IVec2| {
-                let pixel = self.grid.get(at);
-                pixel.traced()
-                    && pixel.part == Part::Head
-                    && on.get(usize::from(pixel.tube)).is_none_or(|&may| may)
-                    && pixel.z < mark.z + 2.0 + 0.2 * self.figure.height as f32
+                let (own, z) = self.planes.depth_at(at);
+                own.traced()
+                    && own.is(Part::Head)
+                    && on.get(own.tube()).is_none_or(|&may| may)
+                    && z < mark.z + 2.0 + 0.2 * self.figure.height as f32
             };
             // An eye on the outline would be a notch in it.
             let inner = |at: IVec2| {
                 kind == MarkKind::Nose
                     || self.figure.size < 14.0
-                    || self.on(at - DOWN) && self.on(at - IVec2::X * mark.inward)
+                    || self.planes.on(at - DOWN) && self.planes.on(at - IVec2::X * mark.inward)
             };
             let clear = |at: IVec2| taken.iter().all(|other| (other - at).abs().element_sum() > 1);
             let fits = |&(x, y): &(i32, i32)| {
@@ -223,9 +228,8 @@ impl Canvas<'_> {
                 continue;
             };
             shared = Some((x, y));
-            for &(at, letter) in &mark.pixels {
-                let at = at + ivec2(x * mark.inward, y);
-                self.draw(at, letter, mark.z, self.grid.get(at).shaded);
+            for (at, letter) in mark.pixels(ivec2(x * mark.inward, y)) {
+                self.draw(at, letter, mark.z, self.planes.label_at(at).has(label::SHADED));
                 taken.push(at);
             }
         }

@@ -4,10 +4,13 @@
 mod canvas;
 mod edges;
 mod face;
-mod islands;
+mod lanes;
 mod lines;
+mod lone;
 mod marks;
 mod patches;
+mod pixel;
+mod planes;
 mod shadow;
 mod sheens;
 mod silhouette;
@@ -15,39 +18,36 @@ mod smooth;
 mod strokes;
 mod tones;
 
-pub use islands::{Run, add_runs, bridges};
-pub use shadow::{cast_shadow, clean_shadow, clipped, ellipse, pool_marks};
+pub use shadow::{cast_shadow, clean_shadow, clipped, ellipse, pool, pool_marks};
 
-use super::sprite::{Dot, PaintContext, Sprite};
-use crate::grid::Grid;
+use super::Dots;
+use super::sprite::{PaintContext, Sprite};
 use crate::model::Figure;
 use crate::scene;
 use canvas::Canvas;
+use fearless_simd::dispatch;
 
 /// The four tones, counted from the species' deepest step, and the rim against the light, which is also the glint of metal.
-const DEEP: i8 = 0;
-const SHADE: i8 = 1;
-const FLAT: i8 = 2;
-const LIGHT: i8 = 3;
-const RIM: i8 = 4;
+const DEEP: i32 = 0;
+const SHADE: i32 = 1;
+const FLAT: i32 = 2;
+const LIGHT: i32 = 3;
+const RIM: i32 = 4;
 
-pub fn paint(context: &PaintContext, figure: &Figure, spec: &scene::Figure) -> Sprite {
-    let mut sprite = Sprite {
-        dots: dots(Canvas::traced(context, figure, spec, None)),
-        marks: pool_marks(shadow::pool(context, figure, spec)),
-    };
-    if let Some((rider, spec)) = figure.rider.as_deref().zip(spec.rider()) {
-        let (own, mount) = (dots(Canvas::traced(context, rider, &spec, Some(figure))), sprite.dots);
-        sprite.dots = Grid::from_fn(own.rect.union(mount.rect), |at| mount.get(at));
-        own.rect.pixels().filter(|&at| own[at].ink.is_some()).for_each(|at| sprite.put(at, own[at]));
-    }
-    sprite
+/// Its pixels and its rider's, within the part of the piece that is kept.
+pub fn paint(context: &PaintContext, figure: &Figure, spec: &scene::Figure) -> Vec<Dots> {
+    let own = dots(Canvas::new(context, figure, spec, None));
+    let Some((rider, spec)) = figure.rider.as_deref().zip(spec.rider()) else { return own };
+    let riders = dots(Canvas::new(context, rider, &spec, Some(figure)));
+    Sprite::of_blocks(own.iter().chain(&riders)).blocks(context.piece.keep)
 }
 
-fn dots(mut canvas: Canvas) -> Grid<Dot> {
+fn dots(mut canvas: Canvas) -> Vec<Dots> {
+    let patches = canvas.find_patches();
+    canvas.trace();
     canvas.strokes();
     canvas.settle_silhouette();
-    canvas.patches();
+    canvas.patches(&patches);
     canvas.tones();
     canvas.edges();
     canvas.inner_lines();
@@ -57,13 +57,8 @@ fn dots(mut canvas: Canvas) -> Grid<Dot> {
     canvas.marks();
     canvas.join_up();
 
-    let mut dots = Grid::new(canvas.bounds);
-    for (dots, (_, row)) in dots.cells.chunks_mut(canvas.bounds.size().x.max(1) as usize).zip(canvas.rows()) {
-        for (dot, pixel) in
-            dots.iter_mut().zip(&canvas.grid.cells[row]).filter(|(_, pixel)| pixel.on() && !pixel.foreign)
-        {
-            *dot = Dot { ink: canvas.ink(pixel), z: pixel.z };
-        }
-    }
+    canvas.planes.list_stretches();
+    let dots = dispatch!(canvas.level, simd => canvas.dots(simd, canvas.context.piece.keep));
+    canvas.planes.put_back();
     dots
 }

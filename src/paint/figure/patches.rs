@@ -1,60 +1,137 @@
 //! Lays a species' markings on a figure: finds where each pixel lies at rest, and so which patches it is in.
 
 use super::canvas::Canvas;
-use crate::grid::centre;
+use super::lanes::{LANES, Mask, Points, Stretch, load, store};
+use super::pixel::{Coat, label};
 use crate::species::{Patch, Station};
-use glam::{DMat3, DVec3};
+use fearless_simd::{dispatch, f32x16, f64x8, mask64x8, prelude::*, u32x16};
+use glam::{DAffine3, DMat3, DVec3};
+use std::ops::Range;
+
+/// Lanes to a vector of points.
+const HALF: usize = LANES / 2;
 
 impl Patch {
-    /// How far a point is from its middle, where 1 is its surface.
-    fn gauge(&self, rest: DVec3) -> DVec3 {
+    /// Whether it may reach a ball at rest.
+    fn may_reach(&self, rest: DVec3, radius: f64) -> bool {
         let (offset, (sin, cos)) = (rest.with_y(rest.y.abs()) - self.centre, self.tilt);
-        DVec3::new(offset.x * cos + offset.z * sin, offset.y, offset.z * cos - offset.x * sin) / self.radii
+        let own = DVec3::new(offset.x * cos + offset.z * sin, offset.y, offset.z * cos - offset.x * sin);
+        (own.abs() - radius).cmplt(self.radii).all()
     }
 
-    /// Whether it may reach a span. A pixel's middle can lie a little outside its part.
-    fn may_reach(&self, [a, b]: [&Station; 2], squash: f64) -> bool {
-        let reach =
-            a.rest.distance(b.rest) / 2.0 + (a.radius.max(b.radius) * squash.max(1.0) + 1.5) / a.scale;
-        (self.gauge(a.rest.midpoint(b.rest)).abs() - reach / self.radii).max_element() < 1.0
+    #[inline(always)]
+    fn holds<S: Simd>(&self, Points([x, y, z]): Points<S>) -> mask64x8<S> {
+        let (Points([x, y, z]), (sin, cos)) = (Points([x, y.abs(), z]).moved(-self.centre), self.tilt);
+        let (x, y, z) =
+            ((x * cos + z * sin) / self.radii.x, y / self.radii.y, (z * cos - x * sin) / self.radii.z);
+        (x * x + y * y + z * z).simd_lt(1.0)
     }
 }
 
-impl Canvas<'_> {
-    pub fn patches(&mut self) {
-        let (figure, to_local) = (self.figure, self.context.view_from_local.inverse());
-        let ends = |span: usize| figure.spans[span].stations.map(|index| &figure.rig.stations[index]);
-        let (mut near, mut spans) = (Vec::new(), Vec::with_capacity(figure.spans.len()));
-        for (index, span) in figure.spans.iter().enumerate() {
-            let first = near.len();
-            let shows = |patch: &&Patch| {
-                patch.on[span.tube] && patch.shown.holds(figure.size, |prop| self.spec.carries(prop))
-            };
-            let shown = self.species.patches.iter().filter(shows);
-            near.extend(shown.filter(|patch| {
-                span.solid || patch.may_reach(ends(index), self.species.tubes[span.tube].squash)
-            }));
-            // From local axes to those at rest, for each half of the span.
-            let [a, b] = ends(index);
-            let unturn = |end: &Station| DMat3::from_quat(end.turn.conjugate()) * a.scale.recip();
-            spans.push((near.len() > first).then(|| (first..near.len(), [unturn(a), unturn(b)])));
+/// A span that patches may reach.
+struct Reached<'a> {
+    ends: [&'a Station; 2],
+    /// From local axes to those at rest, for each half of it.
+    unturn: [DMat3; 2],
+    patches: Range<usize>,
+}
+
+impl Reached<'_> {
+    /// Where some points of it lie at rest. A stroke is wider than its part, so it counts as lying on the axis.
+    #[inline(always)]
+    fn at_rest<S: Simd>(&self, points: Points<S>, traced: mask64x8<S>) -> Points<S> {
+        let ([a, b], zero) = (self.ends, f64x8::splat(points.0[0].simd, 0.0));
+        let (points, axis) = (points.moved(-a.centre), b.centre - a.centre);
+        let t = (points.dot(axis) / axis.length_squared().max(1e-9)).max(0.0).min(1.0);
+        let offset = points.plus(Points::along(-axis, t)).or(traced, Points([zero; 3]));
+        let offset = offset.times(&self.unturn[1]).or(t.simd_ge(0.5), offset.times(&self.unturn[0]));
+        Points::along(a.rest, -t + 1.0).plus(Points::along(b.rest, t)).plus(offset)
+    }
+}
+
+/// The patches that each span may have.
+#[derive(Default)]
+pub struct Patches<'a> {
+    /// For each span, its place in `reached` if it has one.
+    spans: Vec<u16>,
+    reached: Vec<Reached<'a>>,
+    near: Vec<&'a Patch>,
+}
+
+impl<'a> Canvas<'a> {
+    /// Also labels the blanks of the spans that they may reach.
+    pub fn find_patches(&mut self) -> Patches<'a> {
+        let (figure, spec, species) = (self.figure, self.spec, self.species);
+        let shows = |patch: &&Patch| patch.shown.holds(figure.size, |prop| spec.carries(prop));
+        let shown: Vec<&Patch> = species.patches.iter().filter(shows).collect();
+        if shown.is_empty() {
+            return Patches::default();
         }
-        for &(at, n) in &self.pixels {
-            let pixel = &mut self.grid.cells[n];
-            let span = usize::from(pixel.span);
-            let Some((patches, unturn)) = &spans[span] else { continue };
-            let [a, b] = ends(span);
-            let (point, axis) =
-                (to_local.transform_point3(centre(at).extend(pixel.z.into())), b.centre - a.centre);
-            let t = ((point - a.centre).dot(axis) / axis.length_squared().max(1e-9)).clamp(0.0, 1.0);
-            // A stroke is wider than its part, so it counts as lying on the axis.
-            let offset = if pixel.traced() { point - a.centre - axis * t } else { DVec3::ZERO };
-            let rest = a.rest.lerp(b.rest, t) + unturn[usize::from(t >= 0.5)] * offset;
-            for patch in near[patches.clone()].iter().filter(|patch| patch.gauge(rest).length_squared() < 1.0)
-            {
-                pixel.material = patch.material.map_or(pixel.material, |material| material as u8);
-                pixel.shift = if pixel.far { 0 } else { patch.step };
+        let count = figure.spans.len();
+        let (mut spans, mut reached, mut near) =
+            (vec![0; count], Vec::with_capacity(count / 2), Vec::with_capacity(count));
+        for (index, span) in figure.spans.iter().enumerate() {
+            let (first, ends @ [a, b]) = (near.len(), span.stations.map(|index| &figure.rig.stations[index]));
+            // A pixel's middle can lie a little outside its part.
+            let radius = || {
+                let widest = a.radius.max(b.radius) * species.tubes[span.tube].squash.max(1.0);
+                a.rest.distance(b.rest) / 2.0 + (widest + 1.5) / a.scale
+            };
+            let on_tube = shown.iter().filter(|patch| patch.on[span.tube]);
+            near.extend(
+                on_tube.filter(|patch| span.solid || patch.may_reach(a.rest.midpoint(b.rest), radius())),
+            );
+            if near.len() > first {
+                let unturn = ends.map(|end| DMat3::from_quat(end.turn.conjugate()) * a.scale.recip());
+                spans[index] = reached.len() as u16;
+                reached.push(Reached { ends, unturn, patches: first..near.len() });
+                self.blanks[index].label.0 |= label::PATCHED;
             }
+        }
+        Patches { spans, reached, near }
+    }
+
+    pub fn patches(&mut self, patches: &Patches) {
+        if !patches.reached.is_empty() {
+            let to_local = self.context.view_from_local.inverse();
+            dispatch!(self.level, simd => self.lay_patches(simd, patches, &to_local));
+        }
+    }
+
+    #[inline(always)]
+    fn lay_patches<S: Simd>(&mut self, simd: S, patches: &Patches, to_local: &DAffine3) {
+        let planes = &mut *self.planes;
+        for index in 0..planes.stretches.len() {
+            let Stretch { at, n, .. } = planes.stretches[index];
+            let labels = planes.labels(simd, n);
+            let mut waiting = labels.has(label::PATCHED).to_bitmask();
+            if waiting == 0 {
+                continue;
+            }
+            let mut coats: u32x16<S> = load(simd, &planes.coats, n);
+            // Eight pixels at a time, from the first that is left, take those of its span.
+            while waiting != 0 {
+                let lane = waiting.trailing_zeros() as usize;
+                let span = planes.coat(n + lane).span();
+                let own =
+                    (coats >> 16).simd_eq(span as u32).to_bitmask() & waiting & ((1 << HALF) - 1) << lane;
+                waiting ^= own;
+                let reached = &patches.reached[usize::from(patches.spans[span])];
+                let z = load::<S, f32x16<S>>(simd, &planes.z, n + lane).widen().0;
+                let points = Points::of_pixels(at.with_x(at.x + lane as i32), z);
+                let traced = mask64x8::from_bitmask(simd, labels.has(label::TRACED).to_bitmask() >> lane);
+                let rest =
+                    reached.at_rest(points.times(&to_local.matrix3).moved(to_local.translation), traced);
+                for patch in &patches.near[reached.patches.clone()] {
+                    let within = Mask::from_bitmask(simd, patch.holds(rest).to_bitmask() << lane & own);
+                    let new = Coat::new(0, patch.material.unwrap_or(0) as u8, patch.step);
+                    let parts = Coat::SHIFT | if patch.material.is_some() { Coat::MATERIAL } else { 0 };
+                    let patched = coats & !parts | new.0;
+                    coats =
+                        within.select(labels.has(label::FAR).select(patched & !Coat::SHIFT, patched), coats);
+                }
+            }
+            store(coats, &mut planes.coats, n);
         }
     }
 }

@@ -1,21 +1,19 @@
 //! A figure's shadow: a pool that it stands in, and as much of the cast shadow as makes a clean shape.
 
-use super::islands::{Run, add_runs, islands};
-use crate::grid::{Grid, Rect, pixel_at, round};
+use crate::grid::{Rect, pixel_at, round};
 use crate::model::Figure;
+use crate::paint::Layer;
+use crate::paint::bitmap::{Bitmap, Run};
+use crate::paint::islands::islands;
 use crate::paint::line::line_within;
 use crate::paint::sprite::{Mark, PaintContext};
-use crate::raster::CLAIM;
 use crate::scene;
-use fearless_simd::{Level, dispatch};
 use glam::{DVec2, DVec3, IVec2, dvec2, ivec2};
 
 /// Under this size the pool is all.
 const CAST_FROM: f64 = 12.0;
 /// The pool reaches this far past the feet, in H: lengthwise and sideways.
 const POOL_REACH: DVec2 = dvec2(0.14, 0.1);
-/// Whatever of the cast shadow holds no block this wide and two rows high is a scrap.
-const MIN_WIDTH: i32 = 3;
 /// The sine of the sun's height over the ground, under which it is low.
 const LOW_SUN: f64 = 0.3;
 
@@ -30,7 +28,11 @@ pub fn ellipse(origin: DVec2, [u, v]: [DVec2; 2], window: Rect) -> Vec<Run> {
         Run { y, start: round(middle - half), end: round(middle + half) }
     };
     let rows = Rect::covering(origin - tall.sqrt(), origin + tall.sqrt());
-    (rows.min.y.max(window.min.y)..rows.max.y.min(window.max.y)).map(row).collect()
+    let rows = rows.min.y.max(window.min.y)..rows.max.y.min(window.max.y);
+    // With room for the soles of four feet.
+    let mut runs = Vec::with_capacity(rows.len() + 8);
+    runs.extend(rows.map(row));
+    runs
 }
 
 /// The parts of some runs that lie in a window's columns.
@@ -42,7 +44,7 @@ pub fn clipped(mut runs: Vec<Run>, window: Rect) -> Vec<Run> {
 }
 
 /// The part of the pool that lies in the piece's window.
-pub(super) fn pool(context: &PaintContext, figure: &Figure, spec: &scene::Figure) -> Vec<Run> {
+pub fn pool(context: &PaintContext, figure: &Figure, spec: &scene::Figure) -> Vec<Run> {
     let Some(ground) = context.body.frame.ground.filter(|&ground| ground < figure.height) else {
         return Vec::new();
     };
@@ -100,72 +102,66 @@ pub fn pool_marks(runs: Vec<Run>) -> Vec<(IVec2, Mark)> {
     marks
 }
 
-pub fn cast_shadow(context: &PaintContext, figure: &Figure, spec: &scene::Figure) -> Grid<u16> {
+pub fn cast_shadow(context: &PaintContext, figure: &Figure, spec: &scene::Figure) -> Layer {
     clean_shadow(context, figure.size, || pool(context, figure, spec))
 }
 
 /// A low sun's shadow is a sliver, and that of the legs is lost. This gives it a stem from the feet, and a row more.
-fn make_whole(dark: &mut Grid<u8>, feet: IVec2) {
-    let claimed: Vec<IVec2> = dark.rect.pixels().filter(|&at| dark[at] != 0).collect();
+fn make_whole(dark: &mut Bitmap, feet: IVec2) {
+    let claimed: Vec<IVec2> = dark.runs().into_iter().flat_map(Run::pixels).collect();
     let Some(&tip) = claimed.iter().max_by_key(|at| at.as_i64vec2().distance_squared(feet.as_i64vec2()))
     else {
         return;
     };
-    let stem = line_within(feet, tip, dark.rect.grow(MIN_WIDTH)).map(|(at, _)| at);
-    let block = |at: IVec2| Rect::new(at - 1, at + ivec2(MIN_WIDTH - 1, 1)).pixels();
-    stem.flat_map(block).chain(claimed.iter().map(|&at| at - IVec2::Y)).for_each(|at| dark.set(at, 1));
+    let stem = line_within(feet, tip, dark.rect().grow(3)).map(|(at, _)| at);
+    let block = |at: IVec2| Rect::new(at - 1, at + ivec2(2, 1)).pixels();
+    stem.flat_map(block).chain(claimed.iter().map(|&at| at - IVec2::Y)).for_each(|at| dark.set(at, true));
 }
 
-/// The cast shadow of a figure of this size, without its scraps.
-pub fn clean_shadow(context: &PaintContext, size: f64, pool: impl FnOnce() -> Vec<Run>) -> Grid<u16> {
-    if size < CAST_FROM {
-        return Grid::default();
-    }
-    let mut samples = context.footprint();
-    let (rect, width) = (samples.rect, samples.rect.size().x as usize);
-    let mut dark = vec![0; samples.cells.len()];
-    dispatch!(Level::new(), _simd => for (dark, samples) in dark.iter_mut().zip(&samples.cells) {
-        *dark = u8::from(samples.count_ones() >= CLAIM);
-    });
-    let (prepared, frame) = (context.prepared, &context.body.frame);
-    let is_foreshortened = prepared.camera.perspective.is_some() || prepared.scene.heights().is_some();
-    let climb =
-        prepared.camera.setting.sun.map_or(1.0, |sun| sun.z - frame.slope.as_dvec2().dot(sun.truncate()));
-    if is_foreshortened && climb < LOW_SUN && context.is_grounded(size / 4.0) {
-        let mut grid = Grid { rect, cells: dark };
-        make_whole(&mut grid, pixel_at(context.below(DVec3::ZERO).truncate()));
-        dark = grid.cells;
-    }
-    let (mut blocks, both) = (
-        Vec::new(),
-        dark.iter().zip(&dark[width.min(dark.len())..]).map(|(a, b)| a & b).collect::<Vec<u8>>(),
-    );
-    (rect.min.y..)
-        .zip(both.chunks(width))
-        .for_each(|(y, row)| add_runs(&mut blocks, rect.min.with_y(y), row));
-    blocks.retain(|run| run.end - run.start >= MIN_WIDTH);
-
-    // Only what joins the pool is kept. If little does, as with a low sun under long legs, or a leap, all is.
-    let cast = blocks.iter().flat_map(|&run| [(run, true), (Run { y: run.y + 1, ..run }, true)]);
-    let mut all: Vec<(Run, bool)> = cast.chain(pool().into_iter().map(|run| (run, false))).collect();
+/// Of the blocks with these top rows, those that join the pool. If little does, as with a low sun under long legs, or a leap, it is all.
+fn joining(tops: &Bitmap, pool: &[Run], size: f64) -> Bitmap {
+    let cast = tops.runs().into_iter().flat_map(|run| [(run, true), (Run { y: run.y + 1, ..run }, true)]);
+    let mut all: Vec<(Run, bool)> = cast.chain(pool.iter().map(|&run| (run, false))).collect();
     all.sort_unstable_by_key(|(run, _)| run.y);
     let island = islands(&all.iter().map(|(run, _)| *run).collect::<Vec<_>>());
     let mut pooled = vec![false; all.len()];
     all.iter().zip(&island).for_each(|((_, cast), &island)| pooled[island] |= !cast);
-    let cast = || {
-        all.iter()
-            .zip(&island)
-            .filter(|((_, cast), _)| *cast)
-            .map(|((run, _), &island)| (run, pooled[island]))
-    };
-    let has_pool = all.iter().any(|(_, cast)| !cast);
-    let lead: i32 = cast().map(|(run, pooled)| (run.end - run.start) * if pooled { 1 } else { -1 }).sum();
-    samples.cells.fill(0);
-    for (run, _) in cast()
-        .filter(|&(_, pooled)| pooled || !has_pool || f64::from(lead) < -2.0 * size || !context.piece.whole)
-    {
-        samples.cells[rect.offset(ivec2(run.start, run.y))..][..(run.end - run.start) as usize]
-            .fill(u16::MAX);
+    let cast = all
+        .iter()
+        .zip(&island)
+        .filter(|((_, cast), _)| *cast)
+        .map(|((run, _), &island)| (*run, pooled[island]));
+    let lead: i32 =
+        cast.clone().map(|(run, pooled)| (run.end - run.start) * if pooled { 1 } else { -1 }).sum();
+    let kept = cast.filter(|&(_, pooled)| pooled || f64::from(lead) < -2.0 * size);
+    Bitmap::of_runs(kept.map(|(run, _)| run), tops.rect())
+}
+
+/// The cast shadow of a figure of this size, without its scraps: whatever holds no block three pixels wide and two high, and
+/// what lies apart from the pool.
+pub fn clean_shadow(context: &PaintContext, size: f64, pool: impl FnOnce() -> Vec<Run>) -> Layer {
+    let (piece, prepared, frame) = (context.piece, context.prepared, &context.body.frame);
+    if size < CAST_FROM {
+        return Layer::default();
     }
-    samples
+    let mut tops = Bitmap::new(piece.window);
+    context.traced().claims(|corner, claimed| tops.add_square(corner, claimed));
+    let is_foreshortened = prepared.camera.perspective.is_some() || prepared.scene.heights().is_some();
+    let climb =
+        prepared.camera.setting.sun.map_or(1.0, |sun| sun.z - frame.slope.as_dvec2().dot(sun.truncate()));
+    if is_foreshortened && climb < LOW_SUN && context.is_grounded(size / 4.0) {
+        make_whole(&mut tops, pixel_at(context.below(DVec3::ZERO).truncate()));
+    }
+    tops.keep_blocks();
+    let (mut cast, pool) = (tops.clone(), if piece.whole { pool() } else { Vec::new() });
+    cast.grow_down();
+    let is_joined = || {
+        let mut both = cast.clone();
+        pool.iter().for_each(|&run| both.add_run(run));
+        pool.iter().any(|run| run.rect().touches(piece.window)) && both.is_plainly_whole()
+    };
+    if !pool.is_empty() && !is_joined() {
+        cast = joining(&tops, &pool, size);
+    }
+    Layer::of_cast(&cast, piece.keep)
 }

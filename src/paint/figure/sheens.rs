@@ -1,17 +1,20 @@
 //! Metal glints, and what is unlit has one tone whatever has been done to it.
 
 use super::canvas::Canvas;
+use super::pixel::{Pixel, label};
+use super::planes::BORDER;
 use super::{FLAT, RIM};
+use crate::grid::around;
 use crate::paint::mesh::GLINTS_FROM;
 use crate::species::Sheen;
-use glam::Vec3;
+use glam::{IVec2, Vec3};
 
 /// A pixel mirrors the light if its normal is this near to halfway between that and the viewer.
 const MIRRORS_OVER: f32 = 0.6;
 
 impl Canvas<'_> {
     pub fn sheens(&mut self) {
-        let is_matte = |pixel: &super::canvas::Pixel| self.sheen(pixel) == Sheen::Matte;
+        let is_matte = |pixel: &Pixel| self.sheen(pixel.coat) == Sheen::Matte;
         if self.blanks.iter().all(is_matte)
             && self
                 .species
@@ -23,38 +26,40 @@ impl Canvas<'_> {
             return;
         }
         let glints = self.figure.size >= GLINTS_FROM && !self.context.light.overcast;
-        let (key, mut best) = (self.side_key(), Vec::<(u8, f32, usize)>::new());
+        let (key, mut best) = (self.side_key(), Vec::<(usize, f32, IVec2)>::new());
         let (half, toward) =
             ((key + 0.6 * Vec3::Z).normalize_or(Vec3::Z), key.truncate() * glam::vec2(1.0, -1.0));
         // On a flat face all shine alike, and the corner toward the light has it.
-        let shine = |canvas: &Self, n: usize| {
-            let (own, at) =
-                (&canvas.grid.cells[n], glam::vec2((n % canvas.row) as f32, (n / canvas.row) as f32));
+        let corner = self.context.piece.window.min - BORDER;
+        let shine = |canvas: &Self, at: IVec2| {
+            let own = canvas.planes.get(at);
             let facing = (own.normal.dot(half) * 32.0).round() / 32.0;
-            let is_lit = own.on() && own.tone >= FLAT && !own.shaded && canvas.sheen(own) == Sheen::Metal;
-            (is_lit && facing > MIRRORS_OVER).then(|| 1e4 * facing + at.dot(toward))
+            let is_lit = own.label.on() && own.tone >= FLAT && !own.label.has(label::SHADED);
+            (is_lit && canvas.sheen(own.coat) == Sheen::Metal && facing > MIRRORS_OVER)
+                .then(|| 1e4 * facing + (at - corner).as_vec2().dot(toward))
         };
-        for &(_, n) in &self.pixels {
-            let own = self.grid.cells[n];
-            if self.sheen(&own) == Sheen::Unlit {
-                self.grid.cells[n].tone = FLAT;
-            } else if let Some(shine) = shine(self, n).filter(|_| glints) {
-                match best.iter_mut().find(|known| known.0 == own.tube) {
-                    Some(known) if shine > known.1 => *known = (own.tube, shine, n),
+        let shining = self.planes.pixels().filter(|&(_, n)| self.sheen(self.planes.coat(n)) != Sheen::Matte);
+        for (at, n) in shining.collect::<Vec<_>>() {
+            let tube = self.planes.label(n).tube();
+            if self.sheen(self.planes.coat(n)) == Sheen::Unlit {
+                self.planes.tones[n] = FLAT;
+            } else if let Some(shine) = shine(self, at).filter(|_| glints) {
+                match best.iter_mut().find(|known| known.0 == tube) {
+                    Some(known) if shine > known.1 => *known = (tube, shine, at),
                     Some(_) => {}
-                    None => best.push((own.tube, shine, n)),
+                    None => best.push((tube, shine, at)),
                 }
             }
         }
-        for (_, _, n) in best {
-            let mut near: Vec<(usize, f32)> =
-                self.ring(n).into_iter().filter_map(|other| Some((other, shine(self, other)?))).collect();
+        for (_, _, at) in best {
+            let mut near: Vec<(IVec2, f32)> =
+                around().filter_map(|step| Some((at + step, shine(self, at + step)?))).collect();
             near.sort_by(|a, b| b.1.total_cmp(&a.1));
             let count = (1 + (self.figure.size / GLINTS_FROM) as usize).min(near.len());
-            [n].into_iter()
-                .chain(near.iter().map(|own| own.0))
-                .take(count)
-                .for_each(|n| self.grid.cells[n].tone = RIM);
+            for at in [at].into_iter().chain(near.iter().map(|own| own.0)).take(count) {
+                let n = self.planes.place(at);
+                self.planes.tones[n] = RIM;
+            }
         }
     }
 }

@@ -1,15 +1,22 @@
 //! Cleans a figure's outline, and keeps the figure in one piece.
 
-use super::canvas::{Canvas, Pixel};
-use super::islands::{Run, add_runs, bridges};
+use super::canvas::Canvas;
+use super::pixel::{Label, Pixel, label};
 use crate::grid::{DOWN, RIGHT, SIDES, UP};
-use crate::species::Part;
-use glam::{DVec3, IVec2, ivec2};
+use crate::paint::islands::bridges;
+use glam::{DVec3, ivec2};
 
 /// Under this size a lone pixel at the side or below may be all there is of a nose or a paw.
 const NUBS_ALL_ROUND_FROM: f64 = 12.0;
 /// From this size, wider bumps on the back are levelled.
 const LONG_BACK_FROM: f64 = 28.0;
+
+/// The pixels that are on with one side neighbour, or off with three or more.
+fn odd_pixels(own: u64, [above, left, right, below]: [u64; 4]) -> u64 {
+    let (either, both) = ([above | below, left | right], [above & below, left & right]);
+    let one = (either[0] ^ either[1]) & !(both[0] | both[1]);
+    own & one | !own & (both[0] & either[1] | both[1] & either[0])
+}
 
 impl Canvas<'_> {
     pub fn settle_silhouette(&mut self) {
@@ -17,58 +24,33 @@ impl Canvas<'_> {
         if self.level_back() || changed {
             self.remove_nubs_and_nicks();
         }
-        let (rect, mut pixels) = (self.grid.rect, Vec::with_capacity(self.bounds.area()));
-        self.runs()
-            .into_iter()
-            .for_each(|run| pixels.extend(run.pixels().zip(rect.offset(ivec2(run.start, run.y))..)));
-        self.pixels = pixels;
-    }
-
-    /// The pixels that are on with one side neighbour, or off with three or more.
-    fn odd_pixels(&self) -> Vec<IVec2> {
-        let (mut odd, mut flags) =
-            (Vec::new(), vec![0; (self.bounds.size().x as usize).next_multiple_of(16)]);
-        for (first, row) in self.rows() {
-            let from = |start: usize| &self.solid[start..][..row.len()];
-            let (own, above, below) =
-                (from(row.start), from(row.start - self.row), from(row.start + self.row));
-            let (left, right) = (from(row.start - 1), from(row.start + 1));
-            for (x, flag) in flags[..row.len()].iter_mut().enumerate() {
-                let sides = above[x] + left[x] + right[x] + below[x];
-                *flag = u8::from((own[x] == 1) & (sides == 1) | (own[x] == 0) & (sides >= 3));
-            }
-            add_runs(&mut odd, first, &flags);
-        }
-        odd.into_iter().flat_map(Run::pixels).collect()
+        self.planes.list_stretches();
     }
 
     /// Returns whether it found any.
     fn remove_nubs_and_nicks(&mut self) -> bool {
-        let mut changed = false;
-        for at in self.odd_pixels() {
-            let (own, sides) = (&self.grid[at], self.sides(self.grid.rect.offset(at)));
-            let new = match sides.iter().filter(|other| other.on()).count() {
-                1 if own.traced() && !own.hard => {
+        let (planes, mut changed) = (&mut *self.planes, false);
+        for at in planes.solid.find(odd_pixels) {
+            let n = planes.place(at);
+            let (own, sides) = (planes.label(n), planes.sides(n).map(|side| planes.label(side)));
+            let count = |is: fn(Label) -> bool| sides.into_iter().map(|side| u8::from(is(side))).sum::<u8>();
+            let new = match count(Label::on) {
+                1 if own.is_flesh() => {
                     // It stands alone on a straight edge: three in a row behind it, and nothing ahead.
                     let base = SIDES[sides.iter().position(|other| other.on()).unwrap_or(0)];
-                    let flat = self.on(at + base + base.perp()) && self.on(at + base - base.perp());
-                    let free = !self.on(at - base + base.perp()) && !self.on(at - base - base.perp());
+                    let flat = planes.on(at + base + base.perp()) && planes.on(at + base - base.perp());
+                    let free = !planes.on(at - base + base.perp()) && !planes.on(at - base - base.perp());
                     (flat && free && (base == DOWN || self.figure.size >= NUBS_ALL_ROUND_FROM))
                         .then(Pixel::default)
                 }
-                3.. if !own.on() => {
-                    let enclosed = sides.iter().all(|other| other.traced());
-                    let nick = enclosed || sides.iter().filter(|other| other.is_mass()).count() >= 3;
-                    sides
-                        .into_iter()
-                        .max_by_key(|other| (other.is_mass(), other.on()))
-                        .filter(|_| nick)
-                        .copied()
+                3.. if !own.on() && (count(Label::traced) == 4 || count(Label::is_mass) >= 3) => {
+                    let filler = (0..4).max_by_key(|&way| (sides[way].is_mass(), sides[way].on()));
+                    filler.map(|way| planes.get(at + SIDES[way]))
                 }
                 _ => continue,
             };
             if let Some(new) = new {
-                self.set(at, new);
+                planes.set(at, new);
                 changed = true;
             }
         }
@@ -78,50 +60,46 @@ impl Canvas<'_> {
     /// Levels the bumps and dips of the back that are one row high and a few columns wide. Returns whether it
     /// found any.
     fn level_back(&mut self) -> bool {
-        let (bounds, widest) = (self.bounds, if self.figure.size >= LONG_BACK_FROM { 4 } else { 2 });
-        let top = |x: i32| {
-            let column = self.solid[self.grid.rect.offset(bounds.min.with_x(x))..].iter().step_by(self.row);
-            let at = ivec2(
-                x,
-                bounds.min.y + column.take(bounds.size().y as usize).position(|&on| on != 0)? as i32,
-            );
-            let pixel = &self.grid[at];
-            (pixel.traced() && !pixel.hard && matches!(pixel.part, Part::Body | Part::Neck | Part::Limb))
-                .then_some(at.y)
-        };
-        let tops: Vec<(i32, Option<i32>)> = (bounds.min.x..bounds.max.x).map(|x| (x, top(x))).collect();
-        let stretches: Vec<&[(i32, Option<i32>)]> = tops.chunk_by(|a, b| a.1 == b.1).collect();
+        let (planes, widest) = (&mut *self.planes, if self.figure.size >= LONG_BACK_FROM { 4 } else { 2 });
+        let (mut tops, mut x) = (planes.solid.tops(), planes.solid.rect().min.x);
+        for (x, top) in (x..).zip(&mut tops) {
+            let label = |y: i32| planes.label(planes.place(ivec2(x, y)));
+            top.take_if(|y| !label(*y).is_flesh() || !label(*y).has(label::BODY | label::NECK | label::LIMB));
+        }
         // One that was just levelled is no longer there to stand beside the next.
-        let mut levelled = None;
-        for (n, three) in stretches.windows(3).enumerate() {
-            let (x, length) = (three[1][0].0, three[1].len() as i32);
-            let (Some(left), Some(own), Some(right)) = (three[0][0].1, three[1][0].1, three[2][0].1) else {
-                continue;
-            };
+        let (mut three, mut levelled, mut changed) = ([(None, 0); 3], false, false);
+        for stretch in tops.chunk_by(|a, b| a == b) {
+            three = [three[1], three[2], (stretch[0], stretch.len() as i32)];
+            x += three[0].1;
+            let was_levelled = std::mem::take(&mut levelled);
+            let [(Some(left), before), (Some(own), length), (Some(right), after)] = three else { continue };
             // The crown of a round rump is no bump: a bump stands on a longer level stretch.
-            let stands_out = own > left || (three[0].len() + three[2].len()) as i32 > length + 1;
-            if levelled != Some(n)
-                && left == right
-                && (own - left).abs() == 1
-                && length <= widest
-                && stands_out
-            {
+            let stands_out = own > left || before + after > length + 1;
+            if !was_levelled && left == right && (own - left).abs() == 1 && length <= widest && stands_out {
                 for at in (0..length).map(|n| ivec2(x, own) + RIGHT * n) {
-                    if own < left { self.set(at, Pixel::default()) } else { self.set(at + UP, self.grid[at]) }
+                    if own < left {
+                        planes.set(at, Pixel::default())
+                    } else {
+                        planes.set(at + UP, planes.get(at))
+                    }
                 }
-                levelled = Some(n + 1);
+                (levelled, changed) = (true, true);
             }
         }
-        levelled.is_some()
+        changed
     }
 
     /// Joins to the body any part that tracing or clean-up has left adrift.
     pub fn join_up(&mut self) {
-        if !self.context.piece.whole || self.context.is_buried(DVec3::Z * 0.5) {
+        let planes = &mut *self.planes;
+        if !self.context.piece.whole
+            || self.context.is_buried(DVec3::Z * 0.5)
+            || planes.solid.is_plainly_whole()
+        {
             return;
         }
-        for (at, beside) in bridges(&self.runs()) {
-            self.set(at, self.grid[beside]);
+        for (at, beside) in bridges(&planes.solid.runs()) {
+            planes.set(at, planes.get(beside));
         }
     }
 }

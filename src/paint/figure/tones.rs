@@ -1,11 +1,13 @@
 //! Gives each pixel of a figure one of four flat tones, by the way that it faces.
 
-use super::canvas::{Canvas, Origin, Pixel};
+use super::canvas::Canvas;
+use super::lanes::{Mask, Points, Stretch, all, dot, load, put, store};
+use super::pixel::{Coat, label};
 use super::{DEEP, FLAT, LIGHT, SHADE};
-use crate::grid::centre;
-use crate::paint::tidy::{Lone, replace_lone_pixels};
+use crate::paint::bitmap::ones;
 use crate::species::{Part, Sheen};
-use glam::{IVec2, Vec3, ivec2};
+use fearless_simd::{dispatch, f32x16, i32x16, prelude::*};
+use glam::{IVec2, Vec3};
 
 /// Under these sizes all is flat, and from a low camera only the top row is light.
 const MODELLED_FROM: f64 = 14.0;
@@ -29,8 +31,6 @@ const LEG_LIGHT_ABOVE: f64 = 0.55;
 /// How far the lighter tone runs on along each diagonal in turn, from this size.
 const TUFTS: [i32; 17] = [0, 0, 1, 2, 0, 0, 0, 1, 2, 3, 0, 0, 1, 2, 0, 0, 0];
 const TUFTS_FROM: f64 = 44.0;
-/// Under this size a lone pixel may be a whole marking.
-const TIDY_FROM: f64 = 12.0;
 
 impl Canvas<'_> {
     /// The direction of the key light.
@@ -43,147 +43,139 @@ impl Canvas<'_> {
         (self.key() + Vec3::new(0.45 * self.context.sun_side() as f32, 0.0, 0.3)).normalize_or(Vec3::Y)
     }
 
-    fn hard_tone(&self, pixel: &Pixel) -> i8 {
-        let (facing, is_metal) = (pixel.normal.dot(self.side_key()), self.sheen(pixel) == Sheen::Metal);
-        match is_metal {
-            // A blade must stand out from what is behind it.
-            true if pixel.part == Part::Prop => FLAT + i8::from(facing > METAL_TONES[0]),
-            true => METAL_TONES.iter().map(|&bound| i8::from(facing > bound)).sum(),
-            false => SHADE + FACE_TONES.iter().map(|&bound| i8::from(facing > bound)).sum::<i8>(),
-        }
-    }
-
     pub fn tones(&mut self) {
-        let (size, sun) = (self.figure.size, self.context.light.sun);
-        if size >= MODELLED_FROM {
+        if self.figure.size >= MODELLED_FROM {
             self.smooth_normals();
         }
-        // Lit from above, all the front of an upright body would be in shade.
-        let key = if self.species.is_upright() {
-            (self.side_key() + Vec3::new(0.15 * self.context.sun_side() as f32, -0.12, 0.1))
-                .normalize_or(Vec3::Y)
-        } else {
-            self.key()
-        };
-        let away = -self.context.sun_side() as f32 * sun.x.abs().sqrt().max(0.75);
-        for &(at, n) in &self.pixels {
-            self.grid.cells[n].tone = self.tone(at, &self.grid.cells[n], key, away);
-        }
-        if size >= TUFTS_FROM {
+        dispatch!(self.level, simd => self.face_the_light(simd));
+        if self.figure.size >= TUFTS_FROM {
             self.tufts();
         }
         self.join_specks();
     }
 
-    /// `key` is the direction of the key light, and `away` how much a normal's x turns it from the sun.
     #[inline(always)]
-    fn tone(&self, at: IVec2, pixel: &Pixel, key: Vec3, away: f32) -> i8 {
-        let (size, view) = (self.figure.size, &self.context.view_from_local);
-        let is_high = || {
-            let seen = centre(at).extend(pixel.z.into()) - view.translation;
-            seen.dot(view.matrix3.z_axis) > LEG_LIGHT_ABOVE * self.figure.height
+    fn face_the_light<S: Simd>(&mut self, simd: S) {
+        let (size, side_key, side) = (self.figure.size, self.side_key(), self.context.sun_side() as f32);
+        // Lit from above, all the front of an upright body would be in shade.
+        let (key, least, least_of_limb) = match self.species.is_upright() {
+            true => {
+                let key = (side_key + Vec3::new(0.15 * side, -0.12, 0.1)).normalize_or(Vec3::Y);
+                (key, UPRIGHT_LIGHT_OVER, UPRIGHT_LIGHT_OVER)
+            }
+            false => {
+                (self.key(), LIGHT_OVER, if size >= PLANES_FROM { PLANE_LIGHT_OVER } else { LIGHT_OVER })
+            }
         };
-        match pixel.part {
-            Part::Antler if pixel.far => return SHADE,
+        // How much a normal's x turns it from the sun.
+        let away = -side * self.context.light.sun.x.abs().sqrt().max(0.75);
+        let may_be_lit =
+            all(simd, size >= LIGHT_FROM || self.context.prepared.camera.elevation >= LOW_CAMERA);
+        let has_metal = self.species.paint.sheens.contains(&Sheen::Metal);
+        let flat = i32x16::splat(simd, FLAT);
+        for index in 0..self.planes.stretches.len() {
+            let Stretch { at, n, .. } = self.planes.stretches[index];
+            let (own, normal) = (self.planes.labels(simd, n), self.planes.normals(simd, n));
+            let (facing, is_limb, is_high) =
+                (dot(normal, key), own.has(label::LIMB), self.is_high(simd, at, n));
+
+            // Limbs are flat all the way down, so that shoulder and thigh cut through the belly's shade.
+            let limb_shade = (normal[0] * away + 0.55 * (-normal[1]).max(0.0)).simd_gt(LIMB_SHADE_OVER);
+            let is_face = own.is(label::HEAD, label::TUFTED);
+            let shade = facing.simd_lt(HEAD_SHADE_UNDER) | facing.simd_lt(SHADE_UNDER) & !is_face;
+            let is_slender = own.has(label::LIMB | label::TAIL);
+            let lit = facing.simd_gt(least_of_limb) & is_limb & is_high | facing.simd_gt(least) & !is_limb;
+            let tones =
+                put(lit & may_be_lit, LIGHT, put(is_slender & limb_shade | !is_slender & shade, SHADE, flat));
+            let mut tones = (own.has(label::TRACED) & all(simd, size >= MODELLED_FROM)).select(tones, flat);
+
+            let is_hard = own.has(label::HARD);
+            if has_metal || is_hard.any_true() {
+                let is_metal = self.metal(load(simd, &self.planes.coats, n));
+                let hard = hard_tones(dot(normal, side_key), is_metal, own.has(label::PROP));
+                tones = (is_hard | own.has(label::TRACED) & is_metal).select(hard, tones);
+            }
             // Where a far hip shows over the back, it is part of the back.
-            _ if pixel.far && (pixel.origin == Origin::Stroke || pixel.normal.y < 0.3 || !is_high()) => {
-                return if pixel.hard { SHADE } else { self.species.paint.far };
-            }
-            _ if pixel.hard || pixel.traced() && self.sheen(pixel) == Sheen::Metal => {
-                return self.hard_tone(pixel);
-            }
-            _ if size < MODELLED_FROM || !pixel.traced() => return FLAT,
-            _ => {}
+            let is_far = own.has(label::FAR)
+                & (own.has(label::STROKE | label::ANTLER) | normal[1].simd_lt(0.3) | !is_high);
+            let far = put(
+                own.has(label::HARD | label::ANTLER),
+                SHADE,
+                i32x16::splat(simd, self.species.paint.far.into()),
+            );
+            store(is_far.select(far, tones), &mut self.planes.tones, n);
         }
-        let facing = pixel.normal.dot(key);
-        let (is_limb, is_tail) = (pixel.part == Part::Limb, pixel.part == Part::Tail);
-        let least = if self.species.is_upright() {
-            UPRIGHT_LIGHT_OVER
-        } else if (size >= PLANES_FROM) & is_limb {
-            PLANE_LIGHT_OVER
-        } else {
-            LIGHT_OVER
-        };
-        let lit = (facing > least)
-            & ((size >= LIGHT_FROM) | (self.context.prepared.camera.elevation >= LOW_CAMERA));
-        // Limbs are flat all the way down, so that shoulder and thigh cut through the belly's shade.
-        let limb_shade = pixel.normal.x * away + 0.55 * (-pixel.normal.y).max(0.0) > LIMB_SHADE_OVER;
-        let is_face = pixel.part == Part::Head && !self.species.paint.tufts[usize::from(pixel.tube)];
-        let shade = facing < if is_face { HEAD_SHADE_UNDER } else { SHADE_UNDER };
-        let shade = std::hint::select_unpredictable(is_limb | is_tail, limb_shade, shade);
-        std::hint::select_unpredictable(lit & (!is_limb | is_high()), LIGHT, FLAT - i8::from(shade))
+    }
+
+    /// The pixels of a stretch that are high enough for a leg to keep its light.
+    #[inline(always)]
+    fn is_high<S: Simd>(&self, simd: S, at: IVec2, n: usize) -> Mask<S> {
+        let (view, least) = (&self.context.view_from_local, LEG_LIGHT_ABOVE * self.figure.height);
+        let (near, far) = load::<S, f32x16<S>>(simd, &self.planes.z, n).widen();
+        let near = Points::of_pixels(at, near).moved(-view.translation).dot(view.matrix3.z_axis);
+        let far =
+            Points::of_pixels(at.with_x(at.x + 8), far).moved(-view.translation).dot(view.matrix3.z_axis);
+        near.simd_gt(least).narrow(far.simd_gt(least))
     }
 
     /// Along diagonals that run down and back, a tufted part's lighter tone and its own colour run on. Rows are
     /// taken from the bottom, so that each pixel draws on ones that are still as they were.
     fn tufts(&mut self) {
-        let (tufted, back) =
-            (&self.species.paint.tufts, if self.figure.heading.cos() < 0.0 { 1 } else { -1 });
-        for &(at, n) in self.pixels.iter().rev() {
-            let own = self.grid.cells[n];
-            if !own.is_mass() || own.part == Part::Head && !tufted[usize::from(own.tube)] {
-                continue;
-            }
-            let run = TUFTS[(at.x * back - at.y).rem_euclid(TUFTS.len() as i32) as usize];
-            let sources =
-                (1..=run).map(|n| self.grid.get(at - ivec2(back, 1) * n)).take_while(Pixel::is_mass);
-            let runs_on = |source: &Pixel| match source.material == own.material {
-                true => source.tone > own.tone,
-                false => !tufted[usize::from(own.tube)],
-            };
-            let source = sources.filter(|source| tufted[usize::from(source.tube)]).find(runs_on);
-            if let Some(source) = source {
-                self.grid.cells[n] = Pixel { material: source.material, tone: source.tone, ..own };
+        let (planes, back) = (&mut *self.planes, if self.figure.heading.cos() < 0.0 { 1 } else { -1 });
+        if !self.species.paint.tufts.contains(&true) {
+            return;
+        }
+        let step = planes.row.wrapping_add_signed(back as isize);
+        for index in (0..planes.stretches.len()).rev() {
+            let Stretch { at, n: first, on } = planes.stretches[index];
+            for lane in ones(on) {
+                let (n, own) = (first + lane, planes.label(first + lane));
+                let run = TUFTS[((at.x + lane as i32) * back - at.y).rem_euclid(TUFTS.len() as i32) as usize];
+                if run == 0 || !own.is_mass() || own.is(Part::Head) && !own.has(label::TUFTED) {
+                    continue;
+                }
+                let sources = (1..=run as usize).map(|rows| n - rows * step);
+                let runs_on =
+                    |&source: &usize| match planes.coat(source).material() == planes.coat(n).material() {
+                        true => planes.tones[source] > planes.tones[n],
+                        false => !own.has(label::TUFTED),
+                    };
+                let mut tufted = sources
+                    .take_while(|&source| planes.label(source).is_mass())
+                    .filter(|&source| planes.label(source).has(label::TUFTED));
+                if let Some(source) = tufted.find(runs_on) {
+                    planes.coats[n] = planes.coat(n).with(Coat::MATERIAL, planes.coat(source)).0;
+                    planes.tones[n] = planes.tones[source];
+                }
             }
         }
-    }
-
-    /// A tone with no like side neighbour and under two like corners joins its neighbours.
-    fn join_specks(&mut self) {
-        let tone = |pixel: &Pixel| pixel.on().then_some(pixel.tone);
-        let lone = self.lone(|pixel| pixel.tone as u32);
-        replace_lone_pixels(&mut self.grid, lone.into_iter(), tone, |lone| {
-            let Lone { own, sides, corners, .. } = lone;
-            let toned = [LIGHT, SHADE, FLAT].map(|tone| Pixel { tone, ..*own });
-            let joined = toned.into_iter().max_by_key(|other| lone.count(sides, other));
-            joined.filter(|_| own.traced() && !own.far && lone.count(corners, own) < 2)
-        });
     }
 
     pub fn cast_shadow(&mut self) {
         if self.context.body.shaded == Some(false) {
             return;
         }
-        for &(_, n) in &self.pixels {
-            let pixel = &mut self.grid.cells[n];
-            if pixel.shaded {
-                pixel.tone = if pixel.tone > SHADE { SHADE } else { DEEP };
-            }
-        }
-    }
-
-    /// A pixel with no side neighbour of its own colour takes the commonest one there. A stroke may run on a
-    /// diagonal, so for it a corner will do.
-    pub fn join_lone_pixels(&mut self) {
-        if self.figure.size < TIDY_FROM {
-            return;
-        }
-        let colour = |pixel: &Pixel| pixel.on().then_some((pixel.material, pixel.tone + pixel.shift));
-        let lone = self.lone(|pixel| ((pixel.tone + pixel.shift) as u32) << 8 | u32::from(pixel.material));
-        let sheens = &self.species.paint.sheens;
-        replace_lone_pixels(&mut self.grid, lone.into_iter(), colour, |lone| {
-            let Lone { own, sides, corners, .. } = *lone;
-            let is_line = !own.traced() || own.hard;
-            if is_line && lone.count(&corners, &own) > 0 || sheens[usize::from(own.material)] == Sheen::Unlit
-            {
-                return None;
-            }
-            // The end of a stroke keeps its own material: it may be all there is of a paw or a tail's tip.
-            let fit = |other: &Pixel| {
-                other.on() && !other.foreign && (own.traced() || other.material == own.material)
-            };
-            let other = lone.commonest(sides.into_iter().filter(fit)).or(corners.into_iter().find(fit))?;
-            Some(Pixel { material: other.material, tone: other.tone, shift: other.shift, ..own })
+        let planes = &mut *self.planes;
+        dispatch!(self.level, simd => for index in 0..planes.stretches.len() {
+            let n = planes.stretches[index].n;
+            let tones: i32x16<_> = load(simd, &planes.tones, n);
+            let darker = put(tones.simd_gt(SHADE), SHADE, i32x16::splat(simd, DEEP));
+            store(planes.labels(simd, n).has(label::SHADED).select(darker, tones), &mut planes.tones, n);
         });
     }
+}
+
+/// The tones of solids and of metal, from N·key.
+#[inline(always)]
+fn hard_tones<S: Simd>(facing: f32x16<S>, is_metal: Mask<S>, is_prop: Mask<S>) -> i32x16<S> {
+    let (mut metal, mut face) = (i32x16::splat(facing.simd, 0), i32x16::splat(facing.simd, SHADE));
+    for bound in METAL_TONES {
+        metal = facing.simd_gt(bound).select(metal + 1, metal);
+    }
+    for bound in FACE_TONES {
+        face = facing.simd_gt(bound).select(face + 1, face);
+    }
+    // A blade must stand out from what is behind it.
+    let blade = put(facing.simd_gt(METAL_TONES[0]), LIGHT, i32x16::splat(facing.simd, FLAT));
+    is_metal.select(is_prop.select(blade, metal), face)
 }

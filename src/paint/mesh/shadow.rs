@@ -1,8 +1,9 @@
 //! A model's shadow. As a figure it stands in a pool, like any other.
 
-use crate::grid::Grid;
 use crate::model::MeshFigure;
-use crate::paint::figure::{Run, clean_shadow, ellipse};
+use crate::paint::Layer;
+use crate::paint::bitmap::Run;
+use crate::paint::figure::{clean_shadow, ellipse};
 use crate::paint::sprite::PaintContext;
 
 use glam::DVec2;
@@ -26,9 +27,9 @@ pub fn pool(context: &PaintContext, figure: &MeshFigure) -> Vec<Run> {
     )
 }
 
-pub fn cast_shadow(context: &PaintContext, figure: &MeshFigure) -> Grid<u16> {
+pub fn cast_shadow(context: &PaintContext, figure: &MeshFigure) -> Layer {
     if figure.body.as_is {
-        context.footprint()
+        Layer::of_shadow(&context.footprint(), context.piece.keep)
     } else {
         clean_shadow(context, figure.size, || pool(context, figure))
     }

@@ -2,7 +2,8 @@
 //! pixels that it passes through are taken, and then the faintest are given up for as long as nothing comes apart.
 
 use super::canvas::{Canvas, Pixel};
-use crate::paint::figure::{add_runs, bridges};
+use crate::paint::bitmap::Bitmap;
+use crate::paint::islands::bridges;
 use crate::raster::{CLAIM, SAMPLE_BITS};
 use crate::species::Part;
 
@@ -128,13 +129,8 @@ impl Canvas<'_> {
         {
             return;
         }
-        let (mut runs, on) =
-            (Vec::new(), self.grid.cells.iter().map(|own| u8::from(own.on)).collect::<Vec<u8>>());
-        (0..)
-            .step_by(self.row)
-            .zip(on.chunks(self.row))
-            .for_each(|(first, row)| add_runs(&mut runs, self.place(first), row));
-        let gaps = bridges(&runs);
+        let solid = Bitmap::from_fn(self.grid.rect, |at| self.grid[at].on);
+        let gaps = if solid.is_plainly_whole() { Vec::new() } else { bridges(&solid.runs()) };
         for &(at, beside) in &gaps {
             self.grid[at] = Pixel { thin: true, ..self.grid[beside] };
         }

@@ -1,14 +1,25 @@
-//! Cuts a piece into tiles that each list the primitives that may touch them. Lists are counted and then allocated, so
-//! none has a cap. The shader has a bit for each primitive instead, which needs no counting.
+//! Cuts a piece into tiles, and pairs each primitive with those that it may touch. Pairs are handed on a batch at a time,
+//! so a tile has no cap. The shader has a bit for each primitive in each tile instead.
 
 use super::prepare::Primitives;
+use super::ray::{Bits, Pair, Real, bits, lane_places};
 use crate::grid::Rect;
 use crate::raster::held;
-use crate::raster::layout::{Outline, RIM, TILE, View};
+use crate::raster::layout::{LANES, Outline, RIM, TILE, View};
 use crate::raster::pieces::{Aspect, Piece};
 use crate::raster::shape::{Body, Ruler, Setting};
+use fearless_simd::{Level, prelude::*};
 use glam::{IVec2, Vec2, ivec2};
 use std::ops::Range;
+
+/// A batch ends once it has this many pairs, so that what is worked out for them stays in the cache.
+const BATCH: usize = 512;
+
+/// A cast rounds toward 0, which is down once a cell has been added to what can matter.
+#[inline(always)]
+fn cell_at(place: f32, side: f32) -> i32 {
+    (place * side.recip() + 1.0).max(0.0) as i32 - 1
+}
 
 impl Outline {
     /// A plain box.
@@ -28,15 +39,19 @@ impl Outline {
         }
     }
 
+    /// The first and the last square of its box, as `rows` takes them.
+    #[inline(always)]
+    fn corners(&self, side: f32, inset: f32, cells: IVec2) -> (IVec2, IVec2) {
+        let cell = |[x, y]: [f32; 2], inset: f32| ivec2(cell_at(x + inset, side), cell_at(y + inset, side));
+        (cell(self.min, inset).max(IVec2::ZERO), cell(self.max, -inset).min(cells - 1))
+    }
+
     /// Calls `visit` with each row of squares of side `side` that it may touch, and the columns there, out of `cells`.
     /// `inset` leaves that much of each square's rim out of account, or adds to it if negative.
     #[inline]
     pub fn rows(&self, side: f32, inset: f32, cells: IVec2, mut visit: impl FnMut(i32, Range<i32>)) {
-        let (over_side, [x, y, offset]) = (side.recip(), self.strip);
-        // A cast rounds toward 0, which is down once a cell has been added to what can matter.
-        let cell = |v: f32| (v * over_side + 1.0).max(0.0) as i32 - 1;
-        let first = ivec2(cell(self.min[0] + inset), cell(self.min[1] + inset)).max(IVec2::ZERO);
-        let last = ivec2(cell(self.max[0] - inset), cell(self.max[1] - inset)).min(cells - 1);
+        let ((first, last), [x, y, offset]) = (self.corners(side, inset, cells), self.strip);
+        let cell = |v: f32| cell_at(v, side);
         let (slanted, over_x) = (x.abs() > 1e-3 * y.abs(), x.recip());
         let half = (self.half_width + y.abs() * (side / 2.0 - inset)) * over_x.abs() - inset;
         for row in first.y..last.y + 1 {
@@ -52,83 +67,145 @@ impl Outline {
     }
 }
 
-/// Sixteen pixels of one body, and the primitives that may touch them.
+/// Sixteen pixels of one body.
 #[derive(Clone, Copy, Default)]
 pub struct Tile {
     /// The first pixel, in the body's view axes.
     pub corner: [i32; 2],
-    first: u32,
-    count: u32,
 }
 
 impl Tile {
-    /// With no list.
     pub fn at(corner: IVec2) -> Self {
-        Self { corner: corner.into(), ..Self::default() }
+        Self { corner: corner.into() }
     }
 }
 
-/// One piece's tiles, with their lists and primitives.
+/// A list of words that grows by the chosen lanes of a vector, with no branch to mispredict.
+#[derive(Default)]
+pub struct Queue {
+    words: Vec<u32>,
+    length: usize,
+}
+
+impl Queue {
+    #[inline(always)]
+    pub fn push<S: Simd>(&mut self, lanes: Bits<S>, count: u32) {
+        if self.words.len() < self.length + LANES {
+            self.grow();
+        }
+        lanes.store_slice(&mut self.words[self.length..][..LANES]);
+        self.length += count as usize;
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.words.resize(2 * (self.length + LANES), 0);
+    }
+
+    #[inline(always)]
+    pub fn words(&self) -> &[u32] {
+        &self.words[..self.length]
+    }
+
+    pub fn clear(&mut self) {
+        self.length = 0;
+    }
+
+    pub fn bytes(&self) -> usize {
+        held(&self.words)
+    }
+}
+
+/// One piece's primitives, and a batch of their pairs.
 #[derive(Default)]
 pub struct Bins {
     pub primitives: Primitives,
-    pub tiles: Vec<Tile>,
-    lists: Vec<u32>,
-    /// For each row of each primitive, its first square there, how many, and its index.
-    runs: Vec<[u32; 3]>,
-    /// For each of the piece's squares, its list's length and then its end so far.
-    slots: Vec<u32>,
+    outlines: Vec<Outline>,
+    /// The piece's first pixel, and its squares each way.
+    corner: IVec2,
+    cells: IVec2,
+    /// Of each pair, in order of primitive: that, and its square's row over its column.
+    pub indices: Queue,
+    pub squares: Queue,
+    /// The first primitive that has not been paired.
+    next: usize,
 }
 
 impl Bins {
-    pub fn fill(&mut self, setting: &Setting, body: &Body, piece: &Piece) {
-        let Self { primitives, tiles, lists, runs, slots } = self;
-        primitives.clear();
-        tiles.clear();
+    pub fn start(&mut self, level: Level, setting: &Setting, body: &Body, piece: &Piece) {
+        self.primitives.clear();
+        self.outlines.clear();
+        (self.corner, self.cells, self.next) = (piece.window.min, IVec2::ZERO, 0);
         let Some(from_local) = piece.aspect.view(setting, body).filter(|_| !body.shapes.is_empty()) else {
             return;
         };
-        let (view, ruler, corner) = (View::new(&from_local), Ruler::new(&from_local), piece.window.min);
-        let cells = piece.window.shift(-corner).cells(TILE);
-        slots.clear();
-        slots.resize(cells.area(), 0);
-        for (tag, shape) in (0..).zip(&body.shapes) {
-            if (shape.visible || piece.aspect == Aspect::Shadow)
-                && (piece.whole || ruler.touches(shape, piece.window))
-            {
-                let (index, outline) = primitives.add(shape, &view, &body.frame, tag);
-                outline.from(corner.as_vec2()).rows(TILE as f32, RIM, cells.max, |row, columns| {
-                    let first = (row * cells.max.x + columns.start) as u32;
-                    runs.push([first, columns.len() as u32, index]);
-                    slots[first as usize..][..columns.len()].iter_mut().for_each(|count| *count += 1);
-                });
-            }
-        }
-        let mut end = 0;
-        for (slot, cell) in slots.iter_mut().zip(Rect::pixels(cells)).filter(|(count, _)| **count > 0) {
-            tiles.push(Tile { corner: (corner + cell * TILE).into(), first: end, count: *slot });
-            (*slot, end) = (end, end + *slot);
-        }
-        lists.resize(end as usize, 0);
-        for [first, length, index] in runs.drain(..) {
-            for slot in &mut slots[first as usize..][..length as usize] {
-                lists[*slot as usize] = index;
-                *slot += 1;
-            }
-        }
+        self.cells = piece.window.shift(-self.corner).cells(TILE).max;
+        let ruler = (!piece.whole).then(|| Ruler::new(&from_local));
+        let shapes = (0..).zip(&body.shapes).filter(|(_, shape)| {
+            (shape.visible || piece.aspect == Aspect::Shadow)
+                && ruler.as_ref().is_none_or(|ruler| ruler.touches(shape, piece.window))
+        });
+        self.primitives.add(level, shapes, &View::new(&from_local), &body.frame, &mut self.outlines);
     }
 
-    #[inline]
-    pub fn list(&self, tile: &Tile) -> &[u32] {
-        &self.lists[tile.first as usize..][..tile.count as usize]
+    /// The squares of the piece.
+    pub fn all(&self) -> Rect {
+        Rect::new(IVec2::ZERO, self.cells)
+    }
+
+    pub fn tile(&self, square: IVec2) -> Tile {
+        Tile::at(self.corner + square * TILE)
+    }
+
+    /// A pair's square as its place in row order, and its pixels.
+    #[inline(always)]
+    pub fn square<S: Simd>(&self, simd: S, square: u32) -> (usize, Pair<S>) {
+        let (square, [columns, rows]) =
+            (ivec2(square as i32 & 0xffff, (square >> 16) as i32), lane_places(simd));
+        let corner = (self.corner + square * TILE).as_vec2();
+        ((square.y * self.cells.x + square.x) as usize, [columns + corner.x, rows + corner.y])
+    }
+
+    /// Adds the tiles that its one stone may touch.
+    pub fn stone_tiles(&self, tiles: &mut Vec<Tile>) {
+        self.outlines[0].from(self.corner.as_vec2()).rows(TILE as f32, RIM, self.cells, |row, columns| {
+            tiles.extend(columns.map(|column| self.tile(ivec2(column, row))));
+        });
+    }
+
+    /// Makes the next batch of pairs, if there is one. A lane takes one of 4 × 4 squares.
+    #[inline(always)]
+    pub fn next_batch<S: Simd>(&mut self, simd: S) -> bool {
+        self.indices.clear();
+        self.squares.clear();
+        let ([columns, rows], side) = (lane_places(simd), TILE as f32);
+        let squares = rows.to_int::<Bits<S>>() << 16 | columns.to_int::<Bits<S>>();
+        while self.next < self.outlines.len() && self.indices.length < BATCH {
+            let outline = self.outlines[self.next].from(self.corner.as_vec2());
+            let ((first, last), [x, y, offset]) = (outline.corners(side, RIM, self.cells), outline.strip);
+            let half_width = outline.half_width + (x.abs() + y.abs()) * (side / 2.0 - RIM);
+            let mut at = first;
+            while at.y <= last.y {
+                let (across, down): (Real<S>, Real<S>) = (columns + at.x as f32, rows + at.y as f32);
+                let aside = (across + 0.5) * (side * x) + (down + 0.5) * (side * y) + offset;
+                let touched = across.simd_le(last.x as f32)
+                    & down.simd_le(last.y as f32)
+                    & !aside.abs().simd_gt(half_width);
+                let count = touched.to_bitmask().count_ones();
+                self.squares.push(
+                    (squares + ((at.y as u32) << 16).wrapping_add(at.x as u32)).compress(touched),
+                    count,
+                );
+                self.indices.push(bits(simd, self.next as u32), count);
+                at = if at.x + TILE <= last.x { at.with_x(at.x + TILE) } else { ivec2(first.x, at.y + TILE) };
+            }
+            self.next += 1;
+        }
+        self.indices.length > 0
     }
 
     /// The memory that it holds, but for the short lists.
     pub fn bytes(&self) -> usize {
-        held(&self.tiles)
-            + held(&self.lists)
-            + held(&self.runs)
-            + held(&self.slots)
-            + held(&self.primitives.cones)
+        held(&self.outlines) + self.indices.bytes() + self.squares.bytes() + held(&self.primitives.cones)
     }
 }

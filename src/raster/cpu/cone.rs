@@ -1,7 +1,7 @@
 //! The round cone: all the balls between two, with centre and radius both linear in t.
 
 use super::ray::*;
-use crate::raster::layout::{ALL_SAMPLES, FAR, LANES, Plane, RayCone, SAMPLES};
+use crate::raster::layout::{FAR, Plane, RayCone};
 use fearless_simd::prelude::*;
 
 /// The squared half-chord of the ray through ball t, negative if it misses.
@@ -78,57 +78,26 @@ pub fn cone_meets<S: Simd>(cone: &RayCone, planes: &[Plane], ray: Pair<S>, behin
     within & span.back.simd_le(span.front)
 }
 
-/// Whether the cone covers one sample in each lane.
+/// The pixels that one look at their middles finds to be wholly covered, and those that it leaves in doubt. `corners` are the rays
+/// through their corners.
 #[inline(always)]
-fn covers<S: Simd>(cone: &RayCone, planes: &[Plane], ray: Pair<S>) -> Mask<S> {
+pub fn cone_settles<S: Simd>(cone: &RayCone, corners: Pair<S>) -> [Mask<S>; 2] {
+    let middle = ray_beside(&cone.basis, corners, (0.5, 0.5));
+    let depth = chord(cone, middle, deepest_ball(cone, middle));
+    let full = depth.simd_gt(if cone.planes == 0 { cone.rim } else { f32::MAX });
+    [full, !full & depth.simd_gt(-cone.rim)]
+}
+
+/// Whether the cone covers the samples at these offsets from pixels' corners.
+#[inline(always)]
+pub fn cone_covers<S: Simd>(cone: &RayCone, planes: &[Plane], corners: Pair<S>, [x, y]: Pair<S>) -> Mask<S> {
+    let basis = &cone.basis;
+    let ray = [x * basis.x[0] + y * basis.x[1] + corners[0], x * basis.y[0] + y * basis.y[1] + corners[1]];
     if cone.planes == 0 {
         within_outline(cone, ray)
     } else {
-        cone_meets(cone, planes, ray, real(ray[0].simd, -FAR))
+        cone_meets(cone, planes, ray, real(x.simd, -FAR))
     }
-}
-
-/// Whether the cone covers each pixel's first sample, which is the one that gives a full pixel its depth.
-#[inline(always)]
-pub fn cone_covers_first<S: Simd>(cone: &RayCone, planes: &[Plane], pixel: Pair<S>) -> Mask<S> {
-    covers(cone, planes, ray_beside(&cone.basis, ray_at(&cone.basis, pixel), SAMPLES[0]))
-}
-
-/// The samples that the cone covers of each pixel in `asking`. One look at its middle settles a pixel that is clear
-/// of the outline. The few on it take turns, with a lane for each sample, where the shader has a loop.
-#[inline(always)]
-pub fn cone_cover<S: Simd>(cone: &RayCone, planes: &[Plane], pixel: Pair<S>, asking: Mask<S>) -> Bits<S> {
-    let (simd, basis) = (pixel[0].simd, &cone.basis);
-    let corner = ray_at(basis, pixel);
-    let middle = ray_beside(basis, corner, (0.5, 0.5));
-    let depth = chord(cone, middle, deepest_ball(cone, middle));
-    let full = asking & depth.simd_gt(if cone.planes == 0 { cone.rim } else { f32::MAX });
-    let mut cover = full.select(bits(simd, ALL_SAMPLES), bits(simd, 0));
-    let mut waiting = (asking & !full & depth.simd_gt(-cone.rim)).to_bitmask();
-    let (x, y) = (
-        Real::load_array(simd, const { sample_parts(0) }),
-        Real::load_array(simd, const { sample_parts(1) }),
-    );
-    let offsets = [x * basis.x[0] + y * basis.x[1], x * basis.y[0] + y * basis.y[1]];
-    let corners: [[f32; LANES]; 2] = [corner[0].into(), corner[1].into()];
-    let lanes = Bits::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
-    while waiting != 0 {
-        let lane = waiting.trailing_zeros() as usize % LANES;
-        waiting &= waiting - 1;
-        let met = covers(cone, planes, [offsets[0] + corners[0][lane], offsets[1] + corners[1][lane]]);
-        cover = lanes.simd_eq(lane as u32).select(bits(simd, met.to_bitmask() as u32), cover);
-    }
-    cover
-}
-
-/// The x or the y of every sample.
-const fn sample_parts(axis: usize) -> [f32; LANES] {
-    let (mut parts, mut n) = ([0.0; LANES], 0);
-    while n < LANES {
-        parts[n] = [SAMPLES[n].0, SAMPLES[n].1][axis];
-        n += 1;
-    }
-    parts
 }
 
 /// The surface on a ray that is known to hit.

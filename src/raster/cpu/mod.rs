@@ -30,10 +30,12 @@ use super::shape::{Body, Setting};
 use super::traced::{Tiles, Traced};
 use bin::Bins;
 use fearless_simd::{Level, dispatch};
+use footprint::Coverage;
 use mesh::MeshScratch;
 use rayon::prelude::*;
+use trace::Surfaces;
 
-/// A piece with more tiles than this is shared out among the cores, so many to a task.
+/// The work on more tiles than this, of a stone or in the sun, is shared out among the cores, so many to a task.
 const BATCH: usize = 512;
 
 /// Runs `$kernel` on each pair of `$input` and `$output`, which is made long enough.
@@ -56,6 +58,9 @@ macro_rules! kernel {
 #[derive(Default)]
 pub struct Scratch {
     bins: Bins,
+    coverage: Coverage,
+    surfaces: Surfaces,
+    tiles: Vec<Tile>,
     mesh: MeshScratch,
     hits: Vec<TileHits>,
     footprints: Vec<Footprint>,
@@ -89,25 +94,35 @@ impl Scratch {
         piece: &'a Piece,
         light: &Sunlight,
     ) -> Traced<'a> {
-        let (Self { bins, mesh, hits, footprints, probes }, body) = (self, &bodies[piece.body]);
-        match body.mesh() {
-            Some(posed) => mesh.draw(level, setting, body, posed, piece),
-            None => bins.fill(setting, body, piece),
-        }
-        let mut link = 0;
-        match (body.mesh(), piece.aspect, &*bins) {
-            (Some(_), Aspect::Shadow, _) => mesh.take_footprints(&mut bins.tiles, footprints),
-            (Some(_), Aspect::Seen, _) => link = mesh.take_hits(level, &mut bins.tiles, hits),
-            (None, Aspect::Shadow, bins) => {
-                kernel!(level, bins.tiles, footprints, |simd, tile, own| footprint::footprint(
-                    simd, bins, tile, own
-                ))
+        let (Self { bins, coverage, surfaces, tiles, mesh, hits, footprints, probes }, body) =
+            (self, &bodies[piece.body]);
+        let (mut link, is_seen) = (0, piece.aspect == Aspect::Seen);
+        tiles.clear();
+        if let Some(posed) = body.mesh() {
+            mesh.draw(level, setting, body, posed, piece);
+            match is_seen {
+                true => link = mesh.take_hits(level, tiles, hits),
+                false => mesh.take_footprints(tiles, footprints),
             }
-            (None, Aspect::Seen, bins) => {
-                kernel!(level, bins.tiles, hits, |simd, tile, own| trace::trace(simd, bins, tile, own))
+        } else {
+            bins.start(level, setting, body, piece);
+            match (bins.primitives.stones.is_empty(), is_seen) {
+                (true, true) => dispatch!(level, simd => surfaces.trace(simd, bins, coverage, tiles, hits)),
+                (true, false) => {
+                    dispatch!(level, simd => footprint::cone_footprints(simd, bins, coverage, tiles, footprints))
+                }
+                (false, true) => {
+                    bins.stone_tiles(tiles);
+                    kernel!(level, tiles, hits, |simd, tile, own| *own = trace::trace_stone(simd, bins, tile))
+                }
+                (false, false) => {
+                    bins.stone_tiles(tiles);
+                    kernel!(level, tiles, footprints, |simd, tile, own| *own =
+                        footprint::stone_footprint(simd, bins, tile))
+                }
             }
         }
-        let (tiles, fragments) = (&bins.tiles, (link, &mesh.fragments[..]));
+        let fragments = (link, &mesh.fragments[..]);
         if piece.aspect == Aspect::Shadow {
             return Traced { body, piece, probes: &[], tiles: Tiles::Shadow(tiles, footprints), fragments };
         }
@@ -127,6 +142,12 @@ impl Scratch {
     }
 
     pub fn bytes(&self) -> usize {
-        self.bins.bytes() + self.mesh.bytes() + held(&self.hits) + held(&self.footprints)
+        self.bins.bytes()
+            + self.coverage.bytes()
+            + self.surfaces.bytes()
+            + held(&self.tiles)
+            + self.mesh.bytes()
+            + held(&self.hits)
+            + held(&self.footprints)
     }
 }

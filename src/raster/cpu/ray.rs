@@ -5,7 +5,7 @@
 
 use super::bin::Tile;
 use crate::raster::layout::{Basis, LANES, Plane, SAMPLE_BITS, TILE};
-use fearless_simd::{f32x16, mask32x16, prelude::*, u32x16};
+use fearless_simd::{f32x16, mask32x16, prelude::*, u16x16, u32x16};
 
 pub type Real<S> = f32x16<S>;
 pub type Bits<S> = u32x16<S>;
@@ -36,16 +36,20 @@ pub fn bits<S: Simd>(simd: S, value: u32) -> Bits<S> {
     Bits::splat(simd, value)
 }
 
+/// Each lane's column and row in a tile.
 #[inline(always)]
-pub fn pixel_of<S: Simd>(simd: S, tile: &Tile) -> Pair<S> {
+pub fn lane_places<S: Simd>(simd: S) -> Pair<S> {
     let (mut columns, mut rows) = ([0.0; LANES], [0.0; LANES]);
     for lane in 0..LANES {
         (columns[lane], rows[lane]) = ((lane as i32 % TILE) as f32, (lane as i32 / TILE) as f32);
     }
-    [
-        Real::load_array(simd, columns) + tile.corner[0] as f32,
-        Real::load_array(simd, rows) + tile.corner[1] as f32,
-    ]
+    [Real::load_array(simd, columns), Real::load_array(simd, rows)]
+}
+
+#[inline(always)]
+pub fn pixel_of<S: Simd>(simd: S, tile: &Tile) -> Pair<S> {
+    let [columns, rows] = lane_places(simd);
+    [columns + tile.corner[0] as f32, rows + tile.corner[1] as f32]
 }
 
 #[inline(always)]
@@ -56,11 +60,13 @@ pub fn lowest_bit<S: Simd>(mask: Bits<S>) -> Bits<S> {
 /// The low half of each lane.
 #[inline(always)]
 pub fn narrow<S: Simd>(wide: Bits<S>) -> [u16; LANES] {
-    let (wide, mut narrow) = (<[u32; LANES]>::from(wide), [0; LANES]);
-    for lane in 0..LANES {
-        narrow[lane] = wide[lane] as u16;
-    }
-    narrow
+    wide.narrow(wide).split().0.into()
+}
+
+#[inline(always)]
+pub fn widen<S: Simd>(simd: S, narrow: &[u16; LANES]) -> Bits<S> {
+    let narrow = u16x16::load_array_ref(simd, narrow);
+    narrow.combine(narrow).widen().0
 }
 
 /// The place of the sample with this bit, in each pixel.

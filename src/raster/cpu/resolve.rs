@@ -94,7 +94,11 @@ fn take_covers(
 
 pub fn resolve_shadow(samples: &mut Samples, tiles: &mut Vec<Tile>, footprints: &mut Vec<Footprint>) {
     footprints.clear();
-    take_covers(&mut samples.cover, samples.rect, tiles, |_, cover| footprints.push(Footprint { cover }));
+    take_covers(&mut samples.cover, samples.rect, tiles, |_, cover| {
+        let claimed =
+            cover.iter().rev().fold(0, |bits, own| bits << 1 | u32::from(own.count_ones() >= CLAIM));
+        footprints.push(Footprint { cover, claimed })
+    });
 }
 
 /// Returns the link to the last pixel's record in `words`.

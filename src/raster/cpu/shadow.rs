@@ -6,7 +6,7 @@ use super::ray::*;
 use super::stone::stone_meets;
 use super::sun_grid::SunGrid;
 use super::trace::TileHits;
-use crate::raster::layout::{LANES, Probe};
+use crate::raster::layout::Probe;
 use crate::raster::shape::DEPTH_UNITS;
 
 use fearless_simd::prelude::*;
@@ -96,12 +96,8 @@ pub fn shadow<S: Simd>(
     tile: &Tile,
     hits: &mut TileHits,
 ) {
-    let mut cover = [0; LANES];
-    for (wide, narrow) in cover.iter_mut().zip(hits.cover) {
-        *wide = narrow.into();
-    }
     let (cover, asking) =
-        (Bits::load_array(simd, cover), Mask::from_bitmask(simd, (hits.claimed & !hits.shaded).into()));
+        (widen(simd, &hits.cover), Mask::from_bitmask(simd, (hits.claimed & !hits.shaded).into()));
     let [x, y] = sample_in(pixel_of(simd, tile), lowest_bit(cover));
     let shaded = in_shadow(grid, origins, body, [x, y, Real::load_array(simd, hits.z)], asking);
     hits.shaded |= shaded.to_bitmask() as u32;

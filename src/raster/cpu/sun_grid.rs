@@ -6,6 +6,7 @@ use crate::grid::Rect;
 use crate::raster::layout::{Outline, SunView};
 use crate::raster::shape::{Body, Form, Ruler, Setting, Shape};
 use crate::raster::sun::{SunAxes, between};
+use fearless_simd::Level;
 use glam::{DVec2, IVec2, Vec2};
 use rayon::prelude::*;
 use std::ops::Range;
@@ -54,22 +55,33 @@ impl SunGrid {
         let base = &origins[casters[0].0 as usize];
         let prepare = |casters: &[(u32, &Shape)]| {
             let (mut primitives, mut outlines) = (Primitives::default(), Vec::with_capacity(casters.len()));
+            primitives.cones.reserve(if matches!(casters[0].1.form, Form::Cone(_)) {
+                casters.len()
+            } else {
+                0
+            });
             let (mut min, mut max, mut sizes) = (DVec2::MAX, DVec2::MIN, 0.0);
             for shapes in casters.chunk_by(|a, b| a.0 == b.0) {
                 let body = shapes[0].0 as usize;
                 let (view, place) = (axes.view(&bodies[body].frame), between(base, &origins[body]));
-                for (tag, shape) in shapes {
-                    let outline = if let Form::Mesh(posed) = &shape.form {
-                        let view = axes.affine(&bodies[body].frame);
-                        primitives.meshes.push(MeshCaster::new(*tag, posed.clone(), view).into());
-                        Outline::of_box(Ruler::new(&view).extent(shape))
-                    } else {
-                        primitives.add(shape, &view, &Default::default(), *tag).1
-                    };
+                let first = outlines.len();
+                if let (tag, shape @ Shape { form: Form::Mesh(posed), .. }) = shapes[0] {
+                    let view = axes.affine(&bodies[body].frame);
+                    primitives.meshes.push(MeshCaster::new(tag, posed.clone(), view).into());
+                    outlines.push(Outline::of_box(Ruler::new(&view).extent(shape)));
+                } else {
+                    primitives.add(
+                        Level::new(),
+                        shapes.iter().copied(),
+                        &view,
+                        &Default::default(),
+                        &mut outlines,
+                    );
+                }
+                for outline in &outlines[first..] {
                     let [low, high] =
                         [outline.min, outline.max].map(|corner| Vec2::from(corner).as_dvec2() + place);
                     (min, max, sizes) = (min.min(low), max.max(high), sizes + (high - low).max_element());
-                    outlines.push(outline);
                 }
             }
             ((primitives, outlines), ([min, max], sizes))

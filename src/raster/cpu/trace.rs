@@ -1,14 +1,16 @@
-//! Draws a tile of one body: its covered samples, and depth, normal and shape at the one nearest the centre.
+//! Draws the tiles of one body: their covered samples, and depth, normal and shape at the one nearest the centre.
 
 use super::bin::{Bins, Tile};
-use super::cone::{cone_cover, cone_covers_first, cone_surface};
+use super::cone::{cone_covers, cone_surface};
+use super::footprint::Coverage;
 use super::ray::*;
 use super::stone::{stone_cover, stone_surface};
-use crate::raster::layout::{ALL_SAMPLES, CLAIM, FAR, LANES, NORMAL_BIAS, NORMAL_UNIT, TIE};
+use crate::raster::held;
+use crate::raster::layout::{CLAIM, LANES, NORMAL_BIAS, NORMAL_UNIT, TIE};
 use crate::raster::shape::DEPTH_UNITS;
 use fearless_simd::{i32x16, prelude::*};
 
-/// `Hits`, with what `pack.wgsl` works out from them.
+/// `Hits`, with what `pack.wgsl` works out from them. Only a pixel that is claimed has a surface.
 #[derive(Clone, Copy, Default)]
 pub struct TileHits {
     pub cover: [u16; LANES],
@@ -31,59 +33,125 @@ fn pack_normal<S: Simd>(normal: Triple<S>) -> Bits<S> {
     packed
 }
 
+/// The surface that each pixel of a square shows.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Nearest {
+    z: [f32; LANES],
+    normal: [[f32; LANES]; 3],
+    tag: [u32; LANES],
+}
+
 #[inline(always)]
-pub fn trace<S: Simd>(simd: S, bins: &Bins, tile: &Tile, hits: &mut TileHits) {
-    let (pixel, planes) = (pixel_of(simd, tile), &bins.primitives.planes);
-    let (mut cover, mut z, mut tag) = (bits(simd, 0), real(simd, -FAR), bits(simd, 0));
-    let mut normal = [real(simd, 0.0); 3];
-    if let Some(stone) = bins.primitives.stones.first() {
-        let inside;
-        (cover, inside) = stone_cover(stone, planes, pixel);
-        // Nothing reads the surface of a pixel that is not claimed.
-        let claimed = cover.count_ones().simd_ge(CLAIM);
-        if claimed.any_true() {
-            let point = sample_in(pixel, lowest_bit(cover));
-            let surface = stone_surface(stone, planes, ray_at(&stone.basis, point), inside, claimed);
-            (z, normal, tag) =
-                (view_z(&stone.basis, point, surface.z), surface.normal, bits(simd, stone.tag));
-        }
-    } else {
-        for &index in bins.list(tile) {
-            let cone = &bins.primitives.cones[index as usize];
-            // Once a pixel is full, only the sample that gives the depth is still in question.
-            let full = cover.simd_eq(ALL_SAMPLES);
-            let mut samples =
-                if full.all_true() { bits(simd, 0) } else { cone_cover(cone, planes, pixel, !full) };
-            if full.any_true() {
-                samples = (full & cone_covers_first(cone, planes, pixel)).select(bits(simd, 1), samples);
-            }
-            // Only a cone on the best sample so far can win, and it wins outright if it is the first there.
-            let best = lowest_bit(cover | samples);
-            let contends = (samples & best).simd_ne(0);
-            if contends.any_true() {
-                let point = sample_in(pixel, best);
-                let surface = cone_surface(cone, planes, ray_at(&cone.basis, point));
-                let here = view_z(&cone.basis, point, surface.z);
-                let wins = contends & ((cover & best).simd_eq(0) | here.simd_gt(z + TIE));
-                z = wins.select(here, z);
-                tag = wins.select(bits(simd, cone.tag), tag);
-                for (part, new) in normal.iter_mut().zip(view_normal(&cone.basis, surface.normal)) {
-                    *part = wins.select(new, *part);
-                }
-            }
-            cover |= samples;
-        }
-    }
-    let (units, claimed) = (z * DEPTH_UNITS as f32, cover.count_ones().simd_ge(CLAIM));
+fn hits_of<S: Simd>(cover: Bits<S>, z: Real<S>, normal: Triple<S>, tag: Bits<S>) -> TileHits {
+    let (simd, units) = (z.simd, z * DEPTH_UNITS as f32);
     let rounded =
         units.floor() + (units - units.floor()).simd_ge(0.5).select(real(simd, 1.0), real(simd, 0.0));
-    *hits = TileHits {
+    TileHits {
         cover: narrow(cover),
         z: z.into(),
         depth: rounded.to_int::<i32x16<S>>().into(),
         normal: pack_normal(normal).into(),
         tag: tag.into(),
-        claimed: claimed.to_bitmask() as u32,
+        claimed: cover.count_ones().simd_ge(CLAIM).to_bitmask() as u32,
         shaded: 0,
-    };
+    }
+}
+
+#[inline(always)]
+pub fn trace_stone<S: Simd>(simd: S, bins: &Bins, tile: &Tile) -> TileHits {
+    let (pixel, stone, planes) = (pixel_of(simd, tile), &bins.primitives.stones[0], &bins.primitives.planes);
+    let (cover, inside) = stone_cover(stone, planes, pixel);
+    let claimed = cover.count_ones().simd_ge(CLAIM);
+    if claimed.all_false() {
+        return TileHits { cover: narrow(cover), ..TileHits::default() };
+    }
+    let point = sample_in(pixel, lowest_bit(cover));
+    let surface = stone_surface(stone, planes, ray_at(&stone.basis, point), inside, claimed);
+    hits_of(cover, view_z(&stone.basis, point, surface.z), surface.normal, bits(simd, stone.tag))
+}
+
+/// Which cone each pixel of a piece shows.
+#[derive(Default)]
+pub struct Surfaces {
+    /// For each square, the bit of the sample at which each pixel's surface was found, or 0 if `nearest` has none yet.
+    samples: Vec<[u16; LANES]>,
+    nearest: Vec<Nearest>,
+    /// The pairs of the batch that cover some pixel's best sample, and those pixels.
+    contenders: Vec<(u32, u16)>,
+}
+
+impl Surfaces {
+    /// Takes in a batch whose coverage is known.
+    #[inline(always)]
+    fn add<S: Simd>(&mut self, simd: S, bins: &Bins, coverage: &Coverage) {
+        let (cones, planes) = (&bins.primitives.cones[..], &bins.primitives.planes[..]);
+        let (indices, squares) = (bins.indices.words(), bins.squares.words());
+        self.contenders.resize(indices.len(), (0, 0));
+        let mut count = 0;
+        for (pair, ((&index, &square), [full, doubtful])) in
+            indices.iter().zip(squares).zip(&coverage.settled).enumerate()
+        {
+            let (cone, (place, pixels)) = (&cones[index as usize], bins.square(simd, square));
+            let best = lowest_bit(coverage.of(simd, place));
+            let met =
+                cone_covers(cone, planes, ray_at(&cone.basis, pixels), sample_in([real(simd, 0.0); 2], best));
+            let contends = full | doubtful & (met & best.simd_ne(0)).to_bitmask() as u16;
+            self.contenders[count] = (pair as u32, contends);
+            count += usize::from(contends != 0);
+        }
+        for &(pair, contends) in &self.contenders[..count] {
+            let (cone, (place, pixels)) =
+                (&cones[indices[pair as usize] as usize], bins.square(simd, squares[pair as usize]));
+            let (best, known) = (lowest_bit(coverage.of(simd, place)), widen(simd, &self.samples[place]));
+            let (point, nearest) = (sample_in(pixels, best), &mut self.nearest[place]);
+            let surface = cone_surface(cone, planes, ray_at(&cone.basis, point));
+            let (here, z) = (view_z(&cone.basis, point, surface.z), Real::load_array(simd, nearest.z));
+            // The first cone on a pixel's best sample wins outright.
+            let wins =
+                Mask::from_bitmask(simd, contends.into()) & (known.simd_ne(best) | here.simd_gt(z + TIE));
+            self.samples[place] = narrow(wins.select(best, known));
+            nearest.z = wins.select(here, z).into();
+            nearest.tag = wins.select(bits(simd, cone.tag), Bits::load_array(simd, nearest.tag)).into();
+            for (part, new) in nearest.normal.iter_mut().zip(view_normal(&cone.basis, surface.normal)) {
+                *part = wins.select(new, Real::load_array(simd, *part)).into();
+            }
+        }
+    }
+
+    /// Lists the tiles that a piece's cones touch, and their hits.
+    #[inline(always)]
+    pub fn trace<S: Simd>(
+        &mut self,
+        simd: S,
+        bins: &mut Bins,
+        coverage: &mut Coverage,
+        tiles: &mut Vec<Tile>,
+        hits: &mut Vec<TileHits>,
+    ) {
+        coverage.start(bins);
+        self.samples.clear();
+        self.samples.resize(bins.all().area(), [0; LANES]);
+        self.nearest.resize(self.nearest.len().max(self.samples.len()), Nearest::default());
+        while bins.next_batch(simd) {
+            coverage.add(simd, bins);
+            self.add(simd, bins, coverage);
+        }
+        hits.clear();
+        for ((place, square), Nearest { z, normal: [x, y, toward], tag }) in
+            bins.all().pixels().enumerate().zip(&self.nearest)
+        {
+            let cover = coverage.of(simd, place);
+            if cover.simd_ne(0).any_true() {
+                let normal =
+                    [Real::load_array(simd, *x), Real::load_array(simd, *y), Real::load_array(simd, *toward)];
+                tiles.push(bins.tile(square));
+                hits.push(hits_of(cover, Real::load_array(simd, *z), normal, Bits::load_array(simd, *tag)));
+            }
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        held(&self.samples) + held(&self.nearest) + held(&self.contenders)
+    }
 }

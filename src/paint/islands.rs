@@ -1,54 +1,11 @@
 //! Finds which pixels hang together, a run at a time, and joins those that do not.
 
-use crate::paint::line::line;
-use glam::{IVec2, ivec2};
+use super::bitmap::Run;
+use super::line::line;
+use glam::IVec2;
 
 /// A wider gap is meant, as between a hand and what it has thrown.
 const WIDEST_GAP: i32 = 4;
-
-/// The pixels of row `y` from `start` up to `end`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Run {
-    pub y: i32,
-    pub start: i32,
-    pub end: i32,
-}
-
-impl Run {
-    pub fn pixels(self) -> impl Iterator<Item = IVec2> + Clone {
-        (self.start..self.end).map(move |x| ivec2(x, self.y))
-    }
-}
-
-/// Adds the runs of 1s in a row of 0s and 1s whose first pixel is `first`.
-#[inline]
-pub fn add_runs(runs: &mut Vec<Run>, first: IVec2, row: &[u8]) {
-    let (mut start, mut last) = (0, 0);
-    for (x, bits) in (first.x..).step_by(64).zip(row.chunks(64).map(bits_of).chain([0])) {
-        // A bit for each pixel that differs from the one before.
-        let mut changes = bits ^ (bits << 1 | last);
-        last = bits >> 63;
-        while changes != 0 {
-            let (bit, end) = (changes & changes.wrapping_neg(), x + changes.trailing_zeros() as i32);
-            changes ^= bit;
-            if bits & bit == 0 {
-                runs.push(Run { y: first.y, start, end });
-            }
-            start = end;
-        }
-    }
-}
-
-/// A bit for each of up to 64 bytes that are 0 or 1.
-#[inline]
-fn bits_of(bytes: &[u8]) -> u64 {
-    let (eights, rest) = bytes.as_chunks::<8>();
-    let last = rest.iter().rev().fold(0, |bits, &byte| bits << 1 | u64::from(byte));
-    // The product has each byte's lowest bit in its top byte.
-    eights.iter().rev().fold(last, |bits, &eight| {
-        bits << 8 | u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56
-    })
-}
 
 /// For each run, the first of those that it joins by sides or corners. Runs come in order of row.
 pub fn islands(runs: &[Run]) -> Vec<usize> {
@@ -108,13 +65,15 @@ pub fn bridges(runs: &[Run]) -> Vec<(IVec2, IVec2)> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::grid::Rect;
+    use crate::paint::bitmap::Bitmap;
+    use glam::ivec2;
 
     #[test]
     fn a_near_island_is_bridged_and_a_far_one_left() {
-        let mut runs = Vec::new();
-        for (y, row) in (0..).zip(["#.#.#..#......#", "#.#..#.........", "#####.........."]) {
-            add_runs(&mut runs, ivec2(0, y), &row.bytes().map(|c| u8::from(c == b'#')).collect::<Vec<_>>());
-        }
+        let rows = ["#.#.#..#......#", "#.#..#.........", "#####.........."];
+        let rect = Rect::new(IVec2::ZERO, ivec2(15, 3));
+        let runs = Bitmap::from_fn(rect, |at| rows[at.y as usize].as_bytes()[at.x as usize] == b'#').runs();
         assert_eq!(islands(&runs), [0, 0, 0, 3, 4, 0, 0, 0, 0]);
         assert_eq!(bridges(&runs), [(ivec2(6, 1), ivec2(7, 0))]);
     }
