@@ -1,4 +1,6 @@
-// Writes out what the painters need of each tile, as `packed` in src/raster/layout.rs describes.
+// Writes out what the painters need of each tile, as `packed` in src/raster/layout.rs describes. A block's tiles lie
+// together, as the host would wait on its memory for each if they were scattered. So this runs three times: `mode` 0 adds up each
+// block's words, `skip` past its link; 1 finds room for them; 2 writes them.
 
 fn lane_bits(rows: array<vec4<bool>, TILE>) -> u32 {
     let bits = vec4u(rows[0]) | (vec4u(rows[1]) << vec4u(4u)) | (vec4u(rows[2]) << vec4u(8u)) | (vec4u(rows[3]) << vec4u(12u));
@@ -36,10 +38,11 @@ fn pack_tile(index: u32) {
     let wide = pixels != 0u
         && (is_wide(index, 0u, rows[0]) || is_wide(index, 1u, rows[1]) || is_wide(index, 2u, rows[2]) || is_wide(index, 3u, rows[3]));
     let stride = select(2u, 3u, wide);
-    var at = atomicAdd(&links[0], 2u + select(0u, LANES / 2u, sampled) + stride * countOneBits(pixels));
-    packed_tiles[at] = atomicExchange(&links[tile.link], at + 1u);
-    packed_tiles[at + 1u] = claimed | (tile.head & ~ALL_SAMPLES) | select(0u, PACKED_SAMPLES, sampled) | select(0u, PACKED_WIDE, wide);
-    at += 2u;
+    let words = 1u + select(0u, LANES / 2u, sampled) + stride * countOneBits(pixels);
+    var at = atomicAdd(&links[tile.link + select(0u, params.skip, params.mode == 0u)], words);
+    if params.mode == 0u { return; }
+    packed_tiles[at] = claimed | (tile.head & ~ALL_SAMPLES) | select(0u, PACKED_SAMPLES, sampled) | select(0u, PACKED_WIDE, wide);
+    at += 1u;
     if sampled {
         put_samples(at, cover[0]);
         put_samples(at + 2u, cover[1]);
@@ -61,10 +64,22 @@ fn pack_tile(index: u32) {
     }
 }
 
-// An invocation takes a tile, from `first` on.
+// Once its tiles are written, a block's link has come to the word that counts them.
+fn place_block(link: u32) {
+    let words = atomicLoad(&links[link + params.skip]);
+    if words == 0u { return; }
+    let at = atomicAdd(&links[0], words + 1u);
+    packed_tiles[at + words] = words;
+    atomicStore(&links[link], at);
+}
+
+// An invocation takes a tile, from `first` on, or else one of `count` blocks.
 @compute @workgroup_size(GROUP)
 fn pack(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) local: u32) {
-    let tile = invocation(group, local);
-    if tile < counts[0].w { pack_tile(params.first + tile); }
-    stamp(tile, counts[0].w);
+    let index = invocation(group, local);
+    let count = select(counts[0].w, params.count, params.mode == 1u);
+    if index < count {
+        if params.mode == 1u { place_block(index + 1u); } else { pack_tile(params.first + index); }
+    }
+    stamp(index, count);
 }

@@ -71,6 +71,7 @@ mod digest;
 mod error;
 mod grid;
 mod lock;
+mod pool;
 mod random;
 
 mod input;

@@ -27,14 +27,16 @@ impl Seed {
     /// Uniform from 0 up to 1.
     #[inline]
     pub fn unit(self) -> f64 {
-        (self.0 >> 11) as f64 / (1_u64 << 53) as f64
+        (self.0 >> 11) as i64 as f64 / (1_u64 << 53) as f64
     }
 
+    #[inline]
     pub fn between(self, low: f64, high: f64) -> f64 {
         low + (high - low) * self.unit()
     }
 
     /// Uniform from −1 to 1.
+    #[inline]
     pub fn signed(self) -> f64 {
         self.between(-1.0, 1.0)
     }
@@ -70,6 +72,7 @@ impl Seed {
 }
 
 /// Runs from 0 to 1 as `t` does, level at both ends.
+#[inline]
 pub fn ease(t: f64) -> f64 {
     t * t * (3.0 - 2.0 * t)
 }

@@ -87,25 +87,20 @@ impl Rows<'_> {
     fn add<S: Simd>(&mut self, simd: S, (number, layer): &Placed, instances: &[Instance]) {
         let Instance { frame, rule, .. } = &instances[*number as usize];
         let area = self.area.shift(-frame.pixel);
+        let (dots, marks, fringe) = layer.rows(area.min.y..area.max.y);
         let starts = Rect::new(area.min, area.max - ivec2(BLOCK as i32, 0));
-        for marks in
-            rows_of(&layer.marks, area, layer, |own| own.at).iter().filter(|own| starts.contains(own.at))
-        {
+        for marks in marks.iter().filter(|own| starts.contains(own.at)) {
             let flags = block(self.flags, area.offset(marks.at));
             *flags = (u64::from_ne_bytes(*flags) | u64::from_ne_bytes(marks.flags)).to_ne_bytes();
         }
-        for &Fringe { at, samples } in
-            rows_of(&layer.fringe, area, layer, |own| own.at).iter().filter(|own| area.contains(own.at))
-        {
+        for &Fringe { at, samples } in fringe.iter().filter(|own| area.contains(own.at)) {
             let n = area.offset(at);
             self.samples[n] |= samples as u16;
             self.flags[n] |= if self.samples[n].count_ones() >= CLAIM { flag::CAST } else { 0 };
         }
         let owner = number << 1 | u32::from(*rule == EdgeRule::Dot);
         let covered = flag::COVERED | if *rule == EdgeRule::Stone { flag::STONY } else { 0 };
-        for dots in
-            rows_of(&layer.dots, area, layer, |own| own.at).iter().filter(|own| starts.contains(own.at))
-        {
+        for dots in dots.iter().filter(|own| starts.contains(own.at)) {
             let n = area.offset(dots.at);
             let inks = u16x8::load_array(simd, bytemuck::cast(dots.inks));
             let (flags, mut wins) = (u64::from_le_bytes(*block(self.flags, n)), inks.simd_ne(0).to_bitmask());
@@ -143,14 +138,6 @@ impl Rows<'_> {
         }
         wins
     }
-}
-
-/// Those of a layer's items that lie in the rows of `area`.
-#[inline(always)]
-fn rows_of<'a, T>(items: &'a [T], area: Rect, layer: &Layer, at: impl Fn(&T) -> IVec2) -> &'a [T] {
-    let above = |y: i32| items.partition_point(|item| at(item).y < y);
-    let first = if layer.rect.min.y >= area.min.y { 0 } else { above(area.min.y) };
-    &items[first..if layer.rect.max.y <= area.max.y { items.len() } else { above(area.max.y) }]
 }
 
 /// For each slice of `rect` from its top, the layers that come within `margin` rows of it.

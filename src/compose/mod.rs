@@ -197,8 +197,16 @@ impl Compositor {
             _ => None,
         };
         let shows = shows.unwrap_or_else(|| self.finish_here(prepared, target));
-        self.layers.clear();
+        self.drop_layers();
         Ok(shows)
+    }
+
+    /// Freeing many that were just painted takes one thread as long as a stage.
+    fn drop_layers(&mut self) {
+        match self.held {
+            ..0x10_0000 => self.layers.clear(),
+            _ => self.layers.par_drain(..).with_min_len(256).for_each(drop),
+        }
     }
 
     fn finish_here(&mut self, prepared: &PreparedScene, target: &mut Target) -> bool {

@@ -9,6 +9,7 @@ use super::{DeviceCost, GROUP, Params};
 use crate::error::Result;
 use crate::grid::Rect;
 use bytemuck::{Pod, cast_slice};
+use rayon::prelude::*;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 use web_time::Instant;
@@ -20,6 +21,7 @@ pub const MAX_WORK: u64 = 1 << 29;
 const MAX_DISPATCHES: usize = 128;
 /// Uploads are packed into buffers of at least this many bytes.
 const MIN_INPUT: u64 = 1 << 16;
+const PARTS_TO_A_TASK: usize = 64;
 
 /// How many workgroups a dispatch has.
 pub enum Groups {
@@ -108,12 +110,18 @@ impl Commands {
         let bytes = parts.iter().map(|part| size_of_val(*part) as u64).sum();
         let view = std::num::NonZeroU64::new(bytes)
             .and_then(|bytes| self.gpu.queue.write_buffer_with(&to.buffer, to.offset, bytes));
-        let (Some(mut view), mut end) = (view, 0) else { return };
+        let Some(mut view) = view else { return };
         self.cost.upload_bytes += bytes;
+        let (mut rest, mut copies) = (view.slice(..), Vec::with_capacity(parts.len()));
         for part in parts.iter().map(|part| cast_slice::<T, u8>(part)) {
-            end += part.len();
-            view.slice(end - part.len()..end).copy_from_slice(part);
+            let own;
+            (own, rest) = rest.split_at(part.len());
+            copies.push((own, part));
         }
+        copies
+            .into_par_iter()
+            .with_min_len(PARTS_TO_A_TASK)
+            .for_each(|(mut to, part)| to.copy_from_slice(part));
     }
 
     /// Like `write`, for a rectangle of texels in row order.

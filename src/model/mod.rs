@@ -87,6 +87,10 @@ fn trimmings(object: &Object, size: f64) -> f64 {
 
 impl<'a> PreparedScene<'a> {
     pub fn new(scene: &'a Scene, painter: Painter) -> Result<Self> {
+        crate::pool::within(scene.objects.len(), || Self::prepare(scene, painter))
+    }
+
+    fn prepare(scene: &'a Scene, painter: Painter) -> Result<Self> {
         let camera = framing::camera(scene);
         let px_per_m = camera.px_per_m;
         let drawn = |object: &Object| {

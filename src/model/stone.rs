@@ -45,10 +45,15 @@ fn surface(stone: &raster::Stone, direction: DVec3) -> DVec3 {
     dvec3(warp(p.x, 1.0, g), warp(p.y, (1.0 + h * p.x).max(0.1), g / 2.0), p.z)
 }
 
+/// The most that a measure comes to at some points, or 0.
+fn greatest(points: &[DVec3], measure: impl Fn(DVec3) -> f64) -> f64 {
+    points.iter().map(|&point| measure(point)).fold(0.0, |most, own| if own > most { own } else { most })
+}
+
 /// The flat top, then side cuts spaced evenly: random directions would bunch, and leave half an egg.
 fn cuts(facets: u8, seed: Seed, centre: DVec3, points: &[DVec3]) -> Vec<Cut> {
     let cut = |normal: DVec3, share: f64| {
-        let reach = points.iter().map(|point| point.dot(normal)).fold(0.0, f64::max);
+        let reach = greatest(points, |point| point.dot(normal));
         Cut { normal, offset: normal.dot(centre) + reach * share }
     };
     let side = |n: u8| {
@@ -95,8 +100,7 @@ impl Stone {
                 DIRECTIONS.iter().map(|&direction| surface(&stone, direction)).collect();
             // The farthest point may lie between those measured, the more so on a rough stone.
             let slack = 1.03 + 0.2 * (spec.lump + spec.lopsided) + 0.01 * (spec.exponent - 2.0).abs();
-            stone.bound =
-                slack * points.iter().map(|point| point.length_squared()).fold(0.0, f64::max).sqrt();
+            stone.bound = slack * greatest(&points, DVec3::length_squared).sqrt();
             points.iter_mut().for_each(|point| *point = stone.local_from_unit.transform_vector3(*point));
             let mut cuts = cuts(spec.facets, seed, centre, &points);
             if let Some(tilt) = camera.tilt(object) {

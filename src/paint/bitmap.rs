@@ -156,7 +156,7 @@ impl Bitmap {
     /// none that is off with fewer than two sides on.
     #[inline]
     pub fn find(&self, rule: impl Fn(u64, [u64; 4]) -> u64) -> Vec<IVec2> {
-        let mut found = Vec::new();
+        let mut found = Vec::with_capacity(self.words.len().min(64));
         for (first, start) in self.rows() {
             for (x, n) in (0..).step_by(64).zip(start..start + self.stride) {
                 let picked = rule(self.words[n], Self::sides(&self.words, n, self.stride));
@@ -245,7 +245,7 @@ impl Bitmap {
         let Some(first) = words.iter().position(|&word| word != 0) else { return true };
         let last = words.iter().rposition(|&word| word != 0).unwrap_or(first);
         // One word more at each end stands for those past the corners.
-        let mut reached = vec![0_u64; words.len() + 2];
+        let mut reached = Vec::from_iter(std::iter::repeat_n(0_u64, words.len() + 2));
         reached[first + 1] = words[first] & words[first].wrapping_neg();
         let visit = |reached: &mut [u64], n: usize| {
             let column = |n: usize| reached[n - stride] | reached[n] | reached[n + stride];

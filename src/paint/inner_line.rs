@@ -12,7 +12,7 @@ pub fn in_runs(
     is_wanted: impl Fn(usize) -> bool,
     ring: impl Fn(usize) -> [usize; 8],
 ) -> Vec<usize> {
-    let mut kept = Vec::new();
+    let mut kept = Vec::with_capacity(64);
     for n in wanted {
         let beside = || ring(n).into_iter().filter(|&other| is_wanted(other));
         if beside().count() >= 2 {

@@ -16,6 +16,7 @@ mod layer;
 pub mod line;
 mod log;
 mod mesh;
+mod pack;
 
 mod plain;
 
@@ -40,11 +41,14 @@ pub fn paint(prepared: &PreparedScene, subject: &Subject, traced: &Traced) -> La
     let (context, piece) = (PaintContext::new(prepared, traced), traced.piece);
     match (piece.aspect, subject, &context.object.kind) {
         (Aspect::Seen, Subject::Figure(posed), Kind::Figure(spec)) if spec.breed.style.is_none() => {
-            let mut dots = figure::paint(&context, posed, spec);
-            if !spec.breed.stamps.is_empty() {
-                dots = hang(&context, spec, posed, Sprite::of_blocks(dots.iter())).blocks(piece.keep);
-            }
-            Layer::in_pool(dots, figure::pool(&context, posed, spec), piece.keep)
+            let in_pool =
+                |dots: &[Dots]| Layer::in_pool(dots, figure::pool(&context, posed, spec), piece.keep);
+            figure::paint(&context, posed, spec, |dots| match spec.breed.stamps.is_empty() {
+                true => in_pool(dots),
+                false => {
+                    in_pool(&hang(&context, spec, posed, Sprite::of_blocks(dots.iter())).blocks(piece.keep))
+                }
+            })
         }
         (Aspect::Seen, ..) => Layer::of_sprite(&object(&context, subject), piece.keep),
         (Aspect::Shadow, ..) => shadow(&context, subject),

@@ -1,6 +1,8 @@
 //! A pixel artist's clean-up, and the one way in which anything is dithered.
 
+use super::bitmap::ones;
 use crate::grid::{CORNERS, Grid, SIDES};
+use fearless_simd::{Level, dispatch, prelude::*, u16x16};
 use glam::IVec2;
 
 /// The share of the interval between two steps that is dithered. Any more turns flat facets into pegboard.
@@ -60,16 +62,41 @@ pub fn replace_lone_pixels<T: Copy + Default, C: PartialEq, F: Fn(&T) -> Option<
     }
 }
 
+/// The pixels of a grid that share no side with one of their colour, in row order. A clean-up changes no other.
+#[inline]
+fn lone_pixels<T: Copy>(grid: &Grid<T>, colour: impl Fn(T) -> Option<u8>) -> Vec<(IVec2, usize)> {
+    // With an empty column between the rows, and an empty row above and below.
+    let (width, mut lone) = (grid.rect.size().x.max(1) as usize, Vec::new());
+    let (row, mut keys) = (width + 1, vec![0_u16; (width + 1) * (grid.rect.size().y as usize + 2) + 17]);
+    for (keys, cells) in keys[row..].chunks_mut(row).zip(grid.cells.chunks(width)) {
+        keys.iter_mut()
+            .zip(cells)
+            .for_each(|(key, &own)| *key = colour(own).map_or(0, |own| u16::from(own) + 1));
+    }
+    dispatch!(Level::new(), simd => for first in (row..keys.len() - row - 17).step_by(16) {
+        let own = u16x16::from_slice(simd, &keys[first..first + 16]);
+        let mut differs = own.simd_ne(0);
+        for side in [first - row, first - 1, first + 1, first + row] {
+            differs &= own.simd_ne(u16x16::from_slice(simd, &keys[side..side + 16]));
+        }
+        for lane in ones(differs.to_bitmask()) {
+            let (x, y) = ((first + lane) % row, (first + lane) / row - 1);
+            lone.push((grid.rect.min + IVec2::new(x as i32, y as i32), y * width + x));
+        }
+    });
+    lone
+}
+
 /// The usual rule, over a whole grid: `adopt` is given each lone pixel and the commonest of its side neighbours.
 #[inline]
-pub fn join_lone_pixels<T: Copy + Default, C: PartialEq>(
+pub fn join_lone_pixels<T: Copy + Default>(
     grid: &mut Grid<T>,
-    colour: impl Fn(T) -> Option<C>,
+    colour: impl Fn(T) -> Option<u8>,
     adopt: impl Fn(&mut T, T),
 ) {
     replace_lone_pixels(
         grid,
-        grid.rect.pixels().zip(0..),
+        lone_pixels(grid, &colour).into_iter(),
         |pixel| colour(*pixel),
         |lone| {
             let mut own = lone.own;

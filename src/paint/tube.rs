@@ -35,7 +35,7 @@ pub fn paint(context: &PaintContext, tube: &Tube, material: MaterialId) -> Sprit
     };
     join_lone_pixels(
         &mut sprite.dots,
-        |dot| dot.ink.is_some().then_some(dot.ink),
+        |dot| dot.ink.is_some().then_some(dot.ink.step()),
         |dot, other| dot.ink = other.ink,
     );
     let plain = sprite.dots.map(|dot| dot.ink);

@@ -102,8 +102,9 @@ pub mod fragment {
     pub const DEPTH_BIAS: u32 = 1 << 25;
 }
 
-/// A tile as it comes back from a device is a link to the next of its block, a head, perhaps its samples, and then
-/// each pixel that its body claims. The head's low half has a bit for each of those.
+/// A tile as it comes back from a device is a head, perhaps its samples, and then each pixel that its body claims. The head's
+/// low half has a bit for each of those. A block's tiles lie end to end, before a word that says how long they are. Its link is
+/// that word's place, or 0 if it has no tiles.
 pub mod packed {
     /// The shifts of the tile's place in its block.
     pub const COLUMN: u32 = 16;

@@ -1,7 +1,7 @@
 //! How the sun sees bodies, and the grid in which a ray toward it looks for them.
 
 use super::layout::{SUN_SLACK, SunView, View};
-use super::shape::{Body, DEPTH_UNITS, Frame, Setting, Shape};
+use super::shape::{Body, Cone, DEPTH_UNITS, Form, Frame, Setting, Shape};
 use glam::{DAffine3, DMat3, DVec2, DVec3, IVec2, IVec3};
 
 /// The least side of a cell, in pixels, unless such cells would be crowded with smaller shapes.
@@ -33,7 +33,15 @@ impl SunAxes {
     pub fn bounds(&self, body: &Body) -> ([DVec3; 2], f64) {
         let axes = [0, 1, 2].map(|n| self.from_local.row(n));
         let reach = |shape: &Shape, way: f64| DVec3::from(axes.map(|axis| shape.reach(axis * way, 1.0)));
-        let shapes = body.shapes.iter().map(|shape| [-reach(shape, -1.0), reach(shape, 1.0)]);
+        let shapes = body.shapes.iter().map(|shape| match &shape.form {
+            Form::Cone(Cone { ends, squash, .. }) => {
+                let [a, b] = [self.from_local * ends[0].centre, self.from_local * ends[1].centre];
+                let [around_a, around_b] =
+                    [ends[0].radius * squash.max(1.0), ends[1].radius * squash.max(1.0)];
+                [(a - around_a).min(b - around_b), (a + around_a).max(b + around_b)]
+            }
+            _ => [-reach(shape, -1.0), reach(shape, 1.0)],
+        });
         let probes = body.probes.iter().map(|&probe| [self.from_local * probe; 2]);
         let boxes = shapes.chain(probes).map(|own| (own, (own[0] + 2.0 * own[1]).element_sum()));
         boxes.reduce(|(a, sum), (b, more)| ([a[0].min(b[0]), a[1].max(b[1])], sum + more)).unwrap_or_default()

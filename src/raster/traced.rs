@@ -2,7 +2,7 @@
 
 use super::cpu::{Tile, TileHits};
 use super::layout::{Footprint, LANES, NORMAL_UNIT, TILE, fragment, packed};
-use super::pieces::Piece;
+use super::pieces::{Aspect, Piece};
 use super::shape::{Body, DEPTH_UNITS};
 use crate::grid::Grid;
 use crate::mesh::paint;
@@ -64,7 +64,7 @@ impl Fragment {
 pub(super) enum Tiles<'a> {
     Seen(&'a [Tile], &'a [TileHits]),
     Shadow(&'a [Tile], &'a [Footprint]),
-    /// As `pack.wgsl` leaves them: for each block its corner and the link to its first record, and all the records.
+    /// As `pack.wgsl` leaves them: for each block its corner and its link, and all the records.
     #[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "it is for the shaders"))]
     Packed(&'a [IVec2], &'a [u32], &'a [u32]),
 }
@@ -96,17 +96,24 @@ fn linked(link: u32, words: &[u32]) -> impl Iterator<Item = &[u32]> {
     std::iter::successors(at(link), move |record| at(record[0]))
 }
 
-/// Each packed tile's corner, its head, and the words after that.
+/// Each packed tile's corner, its head, and the words after that. Only those that are `seen` have pixels.
 fn records<'a>(
     corners: &'a [IVec2],
     links: &'a [u32],
     words: &'a [u32],
+    seen: bool,
 ) -> impl Iterator<Item = (IVec2, u32, &'a [u32])> {
-    corners.iter().zip(links).flat_map(move |(&corner, &link)| {
-        linked(link, words).map(move |record| {
-            let square =
-                ivec2((record[1] >> packed::COLUMN & 63) as i32, (record[1] >> packed::ROW & 63) as i32);
-            (corner + square * TILE, record[1], &record[2..])
+    corners.iter().zip(links).filter(|(_, link)| **link != 0).flat_map(move |(&corner, &link)| {
+        let mut rest = &words[(link - words[link as usize]) as usize..link as usize];
+        // The device has just written these. Asking for each line of the cache at once saves waiting for one after another.
+        std::hint::black_box(rest.iter().step_by(16).fold(0, |any, word| any | word));
+        std::iter::from_fn(move || {
+            let (&head, own) = rest.split_first()?;
+            let stride = usize::from(seen) * (2 + usize::from(head & packed::WIDE != 0));
+            let samples = LANES / 2 * usize::from(head & packed::SAMPLES != 0);
+            rest = &own[samples + stride * (head & 0xffff).count_ones() as usize..];
+            let square = ivec2((head >> packed::COLUMN & 63) as i32, (head >> packed::ROW & 63) as i32);
+            Some((corner + square * TILE, head, own))
         })
     })
 }
@@ -133,7 +140,8 @@ impl Traced<'_> {
                 }
             }
             Tiles::Packed(corners, links, words) => {
-                for (corner, head, words) in records(corners, links, words) {
+                for (corner, head, words) in records(corners, links, words, self.piece.aspect == Aspect::Seen)
+                {
                     let mut next = if head & packed::SAMPLES != 0 { LANES / 2 } else { 0 };
                     lanes(corner, head & 0xffff, |_, pixel| {
                         let (normal, second, wide) = (words[next], words[next + 1], head & packed::WIDE != 0);
@@ -164,7 +172,8 @@ impl Traced<'_> {
                 tiles.iter().zip(all).for_each(|(tile, own)| visit(tile.corner.into(), own.claimed))
             }
             Tiles::Packed(corners, links, words) => {
-                records(corners, links, words).for_each(|(corner, head, _)| visit(corner, head & 0xffff))
+                records(corners, links, words, self.piece.aspect == Aspect::Seen)
+                    .for_each(|(corner, head, _)| visit(corner, head & 0xffff))
             }
         }
     }
@@ -207,7 +216,8 @@ impl Traced<'_> {
                 tiles.iter().zip(all).for_each(|(tile, own)| put(tile.corner.into(), own.cover))
             }
             Tiles::Packed(corners, links, words) => {
-                for (corner, head, words) in records(corners, links, words) {
+                for (corner, head, words) in records(corners, links, words, self.piece.aspect == Aspect::Seen)
+                {
                     let whole = || std::array::from_fn(|lane| (head >> lane & 1) as u16 * u16::MAX);
                     let samples =
                         words.first_chunk::<{ LANES / 2 }>().filter(|_| head & packed::SAMPLES != 0);

@@ -7,27 +7,32 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 pub enum Kept {
-    Extent(Box<Extent>),
+    Extent(Extent),
     Layer(Arc<Layer>),
 }
 
-struct Slot {
-    kept: Kept,
+struct Slot<T> {
+    kept: T,
     /// The last picture that it was used for.
     used: AtomicU32,
 }
 
-impl Kept {
-    fn bytes(&self) -> usize {
-        // The map is at least a third full, and the allocator rounds each list up.
-        const OVERHEAD: usize = 3 * size_of::<(Key, Slot)>() + 64;
-        OVERHEAD + if let Self::Layer(layer) = self { layer.bytes() } else { size_of::<Extent>() }
-    }
+/// The memory of a place in a map, which is at least a third full.
+const fn slot_bytes<T>() -> usize {
+    3 * size_of::<(Key, Slot<T>)>()
+}
+
+const EXTENT_BYTES: usize = slot_bytes::<Extent>();
+
+fn layer_bytes(layer: &Layer) -> usize {
+    // The allocator rounds each list up.
+    slot_bytes::<Arc<Layer>>() + 64 + layer.bytes()
 }
 
 #[derive(Default)]
 pub struct Cache {
-    slots: KeyMap<Slot>,
+    extents: KeyMap<Slot<Extent>>,
+    layers: KeyMap<Slot<Arc<Layer>>>,
     bytes: usize,
     budget: usize,
     picture: u32,
@@ -56,8 +61,8 @@ impl Cache {
     }
 
     #[inline]
-    fn get(&self, key: Key) -> Option<&Kept> {
-        let slot = self.slots.get(&key)?;
+    fn get<'a, T>(&self, slots: &'a KeyMap<Slot<T>>, key: Key) -> Option<&'a T> {
+        let slot = slots.get(&key)?;
         // Writing every time would have the cores fight over what a crowd shares.
         if slot.used.load(Ordering::Relaxed) != self.picture {
             slot.used.store(self.picture, Ordering::Relaxed);
@@ -67,17 +72,17 @@ impl Cache {
 
     #[inline]
     pub fn extent(&self, key: Key) -> Option<&Extent> {
-        if let Kept::Extent(extent) = self.get(key)? { Some(extent) } else { None }
+        self.get(&self.extents, key)
     }
 
     #[inline]
     pub fn layer(&self, key: Key) -> Option<&Arc<Layer>> {
-        if let Kept::Layer(layer) = self.get(key)? { Some(layer) } else { None }
+        self.get(&self.layers, key)
     }
 
     /// Keeps something, unless the picture needs all that is there and leaves no room.
     pub fn insert(&mut self, key: Key, kept: Kept) {
-        let bytes = kept.bytes();
+        let bytes = if let Kept::Layer(layer) = &kept { layer_bytes(layer) } else { EXTENT_BYTES };
         if self.bytes + bytes > self.budget && bytes <= self.budget && !self.full {
             // Room is made for many at once, as that means a look at every slot.
             let target = (self.budget / 4 * 3).saturating_sub(bytes);
@@ -85,20 +90,30 @@ impl Cache {
             self.full = self.bytes > target;
         }
         if self.bytes + bytes <= self.budget {
-            let old = self.slots.insert(key, Slot { kept, used: self.picture.into() });
-            self.bytes = self.bytes + bytes - old.map_or(0, |old| old.kept.bytes());
+            let used = self.picture.into();
+            let old = match kept {
+                Kept::Extent(kept) => self.extents.insert(key, Slot { kept, used }).map(|_| EXTENT_BYTES),
+                Kept::Layer(kept) => {
+                    self.layers.insert(key, Slot { kept, used }).map(|old| layer_bytes(&old.kept))
+                }
+            };
+            self.bytes = self.bytes + bytes - old.unwrap_or(0);
         }
     }
 
     /// Drops the oldest until `target` bytes are left, but nothing used fewer than `min_age` pictures ago.
     fn evict(&mut self, target: usize, min_age: u32) {
-        let age = |slot: &Slot| self.picture.wrapping_sub(slot.used.load(Ordering::Relaxed));
-        let mut old: Vec<(u32, Key)> = self.slots.iter().map(|(&key, slot)| (age(slot), key)).collect();
+        let age = |used: &AtomicU32| self.picture.wrapping_sub(used.load(Ordering::Relaxed));
+        let extents = self.extents.iter().map(|(&key, slot)| (age(&slot.used), key));
+        let mut old: Vec<(u32, Key)> =
+            extents.chain(self.layers.iter().map(|(&key, slot)| (age(&slot.used), key))).collect();
         old.retain(|own| own.0 >= min_age);
         old.sort_unstable_by_key(|own| own.0);
         while let Some((_, key)) = old.pop().filter(|_| self.bytes > target) {
-            self.bytes -= self.slots.remove(&key).map_or(0, |slot| slot.kept.bytes());
+            let layer = self.layers.remove(&key).map(|slot| layer_bytes(&slot.kept));
+            self.bytes -= layer.or_else(|| self.extents.remove(&key).map(|_| EXTENT_BYTES)).unwrap_or(0);
         }
-        self.slots.shrink_to(2 * self.slots.len());
+        self.extents.shrink_to(2 * self.extents.len());
+        self.layers.shrink_to(2 * self.layers.len());
     }
 }

@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::grid::Rect;
 use crate::lock::lock;
 use crate::model::{PreparedScene, Subject};
-use crate::paint::{self, EdgeRule};
+use crate::paint::{self, EdgeRule, Layer};
 use crate::raster::{Aspect, Body, Piece, Rasterizer, SunAxes, Traced, Windows, Work};
 use rayon::prelude::*;
 use std::sync::{Arc, Mutex};
@@ -108,12 +108,12 @@ pub struct Sprites<'a> {
 }
 
 impl Sprites<'_> {
-    /// Gives the compositor its instances and layers. If `take` is given, every object is traced, and it is given
-    /// each piece.
-    pub fn gather(mut self, take: Option<&mut (dyn FnMut(&Traced) + Send)>) -> Result<()> {
+    /// Gives the compositor its instances, and the layers that the cache has unless `all` are to be traced. Returns the other
+    /// pieces, each with the index of its body among those that come with them.
+    fn find(&mut self, all: bool) -> (Missing, Vec<Body>, Vec<Subject>) {
         let (prepared, keyed) =
             (self.prepared, self.cache.keeps_anything() || self.prepared.scene.crowd.is_some());
-        let (mut members, mut models) = self.members(keyed && take.is_none());
+        let (mut members, mut models) = self.members(keyed && !all);
         hide_doubles(&mut members, &self.compositor.instances);
         self.clock.lap(&mut self.cost.build);
 
@@ -138,7 +138,7 @@ impl Sprites<'_> {
         needed.resize(members.len(), false);
         pieces.iter().for_each(|piece| needed[piece.body] = true);
         models.retain(|model| std::mem::take(&mut needed[model.0]));
-        models.extend(self.build((0..needed.len()).filter(|&n| needed[n]).collect()));
+        models.extend(self.build((0..needed.len()).filter(|&n| needed[n]).collect(), |_, _| ()).0);
         models.sort_by_key(|model| model.0);
         pieces.iter_mut().for_each(|piece| piece.body = models.partition_point(|model| model.0 < piece.body));
         let lit = |(n, body, subject): Model| {
@@ -149,8 +149,16 @@ impl Sprites<'_> {
         let (bodies, subjects): (Vec<Body>, Vec<Subject>) = models.into_iter().map(lit).unzip();
         self.compositor.add(prepared, found.into_iter().flatten(), 0);
         self.clock.lap(&mut self.cost.build);
+        (Missing { pieces, keys, waiting }, bodies, subjects)
+    }
 
-        let Self { cache, compositor, rasterizer, device, cost, clock, .. } = self;
+    /// Gives the compositor its instances and layers. If `take` is given, every object is traced, and it is given
+    /// each piece.
+    pub fn gather(mut self, take: Option<&mut (dyn FnMut(&Traced) + Send)>) -> Result<()> {
+        let (objects, all) = (self.prepared.objects.len(), take.is_some());
+        let (Missing { pieces, keys, waiting }, bodies, subjects) =
+            crate::pool::within(objects, || self.find(all));
+        let Self { prepared, cache, compositor, rasterizer, device, cost, clock, .. } = self;
         let (mut first, mut waiting, take) = (0, &waiting[..], take.map(Mutex::new));
         let work = Work {
             setting: &prepared.camera.setting,
@@ -182,15 +190,21 @@ impl Sprites<'_> {
         Ok(())
     }
 
-    fn build(&mut self, numbers: Vec<usize>) -> Vec<Model> {
+    /// Each is measured while it is still in the cache of the core that built it.
+    fn build<T: Send>(
+        &mut self,
+        numbers: Vec<usize>,
+        measure: impl Fn(&Body, &Subject) -> T + Sync,
+    ) -> (Vec<Model>, Vec<T>) {
         let (prepared, instances) = (self.prepared, &self.compositor.instances);
         let model = |n: usize| {
             let (body, subject) = prepared.body(instances[n].index as usize);
-            (n, body, subject)
+            let measured = measure(&body, &subject);
+            ((n, body, subject), measured)
         };
-        let models: Vec<Model> = numbers.into_par_iter().map(model).collect();
+        let (models, measured): (Vec<Model>, _) = numbers.into_par_iter().map(model).unzip();
         self.cost.primitives += models.iter().map(|model| model.1.shapes.len()).sum::<usize>();
-        models
+        (models, measured)
     }
 
     /// Lists the instances, and returns their members and the models that were built to learn their extents.
@@ -201,12 +215,16 @@ impl Sprites<'_> {
             let (frame, haze) =
                 (prepared.frame(index as usize), prepared.haze(prepared.camera.scale_at(object.at)) as u8);
             let look = keyed.then(|| prepared.look(index as usize, &frame, digest));
-            let extent = look.and_then(|look| cache.extent(look)).copied();
-            (Instance { index, frame, rule: EdgeRule::Plain, haze }, (look, extent))
+            (Instance { index, frame, rule: EdgeRule::Plain, haze }, (look, None))
         };
         let (near, mut known) = (prepared.near(self.region), Vec::new());
         let placed = near.into_par_iter().with_min_len(SHARE).map_init(Digest::default, place);
         placed.unzip_into_vecs(&mut self.compositor.instances, &mut known);
+        // In a loop of its own, the processor waits for many places in the cache at once.
+        known
+            .par_iter_mut()
+            .with_min_len(SHARE)
+            .for_each(|(look, extent)| *extent = look.and_then(|look| cache.extent(look)).copied());
 
         // Of those that share a new look, the first is built.
         let (mut firsts, mut new) = (KeyMap::default(), Vec::new());
@@ -220,10 +238,8 @@ impl Sprites<'_> {
         };
         let sources: Vec<usize> =
             known.iter().enumerate().filter(|(_, own)| own.1.is_none()).map(&mut source).collect();
-        let models = self.build(new);
-        let extents: Vec<Extent> =
-            models.par_iter().map(|(_, body, subject)| Extent::of(prepared, body, subject)).collect();
-        firsts.into_iter().for_each(|(look, n)| self.cache.insert(look, Kept::Extent(extents[n].into())));
+        let (models, extents) = self.build(new, |body, subject| Extent::of(prepared, body, subject));
+        firsts.into_iter().for_each(|(look, n)| self.cache.insert(look, Kept::Extent(extents[n])));
         let mut built = sources.into_iter().map(|n| extents[n]);
         let member = |((look, extent), instance): ((Option<Key>, Option<Extent>), &mut Instance)| {
             let extent = extent.or_else(|| built.next()).expect("each unknown look was built");
@@ -238,23 +254,28 @@ impl Sprites<'_> {
         let (instances, cache, region) = (&self.compositor.instances, &*self.cache, self.region);
         let prepared = self.prepared;
         let share = |(share, members): (usize, &[Member])| {
-            let (mut found, mut missed) = (Vec::with_capacity(2 * members.len()), Vec::new());
+            let mut wanted = Vec::with_capacity(2 * members.len());
             for (n, Member { look, extent }) in (share * SHARE..).zip(members) {
                 let bend = prepared.base(instances[n].index as usize).map_or(0, |base| base.bend);
                 extent.windows.pieces(n, region.grow(bend).shift(-instances[n].frame.pixel), |piece| {
-                    let key = layer_key(*look, shadings[n], &piece);
-                    match key.and_then(|key| cache.layer(key)) {
-                        Some(layer) if layer.is_empty() => {}
-                        Some(layer) => found.push((n as u32, layer.clone())),
-                        None => missed.push((piece, key)),
-                    }
+                    wanted.push((layer_key(*look, shadings[n], &piece), piece));
                 });
             }
+            // Each of these loops is short, so that the processor waits for many places in memory at once.
+            let layers: Vec<Option<&Arc<Layer>>> =
+                wanted.iter().map(|(key, _)| cache.layer((*key)?)).collect();
+            let mut shown = Vec::with_capacity(wanted.len());
+            shown.extend(wanted.iter().zip(&layers).filter_map(|((_, piece), layer)| {
+                layer.filter(|layer| !layer.is_empty()).map(|layer| (piece.body as u32, layer))
+            }));
+            let found: Vec<Placed> = shown.into_iter().map(|(n, layer)| (n, layer.clone())).collect();
+            let missed: Vec<_> =
+                wanted.into_iter().zip(layers).filter(|own| own.1.is_none()).map(|own| own.0).collect();
             (found, missed)
         };
         let (found, missed): (Vec<_>, Vec<_>) = members.par_chunks(SHARE).enumerate().map(share).unzip();
         let (mut missing, mut firsts) = (Missing::default(), KeyMap::default());
-        for (piece, key) in missed.into_iter().flatten() {
+        for (key, piece) in missed.into_iter().flatten() {
             let next = missing.pieces.len();
             let place = key.map_or(next, |key| *firsts.entry(key).or_insert(next));
             missing.waiting.push((place, piece.body as u32));

@@ -239,7 +239,7 @@ impl Compositor {
             colours(scene, texture.format().remove_srgb_suffix() == wgpu::TextureFormat::Bgra8Unorm);
         self.background.update(prepared, &self.view, rect);
         let is_seen = |(number, layer): &super::Placed| {
-            !layer.dots.is_empty()
+            !layer.dots().is_empty()
                 && layer.rect.shift(self.instances[*number as usize].frame.pixel).touches(rect)
         };
         let mut shows = self.layers.iter().any(is_seen);
@@ -271,7 +271,7 @@ impl Compositor {
             )?;
             commands.write_texture(texture, rect, cast_slice::<u8, [u8; 4]>(&pixels));
         }
-        self.layers.clear();
+        self.drop_layers();
         commands.submit_unread().map(|()| shows)
     }
 }

@@ -1,13 +1,17 @@
-//! Smooth noise over whole pixels, made a row at a time.
+//! Smooth noise over whole pixels, made a row at a time. Its loops are inlined, to take on their caller's instruction set.
 
 use crate::random::{Seed, ease};
 use glam::I64Vec2;
+use std::ops::Range;
+
+/// Pixels of a cell that are blended at once.
+const STEP: usize = 8;
 
 pub struct Noise {
     seed: Seed,
     cell: I64Vec2,
     strength: f32,
-    /// How far the blend from one corner to the next has come, at each pixel of a cell.
+    /// How far the blend from one corner to the next has come, at each pixel of a cell and up to a whole number of steps.
     blend: Vec<f32>,
 }
 
@@ -17,56 +21,87 @@ impl Noise {
             seed,
             cell,
             strength,
-            blend: (0..cell.x).map(|x| ease((x as f64 + 0.5) / cell.x as f64) as f32).collect(),
-        }
-    }
-
-    /// Fills `values` with one row of corners, blended across, from the pixel column `first` on.
-    fn corner_row(&self, row: i64, first: i64, mut values: &mut [f32]) {
-        let seed = self.seed.at(row);
-        let corner = |column: i64| seed.at(column).signed() as f32 * self.strength;
-        let (mut column, mut skip) = (first.div_euclid(self.cell.x), first.rem_euclid(self.cell.x) as usize);
-        let mut left = corner(column);
-        while !values.is_empty() {
-            let right = corner(column + 1);
-            let (these, rest) = values.split_at_mut(values.len().min(self.blend.len() - skip));
-            these
-                .iter_mut()
-                .zip(&self.blend[skip..])
-                .for_each(|(value, blend)| *value = left + (right - left) * blend);
-            (values, skip, left, column) = (rest, 0, right, column + 1);
+            blend: (0..(cell.x as usize).next_multiple_of(STEP))
+                .map(|x| ease((x as f64 + 0.5) / cell.x as f64) as f32)
+                .collect(),
         }
     }
 
     /// Starts on rows of this width, from one pixel on and downward.
+    #[inline(always)]
     pub fn rows(&self, start: I64Vec2, width: usize) -> Rows<'_> {
-        let mut rows = Rows { noise: self, next: start, above: vec![0.0; width], below: vec![0.0; width] };
-        let row = start.y.div_euclid(self.cell.y);
-        self.corner_row(row, start.x, &mut rows.above);
-        self.corner_row(row + 1, start.x, &mut rows.below);
+        let (cell, skip) = (self.cell.x as usize, start.x.rem_euclid(self.cell.x) as usize);
+        let cells = (skip + width).div_ceil(cell);
+        let (length, corners) = (cells * cell + STEP, vec![0.0; cells + 1]);
+        let (first, within) = (start.div_euclid(self.cell), start.y.rem_euclid(self.cell.y));
+        let (above, below) = (vec![0.0; length], vec![0.0; length]);
+        let mut rows =
+            Rows { noise: self, next: first, within, columns: skip..skip + width, corners, above, below };
+        rows.step_down();
+        rows.step_down();
         rows
     }
 }
 
 pub struct Rows<'a> {
     noise: &'a Noise,
+    /// The first corner of the next row of those.
     next: I64Vec2,
-    /// The rows of corners that the next row lies between.
+    /// How far down its cell the next row of pixels is.
+    within: i64,
+    /// The part of a row of whole cells that is wanted.
+    columns: Range<usize>,
+    corners: Vec<f32>,
+    /// The rows of corners that the next row lies between, blended across.
     above: Vec<f32>,
     below: Vec<f32>,
 }
 
+/// One row of noise.
+pub struct Row<'a> {
+    above: &'a [f32],
+    below: &'a [f32],
+    down: f32,
+}
+
+impl Row<'_> {
+    #[inline(always)]
+    pub fn values(&self) -> impl Iterator<Item = f32> {
+        self.above.iter().zip(self.below).map(|(above, below)| above + (below - above) * self.down)
+    }
+}
+
 impl Rows<'_> {
-    pub fn add_next(&mut self, sums: &mut [f32]) {
-        let (height, y) = (self.noise.cell.y, self.next.y);
-        let down = ease((y.rem_euclid(height) as f64 + 0.5) / height as f64) as f32;
-        for ((sum, above), below) in sums.iter_mut().zip(&self.above).zip(&self.below) {
-            *sum += above + (below - above) * down;
-        }
+    /// Moves on to the next row of corners.
+    #[inline(always)]
+    fn step_down(&mut self) {
+        let (Noise { seed, cell, strength, blend }, first) = (self.noise, self.next.x);
+        let seed = seed.at(self.next.y);
         self.next.y += 1;
-        if self.next.y % height == 0 {
-            std::mem::swap(&mut self.above, &mut self.below);
-            self.noise.corner_row(self.next.y / height + 1, self.next.x, &mut self.below);
+        std::mem::swap(&mut self.above, &mut self.below);
+        for (column, corner) in self.corners.iter_mut().enumerate() {
+            *corner = seed.at(first + column as i64).signed() as f32 * strength;
         }
+        // What runs on past a cell's end is written over by the next.
+        for (column, pair) in self.corners.windows(2).enumerate() {
+            let values = self.below[column * cell.x as usize..].as_chunks_mut::<STEP>().0;
+            for (values, blend) in values.iter_mut().zip(blend.as_chunks::<STEP>().0) {
+                let (left, rise, blend) = (pair[0], pair[1] - pair[0], *blend);
+                for n in 0..STEP {
+                    values[n] = left + rise * blend[n];
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn next_row(&mut self) -> Row<'_> {
+        if self.within == self.noise.cell.y {
+            self.within = 0;
+            self.step_down();
+        }
+        let down = ease((self.within as f64 + 0.5) / self.noise.cell.y as f64) as f32;
+        self.within += 1;
+        Row { above: &self.above[self.columns.clone()], below: &self.below[self.columns.clone()], down }
     }
 }

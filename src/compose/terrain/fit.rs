@@ -131,10 +131,10 @@ impl<'a> Fit<'a> {
         if self.slack.is_none() && self.sight.sees_all() {
             return None;
         }
-        let shows = layer.dots.last().is_none_or(|last| {
+        let shows = layer.dots().last().is_none_or(|last| {
             self.slack.is_none() && self.all_along(rect, last.at.y, |away| away >= self.front)
         });
-        let rows = layer.marks.iter().map(|own| own.at.y).chain(layer.fringe.iter().map(|own| own.at.y));
+        let rows = layer.marks().iter().map(|own| own.at.y).chain(layer.fringe().iter().map(|own| own.at.y));
         let lies = rows.clone().min().zip(rows.max()).is_none_or(|(top, bottom)| {
             self.all_along(rect, bottom, |away| away >= self.span[0])
                 && self.all_along(rect, top, |away| away <= self.span[1])

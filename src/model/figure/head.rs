@@ -31,10 +31,10 @@ impl Figure {
         }
         let growth = 1.0 + head.growth * ramp(self.size, HEAD_GROWS);
         let to_viewer = turn_between(self.heading, -FRAC_PI_2);
-        let to_profile = turn_between(self.heading, if self.heading.cos() < 0.0 { PI } else { 0.0 });
+        let to_profile = turn_between(self.heading, if self.ahead.x < 0.0 { PI } else { 0.0 });
         let facing = to_viewer.abs() < head.turn_within;
         let yaw = match self.size < SMALL {
-            true if head.profile >= 0.0 && self.heading.cos().abs() > HEAD_ON.sin() => {
+            true if head.profile >= 0.0 && self.ahead.x.abs() > HEAD_ON.sin() => {
                 to_profile.clamp(-head.profile, head.profile)
             }
             true if facing => to_viewer.clamp(-head.profile.abs(), head.profile.abs()),
@@ -58,9 +58,8 @@ impl Figure {
             .map(|&(joint, offset, radius)| species.joints[joint].at.z + offset.z + radius)
             .fold(0.0, f64::max);
         let low = (back - 0.06 - species.joints[head.joint].at.z).max(0.0);
-        let rise = low * ramp(self.size, HEAD_RISES) * ramp(self.heading.cos().abs(), (0.95, 0.3));
-        let faces_us =
-            ramp(-self.heading.sin(), (0.8, 0.98)) * f64::from(self.is_level && species.legs.len() > 2);
+        let rise = low * ramp(self.size, HEAD_RISES) * ramp(self.ahead.x.abs(), (0.95, 0.3));
+        let faces_us = ramp(-self.ahead.y, (0.8, 0.98)) * f64::from(self.is_level && species.legs.len() > 2);
         let looks_down = (2.0 * camera.elevation.to_radians()).sin();
         let rise = rise
             + faces_us
@@ -69,8 +68,7 @@ impl Figure {
                 * (0.4 + 0.6 * ramp(self.size, (48.0, 24.0)))
                 * ramp(self.size, (10.0, SMALL));
         // From behind, a neck that stood clear of the body would make it seem to come on.
-        let turns_away =
-            ramp(self.heading.sin(), (0.8, 0.98)) * f64::from(self.is_level && species.legs.len() > 2);
+        let turns_away = ramp(self.ahead.y, (0.8, 0.98)) * f64::from(self.is_level && species.legs.len() > 2);
         let rise = rise
             - turns_away
                 * looks_down

@@ -13,7 +13,7 @@ use super::base::Base;
 use crate::raster::{Ball, Shape};
 use crate::scene::{self, Object};
 use crate::species::{Facing, Part, Rig, Skeleton, Species, Station, Tube};
-use glam::{DAffine3, DMat3, DQuat, DVec3, DVec4};
+use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3, DVec4};
 use incline::Incline;
 use relief::Relief;
 use std::f64::consts::PI;
@@ -37,6 +37,8 @@ pub struct Figure {
     pub height: f64,
     /// In radians, from the screen's right.
     pub heading: f64,
+    /// Its cosine and sine.
+    pub ahead: DVec2,
     /// In the figure's own axes, in H.
     pub skeleton: Skeleton,
     pub local_from_own: DAffine3,
@@ -82,6 +84,7 @@ impl Figure {
             size,
             height,
             heading,
+            ahead: DVec2::from_angle(heading),
             skeleton,
             local_from_own,
             relief,
@@ -119,7 +122,7 @@ impl Figure {
 
     /// The rows that its length rises for each column to the right.
     pub fn pitch_on_screen(&self, elevation: f64) -> f64 {
-        let (nose, across) = (self.attitude * DVec3::X, self.heading.cos());
+        let (nose, across) = (self.attitude * DVec3::X, self.ahead.x);
         let rate = (self.incline.along() + nose.z / nose.x.abs().max(1e-9)).clamp(-1.0, 1.0);
         if across.abs() > HEAD_ON.sin() { rate * across * elevation.cos() } else { 0.0 }
     }
@@ -282,14 +285,13 @@ impl Figure {
             && !species.glyph.projected
             && self.size < FAR_LEGS_FROM;
         // Side-on, a far antler would only thicken the near one.
-        let doubled =
-            tube.part == Part::Antler && self.heading.cos().abs() > 0.95 && camera.elevation <= 25.0;
+        let doubled = tube.part == Part::Antler && self.ahead.x.abs() > 0.95 && camera.elevation <= 25.0;
         self.is_far(species, tube) && (self.size < tube.far_from || small_leg || doubled)
     }
 
     /// Head-on, the far legs are those at the far end.
     fn is_far(&self, species: &Species, tube: &Tube) -> bool {
-        let (sin, cos) = self.heading.sin_cos();
+        let (cos, sin) = self.ahead.into();
         match tube.leg.filter(|_| cos.abs() <= HEAD_ON.sin() && species.legs.len() == 4 && self.is_level) {
             Some(leg) => (species.legs[leg].foot.x - species.legs[leg ^ 2].foot.x) * sin > 0.0,
             None => matches!(tube.part, Part::Limb | Part::Antler) && tube.name.side * cos > HEAD_ON.sin(),
@@ -298,7 +300,7 @@ impl Figure {
 
     /// Gives the relief and the incline to all but the head, which moves as one. A foot keeps its true stride, or it would slide.
     fn bend(&mut self, species: &Species, shaded: bool) {
-        let (to_own, across) = (self.local_from_own.inverse(), self.heading.cos());
+        let (to_own, across) = (self.local_from_own.inverse(), self.ahead.x);
         let aside = DVec3::X
             * TAIL_ASIDE
             * ramp(across.abs(), relief::HEAD_ON)
@@ -340,11 +342,13 @@ impl Figure {
         let middle = |span: &Span| {
             self.rig.stations[span.stations[0]].centre.midpoint(self.rig.stations[span.stations[1]].centre)
         };
+        let mut probes = Vec::with_capacity(self.spans.iter().filter(|span| span.stroke).count());
         self.spans
             .iter()
             .filter(|span| span.stroke)
             .map(middle)
             .chain(self.rider.iter().flat_map(|rider| rider.probes()))
-            .collect()
+            .for_each(|probe| probes.push(probe));
+        probes
     }
 }

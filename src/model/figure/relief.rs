@@ -47,9 +47,12 @@ pub struct Relief {
     outward: DVec3,
     /// The share by which its trunk is wider.
     pub broader: f64,
+    /// If not, all of those are 0.
+    bends: bool,
 }
 
 /// From 0 at `from` to 1 at `to`.
+#[inline]
 pub fn ramp(value: f64, (from, to): (f64, f64)) -> f64 {
     ((value - from) / (to - from)).clamp(0.0, 1.0)
 }
@@ -86,11 +89,16 @@ impl Relief {
             near_end: if sin < 0.0 { feet.fold(0.0, f64::max) } else { feet.fold(0.0, f64::min) },
             outward: (left * BROADER * broad - dvec3(0.0, rise, fall) * rise * cos * shoulders) * height,
             broader: BROADER * broad,
+            bends: [share, broad, shoulders, species.head.squat] != [0.0; 4],
         }
     }
 
     /// How far a point of the figure's own axes moves.
+    #[inline]
     pub fn offset(&self, own: DVec3) -> DVec3 {
+        if !self.bends {
+            return DVec3::ZERO;
+        }
         let clear = ramp(own.z, (0.0, CLEAR_OF_GROUND));
         (self.along + self.deeper * clear) * own.x
             + DVec3::Z * self.up * own.z

@@ -28,7 +28,10 @@ pub struct Span {
 
 impl Figure {
     pub(super) fn cut_spans(&mut self, species: &Species, shaded: bool) {
-        for (index, stations) in self.rig.tubes.clone() {
+        let mut chain: Vec<(usize, usize)> = Vec::with_capacity(16);
+        self.spans.reserve(self.rig.stations.len());
+        for own in 0..self.rig.tubes.len() {
+            let (index, stations) = self.rig.tubes[own].clone();
             let tube = &species.tubes[index];
             let (far, count) = (self.is_far(species, tube), stations.len());
             if let Some(solid) = &tube.solid {
@@ -37,13 +40,15 @@ impl Figure {
                 self.spans.extend((0..solid.pieces(count).len()).map(span));
                 continue;
             }
-            let mut chain: Vec<(usize, usize)> = stations.clone().zip(0..).collect();
+            chain.clear();
+            chain.extend(stations.clone().zip(0..));
             if shaded && tube.part == Part::Tail && self.size < SMALL && count > 5 {
                 chain.retain(|&(_, number)| number % 2 == 0 || number == count - 1);
             }
             if shaded && tube.leg.is_some() && self.size < JOINTED_FROM {
                 // The ball twice over is a span of the foot's material.
-                chain = [0, 1, 3, 3].map(|n| chain[n]).to_vec();
+                chain.truncate(4);
+                chain[2] = chain[3];
             }
             if shaded && matches!(tube.part, Part::Body | Part::Tail) && self.size >= SMOOTH_FROM && count > 2
             {

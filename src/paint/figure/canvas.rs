@@ -4,7 +4,6 @@ use super::FLAT;
 use super::lanes::{LANES, Stretch, by_material, load, shifts};
 use super::pixel::{Coat, Label, Pixel, label};
 use super::planes::Planes;
-use crate::grid::Rect;
 use crate::model::{Figure, Span};
 use crate::paint::sprite::PaintContext;
 use crate::paint::{BLOCK, Dots};
@@ -102,12 +101,11 @@ impl<'a> Canvas<'a> {
         };
         let (window, first, blanks) = (self.context.piece.window, self.before.len(), &self.blanks[..]);
         let (origin, row) = (self.planes.place(window.min), self.planes.row);
-        let Planes { solid, labels, coats, tones, z, normals: [across, up, toward], .. } = &mut *self.planes;
+        let Planes { solid, labels, coats, z, normals: [across, up, toward], .. } = &mut *self.planes;
         // With one length for all, a pixel's place is checked once.
         let length = labels.len();
         let (labels, coats, z) = (&mut labels[..length], &mut coats[..length], &mut z[..length]);
         let (across, up, toward) = (&mut across[..length], &mut up[..length], &mut toward[..length]);
-        tones[..length].fill(FLAT);
         self.context.traced().claims(|corner, claimed| solid.add_square(corner, claimed));
         self.context.hits(|at, hit| {
             let own = (at - window.min).as_uvec2();
@@ -140,11 +138,13 @@ impl<'a> Canvas<'a> {
         self.spec.ink(self.context.materials, coat.material().into(), step)
     }
 
-    /// Its own pixels within `keep`.
+    /// Lists its own pixels within the part of the piece that is kept.
     #[inline(always)]
-    pub fn dots<S: Simd>(&self, simd: S, keep: Rect) -> Vec<Dots> {
-        let (planes, deep) = (&*self.planes, i32::from(self.species.paint.deep));
-        let mut dots = Vec::with_capacity(2 * planes.stretches.len());
+    pub fn list_dots<S: Simd>(&mut self, simd: S) {
+        let (mut dots, mut count) = (std::mem::take(&mut self.planes.dots), 0);
+        let (planes, deep, keep) =
+            (&*self.planes, i32::from(self.species.paint.deep), self.context.piece.keep);
+        dots.resize(LANES / BLOCK * planes.stretches.len(), Dots::default());
         let columns = i32x16::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
         for &Stretch { at, n, .. } in &planes.stretches {
             if at.y < keep.min.y || at.y >= keep.max.y {
@@ -168,10 +168,12 @@ impl<'a> Canvas<'a> {
             let (z, shown): ([[f32; BLOCK]; LANES / BLOCK], _) =
                 (bytemuck::cast(z.to_array()), shown.to_bitmask());
             for half in 0..LANES / BLOCK {
-                dots.push(Dots { at: at + IVec2::X * (half * BLOCK) as i32, inks: inks[half], z: z[half] });
-                dots.truncate(dots.len() - usize::from((shown >> (half * BLOCK)) as u8 == 0));
+                dots[count] =
+                    Dots { at: at + IVec2::X * (half * BLOCK) as i32, inks: inks[half], z: z[half] };
+                count += usize::from((shown >> (half * BLOCK)) as u8 != 0);
             }
         }
-        dots
+        dots.truncate(count);
+        self.planes.dots = dots;
     }
 }

@@ -14,7 +14,7 @@ const GAP: f64 = 0.09;
 impl Canvas<'_> {
     /// The places of each pixel that lies behind another part, and of that part's pixel beside it.
     #[inline(always)]
-    fn overlaps<S: Simd>(&self, simd: S) -> Vec<[usize; 2]> {
+    fn overlaps<S: Simd>(&self, simd: S) -> Vec<[u32; 2]> {
         let (gap, planes) = ((GAP * self.figure.unit() + 0.6) as f32, &*self.planes);
         let mut found = Vec::with_capacity(2 * planes.stretches.len());
         for &Stretch { n, .. } in &planes.stretches {
@@ -32,7 +32,7 @@ impl Canvas<'_> {
                 behind |= (meet & is_nearer).to_bitmask() << (16 * way);
             }
             for bit in ones(behind) {
-                found.push([n + bit % 16, sides[bit / 16] + bit % 16]);
+                found.push([(n + bit % 16) as u32, (sides[bit / 16] + bit % 16) as u32]);
             }
         }
         found
@@ -53,7 +53,8 @@ impl Canvas<'_> {
         }
         let mut lines = dispatch!(self.level, simd => self.overlaps(simd));
         // Each pixel is kept once, with the darkest tone that it needs.
-        lines.retain(|&[n, near]| {
+        lines.retain(|pair| {
+            let [n, near] = pair.map(|n| n as usize);
             let Some(tone) = self.line_tone(n, near) else { return false };
             let planes = &mut *self.planes;
             let is_new = !planes.label(n).has(label::LINED);
@@ -63,7 +64,7 @@ impl Canvas<'_> {
         });
         let planes = &mut *self.planes;
         let is_wanted = |n: usize| planes.label(n).has(label::LINED);
-        for n in in_runs(lines.iter().map(|line| line[0]), is_wanted, |n| planes.ring(n)) {
+        for n in in_runs(lines.iter().map(|line| line[0] as usize), is_wanted, |n| planes.ring(n)) {
             planes.tones[n] = planes.spare[n];
         }
     }

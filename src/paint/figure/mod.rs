@@ -26,6 +26,7 @@ use crate::model::Figure;
 use crate::scene;
 use canvas::Canvas;
 use fearless_simd::dispatch;
+use planes::Planes;
 
 /// The four tones, counted from the species' deepest step, and the rim against the light, which is also the glint of metal.
 const DEEP: i32 = 0;
@@ -34,20 +35,31 @@ const FLAT: i32 = 2;
 const LIGHT: i32 = 3;
 const RIM: i32 = 4;
 
-/// Its pixels and its rider's, within the part of the piece that is kept.
-pub fn paint(context: &PaintContext, figure: &Figure, spec: &scene::Figure) -> Vec<Dots> {
-    let own = dots(Canvas::new(context, figure, spec, None));
-    let Some((rider, spec)) = figure.rider.as_deref().zip(spec.rider()) else { return own };
-    let riders = dots(Canvas::new(context, rider, &spec, Some(figure)));
-    Sprite::of_blocks(own.iter().chain(&riders)).blocks(context.piece.keep)
+/// Gives `take` its pixels and its rider's, within the part of the piece that is kept.
+pub fn paint<T>(
+    context: &PaintContext,
+    figure: &Figure,
+    spec: &scene::Figure,
+    take: impl FnOnce(&[Dots]) -> T,
+) -> T {
+    let mut own = painted(Canvas::new(context, figure, spec, None));
+    if let Some((rider, spec)) = figure.rider.as_deref().zip(spec.rider()) {
+        let mounts = std::mem::take(&mut own.dots);
+        own.put_back();
+        own = painted(Canvas::new(context, rider, &spec, Some(figure)));
+        own.dots = Sprite::of_blocks(mounts.iter().chain(&own.dots)).blocks(context.piece.keep);
+    }
+    let taken = take(&own.dots);
+    own.put_back();
+    taken
 }
 
-fn dots(mut canvas: Canvas) -> Vec<Dots> {
-    let patches = canvas.find_patches();
+fn painted(mut canvas: Canvas) -> Box<Planes> {
+    canvas.find_patches();
     canvas.trace();
     canvas.strokes();
     canvas.settle_silhouette();
-    canvas.patches(&patches);
+    canvas.patches();
     canvas.tones();
     canvas.edges();
     canvas.inner_lines();
@@ -58,7 +70,6 @@ fn dots(mut canvas: Canvas) -> Vec<Dots> {
     canvas.join_up();
 
     canvas.planes.list_stretches();
-    let dots = dispatch!(canvas.level, simd => canvas.dots(simd, canvas.context.piece.keep));
-    canvas.planes.put_back();
-    dots
+    dispatch!(canvas.level, simd => canvas.list_dots(simd));
+    canvas.planes
 }

@@ -3,9 +3,9 @@
 use super::canvas::Canvas;
 use super::lanes::{LANES, Mask, Points, Stretch, load, store};
 use super::pixel::{Coat, label};
-use crate::species::{Patch, Station};
+use crate::species::Patch;
 use fearless_simd::{dispatch, f32x16, f64x8, mask64x8, prelude::*, u32x16};
-use glam::{DAffine3, DMat3, DVec3};
+use glam::{DAffine3, DMat3, DQuat, DVec3};
 use std::ops::Range;
 
 /// Lanes to a vector of points.
@@ -29,77 +29,90 @@ impl Patch {
 }
 
 /// A span that patches may reach.
-struct Reached<'a> {
-    ends: [&'a Station; 2],
+struct Reached {
+    /// Its first end and the way to its second, in local axes, and both ends at rest.
+    start: DVec3,
+    axis: DVec3,
+    rests: [DVec3; 2],
     /// From local axes to those at rest, for each half of it.
     unturn: [DMat3; 2],
     patches: Range<usize>,
 }
 
-impl Reached<'_> {
+impl Reached {
     /// Where some points of it lie at rest. A stroke is wider than its part, so it counts as lying on the axis.
     #[inline(always)]
     fn at_rest<S: Simd>(&self, points: Points<S>, traced: mask64x8<S>) -> Points<S> {
-        let ([a, b], zero) = (self.ends, f64x8::splat(points.0[0].simd, 0.0));
-        let (points, axis) = (points.moved(-a.centre), b.centre - a.centre);
+        let ([a, b], zero) = (self.rests, f64x8::splat(points.0[0].simd, 0.0));
+        let (points, axis) = (points.moved(-self.start), self.axis);
         let t = (points.dot(axis) / axis.length_squared().max(1e-9)).max(0.0).min(1.0);
         let offset = points.plus(Points::along(-axis, t)).or(traced, Points([zero; 3]));
         let offset = offset.times(&self.unturn[1]).or(t.simd_ge(0.5), offset.times(&self.unturn[0]));
-        Points::along(a.rest, -t + 1.0).plus(Points::along(b.rest, t)).plus(offset)
+        Points::along(a, -t + 1.0).plus(Points::along(b, t)).plus(offset)
     }
 }
 
 /// The patches that each span may have.
 #[derive(Default)]
-pub struct Patches<'a> {
+pub struct Patches {
     /// For each span, its place in `reached` if it has one.
     spans: Vec<u16>,
-    reached: Vec<Reached<'a>>,
-    near: Vec<&'a Patch>,
+    reached: Vec<Reached>,
+    /// Indices into the species' patches: those that show, and then those near each span.
+    near: Vec<usize>,
 }
 
-impl<'a> Canvas<'a> {
+impl Canvas<'_> {
     /// Also labels the blanks of the spans that they may reach.
-    pub fn find_patches(&mut self) -> Patches<'a> {
-        let (figure, spec, species) = (self.figure, self.spec, self.species);
-        let shows = |patch: &&Patch| patch.shown.holds(figure.size, |prop| spec.carries(prop));
-        let shown: Vec<&Patch> = species.patches.iter().filter(shows).collect();
-        if shown.is_empty() {
-            return Patches::default();
-        }
-        let count = figure.spans.len();
-        let (mut spans, mut reached, mut near) =
-            (vec![0; count], Vec::with_capacity(count / 2), Vec::with_capacity(count));
+    pub fn find_patches(&mut self) {
+        let (figure, all, Patches { spans, reached, near }) =
+            (self.figure, &self.species.patches, &mut self.planes.patches);
+        spans.resize(figure.spans.len(), 0);
+        reached.clear();
+        near.clear();
+        near.extend(
+            (0..all.len()).filter(|&n| all[n].shown.holds(figure.size, |prop| self.spec.carries(prop))),
+        );
+        let shown = near.len();
         for (index, span) in figure.spans.iter().enumerate() {
-            let (first, ends @ [a, b]) = (near.len(), span.stations.map(|index| &figure.rig.stations[index]));
+            if !near[..shown].iter().any(|&n| all[n].on[span.tube]) {
+                continue;
+            }
+            let (first, [a, b]) = (near.len(), span.stations.map(|index| &figure.rig.stations[index]));
             // A pixel's middle can lie a little outside its part.
-            let radius = || {
-                let widest = a.radius.max(b.radius) * species.tubes[span.tube].squash.max(1.0);
-                a.rest.distance(b.rest) / 2.0 + (widest + 1.5) / a.scale
-            };
-            let on_tube = shown.iter().filter(|patch| patch.on[span.tube]);
-            near.extend(
-                on_tube.filter(|patch| span.solid || patch.may_reach(a.rest.midpoint(b.rest), radius())),
-            );
+            let widest = a.radius.max(b.radius) * self.species.tubes[span.tube].squash.max(1.0);
+            let (middle, radius) =
+                (a.rest.midpoint(b.rest), a.rest.distance(b.rest) / 2.0 + (widest + 1.5) / a.scale);
+            for n in 0..shown {
+                let patch = &all[near[n]];
+                if patch.on[span.tube] && (span.solid || patch.may_reach(middle, radius)) {
+                    near.push(near[n]);
+                }
+            }
             if near.len() > first {
-                let unturn = ends.map(|end| DMat3::from_quat(end.turn.conjugate()) * a.scale.recip());
+                let unturn = |turn: DQuat| DMat3::from_quat(turn.conjugate()) * a.scale.recip();
                 spans[index] = reached.len() as u16;
-                reached.push(Reached { ends, unturn, patches: first..near.len() });
+                reached.push(Reached {
+                    start: a.centre,
+                    axis: b.centre - a.centre,
+                    rests: [a.rest, b.rest],
+                    unturn: [unturn(a.turn), unturn(b.turn)],
+                    patches: first..near.len(),
+                });
                 self.blanks[index].label.0 |= label::PATCHED;
             }
         }
-        Patches { spans, reached, near }
     }
 
-    pub fn patches(&mut self, patches: &Patches) {
-        if !patches.reached.is_empty() {
+    pub fn patches(&mut self) {
+        if !self.planes.patches.reached.is_empty() {
             let to_local = self.context.view_from_local.inverse();
-            dispatch!(self.level, simd => self.lay_patches(simd, patches, &to_local));
+            dispatch!(self.level, simd => self.lay_patches(simd, &to_local));
         }
     }
 
     #[inline(always)]
-    fn lay_patches<S: Simd>(&mut self, simd: S, patches: &Patches, to_local: &DAffine3) {
+    fn lay_patches<S: Simd>(&mut self, simd: S, to_local: &DAffine3) {
         let planes = &mut *self.planes;
         for index in 0..planes.stretches.len() {
             let Stretch { at, n, .. } = planes.stretches[index];
@@ -116,13 +129,14 @@ impl<'a> Canvas<'a> {
                 let own =
                     (coats >> 16).simd_eq(span as u32).to_bitmask() & waiting & ((1 << HALF) - 1) << lane;
                 waiting ^= own;
-                let reached = &patches.reached[usize::from(patches.spans[span])];
+                let reached = &planes.patches.reached[usize::from(planes.patches.spans[span])];
                 let z = load::<S, f32x16<S>>(simd, &planes.z, n + lane).widen().0;
                 let points = Points::of_pixels(at.with_x(at.x + lane as i32), z);
                 let traced = mask64x8::from_bitmask(simd, labels.has(label::TRACED).to_bitmask() >> lane);
                 let rest =
                     reached.at_rest(points.times(&to_local.matrix3).moved(to_local.translation), traced);
-                for patch in &patches.near[reached.patches.clone()] {
+                for &patch in &planes.patches.near[reached.patches.clone()] {
+                    let patch = &self.species.patches[patch];
                     let within = Mask::from_bitmask(simd, patch.holds(rest).to_bitmask() << lane & own);
                     let new = Coat::new(0, patch.material.unwrap_or(0) as u8, patch.step);
                     let parts = Coat::SHIFT | if patch.material.is_some() { Coat::MATERIAL } else { 0 };

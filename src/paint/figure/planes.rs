@@ -5,8 +5,10 @@
 //! a pixel is empty.
 
 use super::lanes::{LANES, Labels, Stretch, load};
+use super::patches::Patches;
 use super::pixel::{Coat, Label, Pixel};
 use crate::grid::Rect;
+use crate::paint::Dots;
 use crate::paint::bitmap::{Bitmap, ones};
 use fearless_simd::{f32x16, prelude::*};
 use glam::{IVec2, Vec3, ivec2};
@@ -37,6 +39,9 @@ pub struct Planes {
     pub spare: Vec<i32>,
     /// As the pixels were when they were last listed.
     pub stretches: Vec<Stretch>,
+    pub patches: Patches,
+    /// The finished pixels.
+    pub dots: Vec<Dots>,
 }
 
 impl Planes {

@@ -16,8 +16,7 @@ impl Canvas<'_> {
             |n: usize| Ball::new(context.view(figure.rig.stations[n].centre), figure.rig.stations[n].radius);
         let ends =
             |index: usize| [ball(figure.spans[index].stations[0]), ball(figure.spans[index].stations[1])];
-        let (mut probes, across) =
-            (self.before.iter().filter(|span| span.stroke).count().., figure.heading.cos());
+        let (mut probes, across) = (self.before.iter().filter(|span| span.stroke).count().., figure.ahead.x);
         for (index, span) in figure.spans.iter().enumerate() {
             // A traced span gets a line along any part of it that is too thin to trace.
             if span.solid

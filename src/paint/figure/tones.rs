@@ -121,7 +121,7 @@ impl Canvas<'_> {
     /// Along diagonals that run down and back, a tufted part's lighter tone and its own colour run on. Rows are
     /// taken from the bottom, so that each pixel draws on ones that are still as they were.
     fn tufts(&mut self) {
-        let (planes, back) = (&mut *self.planes, if self.figure.heading.cos() < 0.0 { 1 } else { -1 });
+        let (planes, back) = (&mut *self.planes, if self.figure.ahead.x < 0.0 { 1 } else { -1 });
         if !self.species.paint.tufts.contains(&true) {
             return;
         }

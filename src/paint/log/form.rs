@@ -2,14 +2,15 @@
 
 use super::runs::{Run, Runs};
 use super::splinters::{Splinters, Tear};
-use crate::grid::{Grid, SIDES, around, centre, pixel_at, round};
+use crate::grid::{Grid, Rect, around, centre, pixel_at, round};
 use crate::model::Log;
+use crate::paint::bitmap::Bitmap;
 use crate::paint::line::line;
 use crate::paint::sprite::PaintContext;
 use crate::paint::tidy::{flood, holes};
 use crate::raster::Hit;
 use crate::scene::End;
-use glam::{DVec2, DVec3, IVec2, Vec3, Vec3Swizzles};
+use glam::{DAffine3, DVec2, DVec3, IVec2, Vec3, Vec3Swizzles};
 
 /// The sine of the greatest tilt on screen that an end loses.
 const SQUARE: f64 = 0.2;
@@ -93,35 +94,48 @@ pub struct Form<'a> {
 }
 
 impl Form<'_> {
-    pub fn pixels(&self) -> Grid<Pixel> {
+    /// Also lists those that are not empty.
+    pub fn pixels(&self) -> (Grid<Pixel>, Vec<IVec2>) {
         let traced = self.context.layer(Some);
         let mut grid = Grid::new(traced.rect);
         if self.runs.followable {
-            self.runs.runs.iter().for_each(|run| self.lay_run(run, &traced, &mut grid));
+            let (to_local, splinters) =
+                (self.context.view_from_local.inverse(), [0, 1].map(|end| self.splinters(end)));
+            self.runs
+                .runs
+                .iter()
+                .for_each(|run| self.lay_run(run, &to_local, &splinters, &traced, &mut grid));
         }
         let spans = self.log.axis.len() - 1;
-        for (at, hit) in traced.rect.pixels().filter_map(|at| Some((at, traced[at]?))) {
+        self.context.hits(|at, hit| {
             let part = match (hit.shape as usize).checked_sub(spans).map(|limb| &self.log.limbs[limb]) {
                 Some(limb) => Part::Limb {
                     normal: hit.normal,
                     cut: limb.cut.is_some_and(|cut| self.lies_on(cut.normal, &hit)),
                     branch: limb.branch,
                 },
-                None if self.runs.followable => continue,
+                None if self.runs.followable => return,
                 None => self.end_on(at, &hit),
             };
-            grid[at] = Pixel { part, z: hit.z, shaded: hit.shaded };
-        }
+            grid.set(at, Pixel { part, z: hit.z, shaded: hit.shaded });
+        });
         self.rejoin_limbs(&mut grid);
-        trim(&mut grid);
-        for at in holes(grid.map(|pixel| pixel.part == Part::Empty)) {
+        let solid = Bitmap::from_fn(grid.rect, |at| !matches!(grid[at].part, Part::Empty));
+        let mut pixels = Vec::with_capacity(grid.cells.len() / 2);
+        solid.runs().into_iter().for_each(|run| pixels.extend(run.pixels()));
+        trim(&mut grid, &solid, &pixels);
+        pixels.retain(|&at| !matches!(grid[at].part, Part::Empty));
+        let mut empty = Grid { rect: grid.rect, cells: vec![true; grid.cells.len()] };
+        pixels.iter().for_each(|&at| empty[at] = false);
+        for at in holes(empty) {
             let beside = around()
                 .map(|step| grid.get(at + step))
                 .find(|other| other.part != Part::Empty)
                 .unwrap_or_default();
             grid[at] = Pixel { part: Part::Hollow, ..beside };
+            pixels.push(at);
         }
-        grid
+        (grid, pixels)
     }
 
     fn lies_on(&self, plane: DVec3, hit: &Hit) -> bool {
@@ -136,9 +150,16 @@ impl Form<'_> {
     }
 
     /// The ends are ellipses fitted to the runs, not the traced ones, so that they meet the edges cleanly.
-    fn lay_run(&self, run: &Run, traced: &Grid<Option<Hit>>, grid: &mut Grid<Pixel>) {
+    fn lay_run(
+        &self,
+        run: &Run,
+        to_local: &DAffine3,
+        splinters: &[Splinters; 2],
+        traced: &Grid<Option<Hit>>,
+        grid: &mut Grid<Pixel>,
+    ) {
         let (ball, length) = (self.log.at(run.along), run.len());
-        let (axis, to_local) = (self.context.view(ball.centre), self.context.view_from_local.inverse());
+        let axis = self.context.view(ball.centre);
         let middle = traced.get(self.runs.pixel(run, length / 2));
         let (window, across) = (traced.rect, usize::from(!self.runs.steep));
         let span = run.start.max(window.min[across])..run.end.min(window.max[across]);
@@ -155,7 +176,7 @@ impl Form<'_> {
                 let out = (centre(at) - view.centre).dot(view.outward);
                 if self.kinds[end] == End::Broken {
                     let face = if view.normal.z > 0.0 { 2.0 * view.bulge * round_here } else { 0.0 };
-                    match self.splinters(end).tear(inset, length, out - view.bulge * round_here, face) {
+                    match splinters[end].tear(inset, length, out - view.bulge * round_here, face) {
                         Tear::Gone => continue 'pixels,
                         Tear::Sound => {}
                         tear => part = Part::Torn { inset, length, tear },
@@ -177,8 +198,8 @@ impl Form<'_> {
             }
             let hit = traced.get(at).filter(|hit| (hit.shape as usize) < self.log.axis.len() - 1);
             let z = hit.map_or((axis.z + ball.radius * round_here) as f32, |hit| hit.z);
-            let point = to_local.transform_point3(centre(at).extend(z.into()));
-            if hit.is_some() || !self.context.is_buried(point + DVec3::Z * 1.5) {
+            let point = || to_local.transform_point3(centre(at).extend(z.into()));
+            if hit.is_some() || !self.context.is_buried(point() + DVec3::Z * 1.5) {
                 grid.set(at, Pixel { part, z, shaded: hit.or(middle).is_some_and(|hit| hit.shaded) });
             }
         }
@@ -227,24 +248,25 @@ impl Form<'_> {
 }
 
 /// Takes off any nub that an end leaves on the trunk, and any splinter that has come adrift.
-fn trim(grid: &mut Grid<Pixel>) {
+fn trim(grid: &mut Grid<Pixel>, solid: &Bitmap, pixels: &[IVec2]) {
     let (rect, is_on) = (grid.rect, |at: IVec2| grid.get(at).part != Part::Empty);
-    let is_nub = |&at: &IVec2| {
+    let mut nubs = solid.find(|own, [a, b, c, d]| own & !(a & b | c & d | (a | b) & (c | d)));
+    nubs.retain(|&at| {
         matches!(grid[at].part, Part::Trunk { length: 5.., .. } | Part::Face { .. })
-            && SIDES.iter().filter(|&&side| is_on(at + side)).count() < 2
             && around().filter(|&side| is_on(at + side)).count() > 1
-    };
-    let nubs: Vec<IVec2> = rect.pixels().filter(is_nub).collect();
+    });
     nubs.into_iter().for_each(|at| grid[at] = Pixel::default());
 
-    let mut adrift = grid.map(|pixel| matches!(pixel.part, Part::Torn { .. }));
+    let torn: Vec<IVec2> =
+        pixels.iter().copied().filter(|&at| matches!(grid[at].part, Part::Torn { .. })).collect();
+    let mut adrift = Grid::new(Rect::holding(torn.iter().copied()));
+    torn.iter().for_each(|&at| adrift[at] = true);
     // At the edge of a piece, a splinter may be held from outside.
     let is_held = |&at: &IVec2| {
         !rect.grow(-1).contains(at)
             || around().any(|side| !matches!(grid[at + side].part, Part::Empty | Part::Torn { .. }))
     };
-    let held: Vec<IVec2> = rect.pixels().filter(|&at| adrift[at]).filter(is_held).collect();
-    if !flood(&mut adrift, held, around()).is_empty() {
-        rect.pixels().filter(|&at| adrift[at]).for_each(|at| grid[at] = Pixel::default());
+    if !flood(&mut adrift, torn.iter().copied().filter(is_held), around()).is_empty() {
+        torn.iter().filter(|&&at| adrift[at]).for_each(|&at| grid[at] = Pixel::default());
     }
 }

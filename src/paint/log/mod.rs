@@ -31,6 +31,8 @@ const RING_ROOM: f64 = 5.0;
 struct Painter<'a> {
     form: Form<'a>,
     grid: Grid<Pixel>,
+    /// Those that are not empty.
+    pixels: Vec<IVec2>,
     bark: Bark,
     fullest: f64,
 }
@@ -44,12 +46,14 @@ pub fn paint(context: &PaintContext, log: &Log, spec: &scene::Log) -> Sprite {
         kinds: spec.ends,
         ends: [0, 1].map(|end| EndView::new(context, log, &runs, end)),
     };
-    let mut grid = form.pixels();
-    join_lone_pixels(
-        &mut grid,
-        |pixel| (pixel.part != Part::Empty).then_some(pixel.shaded),
-        |pixel, other| pixel.shaded = other.shaded,
-    );
+    let (mut grid, pixels) = form.pixels();
+    if pixels.iter().any(|&at| grid[at].shaded) {
+        join_lone_pixels(
+            &mut grid,
+            |pixel| (pixel.part != Part::Empty).then_some(pixel.shaded.into()),
+            |pixel, other| pixel.shaded = other.shaded,
+        );
+    }
 
     let near = &form.ends[usize::from(form.ends[1].normal.z > 0.0)];
     let axis = near.normal;
@@ -61,10 +65,12 @@ pub fn paint(context: &PaintContext, log: &Log, spec: &scene::Log) -> Sprite {
     let fullest = classes::fullest_light(if runs.is_upright() { 0.0 } else { sun_angle.into() });
     let bark =
         Bark::new(context.object.seed.of("bark"), log.size, &runs, near.bulge * near.outward.y.signum());
-    let painter = Painter { form, grid, bark, fullest };
+    let painter = Painter { form, grid, pixels, bark, fullest };
 
     let inks = context.materials.inks(spec.material, Scale::WOOD);
-    let mut steps = Grid::from_fn(painter.grid.rect, |at| painter.step(at));
+    let (rect, pixels) = (Rect::holding(painter.pixels.iter().copied()), painter.pixels.iter().copied());
+    let (mut steps, mut dots) = (Grid::new(rect), Grid::new(rect));
+    pixels.clone().for_each(|at| steps[at] = painter.step(at));
     painter.knots(&mut steps);
     painter.tidy_limbs(&mut steps);
     let dot = |at: IVec2| {
@@ -72,7 +78,8 @@ pub fn paint(context: &PaintContext, log: &Log, spec: &scene::Log) -> Sprite {
             |step: u8| Dot { ink: inks[usize::from(painter.in_light(at, step))], z: painter.grid[at].z };
         steps[at].map_or_else(Dot::default, dot)
     };
-    Sprite { dots: Grid::from_fn(steps.rect, dot), marks: painter.contact() }
+    pixels.for_each(|at| dots[at] = dot(at));
+    Sprite { dots, marks: painter.contact() }
 }
 
 /// Whether the log is on the ground a share of the way along it, near enough to be drawn touching it.
@@ -140,14 +147,15 @@ impl Painter<'_> {
     /// with none of its step round it is a speck.
     fn tidy_limbs(&self, steps: &mut Grid<Option<u8>>) {
         // All are judged as they were before any changed.
-        let mut changes = Vec::new();
+        let (mut changes, rect) = (Vec::new(), steps.rect);
+        let on_limb =
+            |&&at: &&IVec2| matches!(self.grid[at].part, Part::Limb { cut: false, .. } | Part::Hollow);
         replace_lone_pixels(
             steps,
-            steps.rect.pixels().zip(0..),
+            self.pixels.iter().filter(on_limb).map(|&at| (at, rect.offset(at))),
             |&step| step,
             |lone| {
-                let on_limb = matches!(self.grid[lone.at].part, Part::Limb { cut: false, .. } | Part::Hollow);
-                if on_limb && lone.count(&lone.corners, &lone.own) == 0 {
+                if lone.count(&lone.corners, &lone.own) == 0 {
                     changes.extend(
                         lone.commonest([lone.sides, lone.corners].concat()).map(|step| (lone.at, step)),
                     );
@@ -257,7 +265,7 @@ impl Painter<'_> {
         let lowest =
             |at: IVec2| matches!(self.part(at), Part::Face { .. }) && self.part(at + DOWN) == Part::Empty;
         for at in
-            self.grid.rect.pixels().filter(|&at| lowest(at) && (lowest(at + LEFT) || lowest(at + RIGHT)))
+            self.pixels.iter().copied().filter(|&at| lowest(at) && (lowest(at + LEFT) || lowest(at + RIGHT)))
         {
             let Part::Face { end, .. } = self.part(at) else { continue };
             if touches_ground(context, log, end as f64) {

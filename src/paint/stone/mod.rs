@@ -248,7 +248,7 @@ impl<'a> Canvas<'a> {
         if self.grid.cells.iter().any(|pixel| pixel.shaded) {
             join_lone_pixels(
                 &mut self.grid,
-                |pixel| pixel.on.then_some(pixel.shaded),
+                |pixel| pixel.on.then_some(pixel.shaded.into()),
                 |pixel, other| pixel.shaded = other.shaded,
             );
             self.grid

@@ -10,7 +10,6 @@ use crate::raster::layout::{Block, FAR, Hits, LANES, MeshInstance, Probe, TILE, 
 use crate::raster::shape::Ruler;
 use crate::raster::{Aspect, Budget, Piece, Work};
 use glam::IVec2;
-use rayon::prelude::*;
 
 /// The most pixels to a side of a block. That bounds the loops in `bin`, and a tile's place takes six bits. A piece of a
 /// mesh is always one block.
@@ -150,7 +149,7 @@ impl<'a> Plan<'a> {
             }
             plan.starts.push([plan.corners.len(), plan.probes.len()]);
         }
-        jobs.par_sort_by_cached_key(Job::key);
+        jobs.sort_by_cached_key(Job::key);
         jobs.into_iter().for_each(|job| plan.add(job, budget));
         plan
     }
@@ -308,16 +307,32 @@ impl Batch {
         }
         Ok(())
     }
+}
+
+impl Plan<'_> {
+    /// The words of `links` that come back: how many are packed in all, and each block's. As many again are the device's own.
+    pub fn links(&self) -> usize {
+        1 + self.corners.len()
+    }
 
     pub(super) fn pack(&self, commands: &mut Commands, memory: &Memory) -> Result<()> {
-        let (pass, counts) = self.pass(Class::Cones.kernel("pack"), memory, 2);
-        let bindings = [
-            (Binding::Counts, &counts),
-            (Binding::Tiles, &memory.tiles),
-            (Binding::HitRows, &memory.hits),
-            (Binding::Links, &memory.links),
-            (Binding::PackedTiles, &memory.packed),
-        ];
-        pass.run(commands, &bindings)
+        let kernel = Class::Cones.kernel("pack");
+        let tiles = || self.batches.iter().map(|batch| batch.pass(kernel, memory, 2));
+        let blocks =
+            self.batches.first().map(|any| (Pass::over(kernel, self.corners.len()), any.counts(memory)));
+        let passes =
+            tiles().map(|own| (0, own)).chain(blocks.map(|own| (1, own))).chain(tiles().map(|own| (2, own)));
+        for (mode, (mut pass, counts)) in passes {
+            (pass.params.mode, pass.params.skip) = (mode, self.links() as u32);
+            let bindings = [
+                (Binding::Counts, &counts),
+                (Binding::Tiles, &memory.tiles),
+                (Binding::HitRows, &memory.hits),
+                (Binding::Links, &memory.links),
+                (Binding::PackedTiles, &memory.packed),
+            ];
+            pass.run(commands, &bindings)?;
+        }
+        Ok(())
     }
 }

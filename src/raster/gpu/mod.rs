@@ -307,7 +307,7 @@ impl Session {
 
     fn submit<'a>(&mut self, commands: &mut Commands, number: usize, plan: Plan<'a>) -> Result<Flight<'a>> {
         let (gpu, output) = (commands.gpu.clone(), &mut self.outputs[number % 2]);
-        let links = output.links.of::<u32>(&gpu, 1 + plan.corners.len())?;
+        let links = output.links.of::<u32>(&gpu, 2 * plan.links())?;
         let probed = output.probed.of::<u32>(&gpu, plan.probes.len())?;
         let packed = output
             .packed
@@ -336,11 +336,10 @@ impl Session {
         }
         let longest =
             self.sun.shade(commands, &plan, &memory, &probed, &mut self.resident, &mut self.meshes)?;
-        for batch in &plan.batches {
-            batch.pack(commands, &memory)?;
-        }
+        plan.pack(commands, &memory)?;
         let density = self.densities[number.min(CHUNKS)].unwrap_or(USUAL_WORDS);
         let words = (density * (1.0 + SPARE_SHARE) * plan.squares as f64) as usize + SPARE_WORDS;
+        let links = links.part(0, 4 * plan.links() as u64);
         let pending =
             commands.submit(&[&links, &probed, &packed.part(0, packed.bytes.min(4 * words as u64))])?;
         Ok(Flight { number, plan, pending, packed, longest })
