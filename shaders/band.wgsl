@@ -22,7 +22,8 @@ const HAZE = 25u;
 // Where each bin's list starts in this same array, where the last one ends, and the lists.
 @group(0) @binding(5) var<storage> lists: array<u32>;
 @group(0) @binding(6) var<storage, read_write> fragments: array<Fragment>;
-// For each ink its lightness and its colour, and from `frame.ramps` on the nine inks of each surface.
+// For each ink its lightness and its colour, and from `frame.ramps` on the nine inks of each surface, and then 1 for each
+// that is water.
 @group(0) @binding(7) var<storage> table: array<u32>;
 @group(0) @binding(8) var background: texture_2d<u32>;
 @group(0) @binding(9) var<storage, read_write> picture: array<u32>;

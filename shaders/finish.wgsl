@@ -16,6 +16,7 @@ fn ground_ink(at: vec2i) -> u32 {
         let own = flags_at(at);
         let sides = vec4u(flags_at(at + UP), flags_at(at + LEFT), flags_at(at + RIGHT), flags_at(at + DOWN));
         step = select(ground_step(own, sides, step), 1u, is_pocket(at, own, sides));
+        if table[frame.ramps + 9u * frame.surfaces + surface] != 0u { step = max(step, max(cell & 15u, 1u) - 1u); }
     }
     return hazed(table[frame.ramps + 9u * surface + step], haze);
 }

@@ -140,7 +140,7 @@ impl Background {
                 codes
             });
         } else {
-            let ground = Ground::new(prepared, scene.ground.texture);
+            let ground = std::sync::LazyLock::new(|| Ground::new(prepared, scene.ground.texture));
             scroll(&mut self.steps, rect, reused, moved, |part| ground.steps(part, None));
             self.scenery = Grid::default();
         }

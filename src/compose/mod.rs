@@ -193,7 +193,7 @@ impl Compositor {
         self.background.update(prepared, &self.view, self.rect);
         let shows = match device {
             #[cfg(feature = "gpu")]
-            Some(commands) => self.finish_on(commands, prepared.scene, target)?,
+            Some(commands) => self.finish_on(commands, prepared, target)?,
             _ => None,
         };
         let shows = shows.unwrap_or_else(|| self.finish_here(prepared, target));

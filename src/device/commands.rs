@@ -50,6 +50,9 @@ pub struct Commands {
     pub cost: DeviceCost,
     /// Whether passes are timed, and on a software adapter nothing is overlapped.
     measured: bool,
+    /// Dispatches with nothing between them share a pass, as each of those costs the host as much as several dispatches.
+    pass: Option<wgpu::ComputePass<'static>>,
+    passes: u32,
     encoder: Option<wgpu::CommandEncoder>,
     /// One for each dispatch that is recorded.
     params: Vec<[Params; ALIGN as usize / size_of::<Params>()]>,
@@ -78,6 +81,8 @@ impl Commands {
             gpu,
             cost,
             measured,
+            pass: None,
+            passes: 0,
             encoder,
             params,
             work,
@@ -94,6 +99,7 @@ impl Commands {
     }
 
     pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
+        self.pass = None;
         self.encoder.get_or_insert_with(|| self.gpu.device.create_command_encoder(&Default::default()))
     }
 
@@ -124,16 +130,22 @@ impl Commands {
             .for_each(|(mut to, part)| to.copy_from_slice(part));
     }
 
-    /// Like `write`, for a rectangle of texels in row order.
-    pub fn write_texture<T: Pod>(&mut self, texture: &wgpu::Texture, rect: Rect, texels: &[T]) {
-        let ([x, y], width) = (rect.min.as_uvec2().to_array(), rect.size().x as u32);
+    /// Like `write`, for a rectangle of texels whose rows start `stride` apart.
+    pub fn write_texture<T: Pod>(
+        &mut self,
+        texture: &wgpu::Texture,
+        rect: Rect,
+        texels: &[T],
+        stride: usize,
+    ) {
+        let [x, y] = rect.min.as_uvec2().to_array();
         let to =
             wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z: 0 }, ..texture.as_image_copy() };
         let layout = wgpu::TexelCopyBufferLayout {
-            bytes_per_row: Some(width * size_of::<T>() as u32),
+            bytes_per_row: Some((stride * size_of::<T>()) as u32),
             ..Default::default()
         };
-        self.cost.upload_bytes += size_of_val(texels) as u64;
+        self.cost.upload_bytes += (rect.area() * size_of::<T>()) as u64;
         self.gpu.queue.write_texture(to, cast_slice(texels), layout, extent(rect.size()));
     }
 
@@ -194,18 +206,12 @@ impl Commands {
             all.map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
         let describe =
             wgpu::BindGroupDescriptor { label: Some(kernel.1), layout: &layout, entries: &entries };
-        let (bindings, queries) = (self.gpu.device.create_bind_group(&describe), self.queries.clone());
-        let timestamp_writes = queries.as_ref().map(|query_set| wgpu::ComputePassTimestampWrites {
-            query_set,
-            beginning_of_pass_write_index: Some(2 * number),
-            end_of_pass_write_index: Some(2 * number + 1),
-        });
+        let bindings = self.gpu.device.create_bind_group(&describe);
         #[cfg(test)]
         if super::fault_injection::abandons(kernel.1) {
             return Ok(());
         }
-        let describe = wgpu::ComputePassDescriptor { label: Some(kernel.1), timestamp_writes };
-        let mut pass = self.encoder().begin_compute_pass(&describe);
+        let pass = self.pass();
         pass.set_pipeline(&pipeline);
         pass.set_bind_group(0, &bindings, &[]);
         match groups {
@@ -218,11 +224,28 @@ impl Commands {
         Ok(())
     }
 
+    fn pass(&mut self) -> &mut wgpu::ComputePass<'static> {
+        let open = self.pass.take().unwrap_or_else(|| {
+            let (queries, number) = (self.queries.clone(), self.passes);
+            let timestamp_writes = queries.as_ref().map(|query_set| wgpu::ComputePassTimestampWrites {
+                query_set,
+                beginning_of_pass_write_index: Some(2 * number),
+                end_of_pass_write_index: Some(2 * number + 1),
+            });
+            self.passes += 1;
+            self.encoder()
+                .begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes })
+                .forget_lifetime()
+        });
+        self.pass.insert(open)
+    }
+
     fn send(&mut self) -> Result<Option<wgpu::SubmissionIndex>> {
         let params = std::mem::take(&mut self.params);
         let uniforms = self.uniforms.of::<[u8; ALIGN as usize]>(&self.gpu, MAX_DISPATCHES)?;
         self.write(&uniforms, &params);
         (self.work, self.input_used, self.cost.submits) = (0, 0, self.cost.submits + 1);
+        (self.pass, self.passes) = (None, 0);
         let submission = self.gpu.queue.submit(self.encoder.take().map(wgpu::CommandEncoder::finish));
         self.gpu.check()?;
         match submission {
@@ -247,12 +270,12 @@ impl Commands {
             (self.params.len(), wanted.iter().map(|slice| slice.bytes).sum::<u64>());
         let stamps = Slice { bytes: 4 * (dispatches as u64 + 1), ..self.stamps()? };
         self.cost.readback_bytes += wanted_bytes + stamps.bytes;
-        let mut times = None;
-        if let Some(queries) = self.queries.clone().filter(|_| dispatches > 0) {
+        let (mut times, passes) = (None, self.passes);
+        if let Some(queries) = self.queries.clone().filter(|_| passes > 0) {
             let usage = Usage::QUERY_RESOLVE | Usage::COPY_SRC;
             let all = self.times.with_usage(&self.gpu, 16 * MAX_DISPATCHES as u64, usage)?;
-            self.encoder().resolve_query_set(&queries, 0..2 * dispatches as u32, &all.buffer, 0);
-            times = Some(all.part(0, 16 * dispatches as u64));
+            self.encoder().resolve_query_set(&queries, 0..2 * passes, &all.buffer, 0);
+            times = Some(all.part(0, 16 * u64::from(passes)));
         }
         let all = || wanted.iter().copied().chain(&times).chain([&stamps]);
         let (mut held, total) =

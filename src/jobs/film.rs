@@ -60,19 +60,15 @@ impl Film {
         let ((sender, pictures), mut drawn) = (std::sync::mpsc::sync_channel(1), 0);
         std::thread::scope(|scope| {
             let writer = scope.spawn(|| destination.write(range.clone(), fps, pictures.into_iter()));
-            let draw = || {
-                // It is moved here so that the writer learns when there will be no more.
-                let sender = sender;
-                for (frame, path) in range.clone().zip(paths.iter().cycle()) {
-                    let picture = recorder.draw(renderer, &self.frame(frame), path, Some(frame))?;
-                    drawn += 1;
-                    if sender.send(picture.enlarged(recorder.take.scale)?).is_err() || !go_on(renderer) {
-                        break;
-                    }
-                }
-                Ok(())
-            };
-            let done: Result<()> = draw();
+            let (draw, drawn) = (recorder.drawing(), &mut drawn);
+            let draw = |renderer: &mut Renderer, frame: u32| draw(renderer, &self.frame(frame), Some(frame));
+            let (recorder, mut paths) = (&mut recorder, paths.iter().cycle());
+            // The sender is moved in, so that the writer learns when there will be no more.
+            let done = renderer.draw_frames(range.clone(), draw, move |renderer, frame, own| {
+                let picture = recorder.label(own, paths.next().expect("a film has a file"), Some(frame))?;
+                *drawn += 1;
+                Ok(sender.send(picture.enlarged(recorder.take.scale)?).is_ok() && go_on(renderer))
+            });
             done.and(writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
         })?;
         if drawn == range.len() { recorder.finish() } else { Err(Error::input("the film was stopped")) }

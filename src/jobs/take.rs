@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::export::{Destination, LabelledImage, check_folder, coco, write_file};
-use crate::render::{Buffer, Picture, Renderer};
+use crate::render::{Buffer, Labels, Picture, Renderer};
 use crate::scene::Scene;
 use std::fs::File;
 use std::io::{BufWriter, Seek, Write};
@@ -33,6 +33,8 @@ impl Default for Take {
     }
 }
 
+type Drawn = (Picture, Option<Labels>);
+
 pub struct Recorder {
     pub take: Take,
     /// A batch's job keeps its lines of labels in this file, in place of `coco`.
@@ -41,6 +43,11 @@ pub struct Recorder {
 }
 
 impl Take {
+    fn folder(&self, frame: Option<u32>) -> Option<PathBuf> {
+        let folder = self.buffers.clone()?;
+        Some(frame.map_or_else(|| folder.clone(), |frame| folder.join(format!("{frame:04}"))))
+    }
+
     pub(super) fn check_arrays(&self) -> Result<()> {
         match (&self.arrays, &self.buffers) {
             (Some(_), None) => Err(Error::input("a choice of arrays goes with a folder of `buffers`")),
@@ -60,16 +67,11 @@ impl Recorder {
         Ok(Self { take: take.clone(), lines, labels })
     }
 
-    fn folder(&self, frame: Option<u32>) -> Option<PathBuf> {
-        let folder = self.take.buffers.clone()?;
-        Some(frame.map_or_else(|| folder.clone(), |frame| folder.join(format!("{frame:04}"))))
-    }
-
     /// Refuses arrays and labels of a frame that would replace what they may not.
     pub fn check(&self, scene: &Scene, frame: Option<u32>) -> Result<()> {
         let buffers = self.take.buffers.as_deref();
         self.take.coco.iter().try_for_each(|path| coco::check_name(path, buffers, &scene.inputs))?;
-        self.folder(frame).iter().try_for_each(|folder| check_folder(folder, &scene.inputs))
+        self.take.folder(frame).iter().try_for_each(|folder| check_folder(folder, &scene.inputs))
     }
 
     /// Settles the scale of a film, and refuses one that its format cannot hold. Returns what to know of it.
@@ -89,17 +91,17 @@ impl Recorder {
         Ok(destination.check(frames, fps, like.size, self.take.scale)?.into_iter().chain(on_white).collect())
     }
 
-    /// The picture is yet to be enlarged. `image` is the file that it will be in.
-    pub fn draw(
-        &mut self,
-        renderer: &mut Renderer,
-        scene: &Scene,
-        image: &Path,
-        frame: Option<u32>,
-    ) -> Result<Picture> {
-        let (folder, arrays) = (self.folder(frame), self.take.arrays.as_deref().unwrap_or(&Buffer::ALL));
-        let scale = self.labels.is_some().then_some(self.take.scale);
-        let (picture, labels) = renderer.render_saving(scene, folder.as_deref(), arrays, scale)?;
+    /// Draws a picture that is yet to be enlarged and any labels for it, and saves its arrays. Any thread may call it.
+    pub fn drawing(&self) -> impl Fn(&mut Renderer, &Scene, Option<u32>) -> Result<Drawn> + Sync + use<> {
+        let (take, scale) = (self.take.clone(), self.labels.is_some().then_some(self.take.scale));
+        move |renderer, scene, frame| {
+            let arrays = take.arrays.as_deref().unwrap_or(&Buffer::ALL);
+            renderer.render_saving(scene, take.folder(frame).as_deref(), arrays, scale)
+        }
+    }
+
+    /// Keeps a picture's labels. `image` is the file that it will be in.
+    pub fn label(&mut self, (picture, labels): Drawn, image: &Path, frame: Option<u32>) -> Result<Picture> {
         if let (Some(labels), Some(out), Some(path)) =
             (labels, &mut self.labels, self.lines.as_ref().or(self.take.coco.as_ref()))
         {
@@ -107,6 +109,17 @@ impl Recorder {
             image.write(out).map_err(|cause| Error::output(path, cause))?;
         }
         Ok(picture)
+    }
+
+    /// Does both.
+    pub fn draw(
+        &mut self,
+        renderer: &mut Renderer,
+        scene: &Scene,
+        image: &Path,
+        frame: Option<u32>,
+    ) -> Result<Picture> {
+        self.label(self.drawing()(renderer, scene, frame)?, image, frame)
     }
 
     /// Writes the labels, once the pictures are there.

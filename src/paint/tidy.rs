@@ -11,8 +11,10 @@ const SEAM: f32 = 0.45;
 /// The step for a continuous tone: flat near each step, and a 2 × 2 ordered pattern between.
 pub fn band(tone: f32, pixel: IVec2) -> u8 {
     const ORDER: [[f32; 2]; 2] = [[0.125, 0.625], [0.875, 0.375]];
-    let into_seam = (tone - tone.floor() - 0.5) / SEAM + 0.5;
-    tone.floor() as u8 + u8::from(into_seam > ORDER[(pixel.y & 1) as usize][(pixel.x & 1) as usize])
+    // No tone is negative, and `floor` is a call into the C library on most targets.
+    let step = tone as u8;
+    let into_seam = (tone - f32::from(step) - 0.5) / SEAM + 0.5;
+    step + u8::from(into_seam > ORDER[(pixel.y & 1) as usize][(pixel.x & 1) as usize])
 }
 
 /// A pixel with no side neighbour of its own colour, and what lies round it.

@@ -83,7 +83,7 @@ impl<'a> Work<'a> {
         std::iter::from_fn(move || {
             let (mut pixels, mut primitives) = (0, 0);
             let fits = rest.iter().take(budget.pieces).take_while(|piece| {
-                pixels += piece.pixels(self.bodies);
+                pixels += piece.pixels();
                 primitives += self.bodies[piece.body].shapes.len();
                 pixels <= budget.pixels && primitives <= budget.primitives
             });
@@ -112,11 +112,19 @@ pub fn shaded_probes(setting: &Setting, bodies: &[Body]) -> Vec<bool> {
 /// Traces one small shape on this thread, for a painter that works from a shape of its own.
 pub fn trace_alone<T>(setting: &Setting, frame: Frame, shape: Shape, paint: impl FnOnce(&Traced) -> T) -> T {
     thread_local!(static SPARE: std::cell::Cell<Scratch> = Default::default());
+    let body_is_mesh = matches!(shape.form, Form::Mesh(_));
     let (shapes, mut scratch) = (vec![shape], SPARE.take());
     let window =
         bounds(&shapes, &setting.view(&frame)).grow(2).intersect(crate::grid::Rect::default().grow(128));
     let bodies = [Body { frame, shapes, window, shaded: Some(false), ..Body::default() }];
-    let piece = Piece { body: 0, aspect: Aspect::Seen, window, keep: window, whole: true };
+    let piece = Piece {
+        body: 0,
+        aspect: Aspect::Seen,
+        window,
+        keep: window,
+        whole: true,
+        has_fragments: body_is_mesh,
+    };
     let painted = paint(&scratch.trace(Level::new(), setting, &bodies, &piece, &Sunlight::default()));
     SPARE.set(scratch);
     painted

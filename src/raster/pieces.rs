@@ -30,17 +30,14 @@ pub struct Piece {
     pub keep: Rect,
     /// Whether the window holds the whole body.
     pub whole: bool,
+    /// Whether its painter is given fragments, as it is for a mesh that is seen.
+    pub(super) has_fragments: bool,
 }
 
 impl Piece {
-    /// Whether its painter is given fragments.
-    pub(super) fn has_fragments(&self, bodies: &[Body]) -> bool {
-        self.aspect == Aspect::Seen && bodies[self.body].mesh().is_some()
-    }
-
     /// No fewer than its tiles have. One with fragments counts for as many as take the same room.
-    pub(super) fn pixels(&self, bodies: &[Body]) -> usize {
-        self.window.grow(TILE / 2).area() * if self.has_fragments(bodies) { 5 } else { 1 }
+    pub(super) fn pixels(&self) -> usize {
+        self.window.grow(TILE / 2).area() * if self.has_fragments { 5 } else { 1 }
     }
 }
 
@@ -71,6 +68,7 @@ pub struct Windows {
     seen: Rect,
     shadow: Rect,
     side: i32,
+    is_mesh: bool,
 }
 
 impl Windows {
@@ -83,7 +81,7 @@ impl Windows {
         } else {
             LOCAL_PIECE
         };
-        Self { seen: body.window, shadow: shadow.unwrap_or_default(), side }
+        Self { seen: body.window, shadow: shadow.unwrap_or_default(), side, is_mesh: body.mesh().is_some() }
     }
 
     /// Visits the pieces that touch a region, as those of the body at this index.
@@ -93,7 +91,8 @@ impl Windows {
         for (aspect, all) in [(Aspect::Seen, self.seen), (Aspect::Shadow, self.shadow)] {
             let mut piece = |keep: Rect| {
                 let window = keep.grow(OVERLAP).intersect(all);
-                visit(Piece { body, aspect, window, keep, whole: window == all });
+                let has_fragments = self.is_mesh && aspect == Aspect::Seen;
+                visit(Piece { body, aspect, window, keep, whole: window == all, has_fragments });
             };
             if !all.touches(region) {
                 continue;

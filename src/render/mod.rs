@@ -7,6 +7,7 @@ mod bvh;
 mod cache;
 mod film;
 mod follow;
+mod frames;
 #[cfg(test)]
 mod gait_tests;
 mod labels;
@@ -71,6 +72,8 @@ pub struct Renderer {
     drawn_on: Option<usize>,
     /// The film of the last scene that needed one, with that scene's revision and whether it is endless.
     film: Option<((u64, bool), Film)>,
+    /// How many draw frames in turn on its device, itself included. They share the budget.
+    renderers: u32,
     band_pixels: usize,
     /// Whether the picture in hand keeps drawings from one band to the next, though the budget has no room for them.
     carries: bool,
@@ -148,6 +151,7 @@ impl Renderer {
             compositor: Compositor::default(),
             cache: Cache::default(),
             film: None,
+            renderers: 1,
             band_pixels: BAND_PIXELS,
             carries: false,
             fallback: None,
@@ -234,7 +238,8 @@ impl Renderer {
 
     /// The ground comes first, and drawings have what it leaves.
     fn keep_within_budget(&mut self) {
-        let (budget, ground) = (self.options.budget(), self.compositor.ground_bytes());
+        let (budget, ground) =
+            (self.options.budget() / self.renderers as usize, self.compositor.ground_bytes());
         if ground > budget {
             self.compositor.forget_ground();
         }
@@ -316,7 +321,9 @@ impl Renderer {
             self.shown |= finish(&mut self.compositor, commands, number)?;
             clock.lap(&mut cost.compose);
         }
-        let seconds = (cost.raster + cost.compose).saturating_sub(self.compiling() - compiling).as_secs_f64();
+        let seconds = (cost.raster + cost.compose).saturating_sub(self.compiling() - compiling);
+        // In that time, each of the others has drawn a frame too.
+        let seconds = (seconds / self.renderers).as_secs_f64();
         self.note_cost(Measured { traced_pixels: cost.traced_pixels, canvas_pixels: canvas.area(), seconds });
         std::mem::take(&mut self.compositor.remarks).into_iter().for_each(|text| self.remark(text));
         self.carries = false;

@@ -4,6 +4,7 @@
 mod atlas;
 mod background;
 pub mod layout;
+mod water;
 
 use super::band::Band;
 use super::scenery::Cell;
@@ -13,7 +14,7 @@ use crate::error::Result;
 use crate::grid::Rect;
 use crate::model::PreparedScene;
 use crate::palette::{Ink, MaterialId};
-use crate::scene::Scene;
+use crate::scene::{Scene, Texture};
 use atlas::Atlas;
 use background::KeptBackground;
 use bytemuck::cast_slice;
@@ -61,6 +62,7 @@ fn table(scene: &Scene, colours: &[[u8; 4]]) -> (Vec<u32>, u32) {
     }
     let ramps = table.len() as u32;
     table.extend(Cell::ramps(scene).as_flattened().iter().map(|ink| ink.index() as u32));
+    table.extend(scene.grounds().map(|ground| u32::from(ground.texture == Texture::Water)));
     (table, ramps)
 }
 
@@ -112,21 +114,18 @@ impl Compositor {
         self.layers.iter().map(placed).collect()
     }
 
-    /// Records the band, or returns `None` to leave it to the twin: if it has water, whose reflections are worked out
-    /// in 64 bits, or is more than the device can hold.
+    /// Records the band, or returns `None` to leave it to the twin if it is more than the device can hold.
     fn record(
         &mut self,
-        scene: &Scene,
+        prepared: &PreparedScene,
         commands: &mut Commands,
         mode: u32,
         colours: &[[u8; 4]],
     ) -> Result<Option<Recorded>> {
         let (rect, gpu, area) = (self.rect, commands.gpu.clone(), self.rect.grow(Band::MARGIN));
         let (size, bins) = (rect.size(), area.shift(-area.min).cells(BIN));
-        if scene.has_water()
-            || self.whole.is_some()
-            || size.max_element() as u32 > gpu.device.limits().max_texture_dimension_2d
-        {
+        let scene = prepared.scene;
+        if self.whole.is_some() || size.max_element() as u32 > gpu.device.limits().max_texture_dimension_2d {
             return Ok(None);
         }
         let Some(atlas) = self.resident.atlas.hold(commands, &self.layers, self.atlas_bytes)? else {
@@ -135,14 +134,17 @@ impl Compositor {
         let placements = self.placements(scene);
         let Some(lists) = lists(&placements, area.min, bins) else { return Ok(None) };
 
-        let own = &mut self.resident;
+        let wet =
+            KeptBackground::update(&mut self.resident.background, commands, &self.background, scene).wet;
+        let (water, own) = (self.stirred(prepared, wet), &mut self.resident);
+        let background = own.background.as_ref().expect("it was just updated");
+        background.write(commands, &water, wet);
         let (table, ramps) = table(scene, colours);
         let table_there = own.table.1.of::<u32>(&gpu, table.len())?;
         if table != own.table.0 {
             commands.write(&table_there, &table);
             own.table.0 = table;
         }
-        let background = KeptBackground::update(&mut own.background, commands, &self.background, scene);
         let stride = match mode & WRITE_COLOURS {
             0 => (size.x as usize).div_ceil(2),
             _ => (size.x as usize).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize / 4),
@@ -195,11 +197,12 @@ impl Compositor {
     pub(super) fn finish_on(
         &mut self,
         commands: &mut Commands,
-        scene: &Scene,
+        prepared: &PreparedScene,
         target: &mut Target,
     ) -> Result<Option<bool>> {
+        let scene = prepared.scene;
         let mode = if target.objects.is_some() { WRITE_OWNERS } else { 0 };
-        let Some(Recorded { picture, owners, stride }) = self.record(scene, commands, mode, &[])? else {
+        let Some(Recorded { picture, owners, stride }) = self.record(prepared, commands, mode, &[])? else {
             return Ok(None);
         };
         let pending = commands.submit(&[&picture, &owners])?;
@@ -244,7 +247,7 @@ impl Compositor {
         };
         let mut shows = self.layers.iter().any(is_seen);
         let recorded = if with_shaders && scene.overlay.is_none() {
-            self.record(scene, commands, WRITE_COLOURS, &colours)?
+            self.record(prepared, commands, WRITE_COLOURS, &colours)?
         } else {
             None
         };
@@ -269,7 +272,7 @@ impl Compositor {
                 prepared,
                 &mut Target { pixels: &mut pixels, convert: &convert, objects: None },
             )?;
-            commands.write_texture(texture, rect, cast_slice::<u8, [u8; 4]>(&pixels));
+            commands.write_texture(texture, rect, cast_slice::<u8, [u8; 4]>(&pixels), rect.size().x as usize);
         }
         self.drop_layers();
         commands.submit_unread().map(|()| shows)

@@ -15,6 +15,8 @@ mod terrain;
 mod water;
 
 pub use clouds::drifts;
+#[cfg(feature = "gpu")]
+pub use water::wet_part;
 pub use water::{LONGEST_REFLECTION, Water};
 
 use super::ground::Ground;

@@ -110,6 +110,17 @@ impl Strip<'_> {
     }
 }
 
+/// The least rectangle that holds the water in a part of some cells.
+pub fn wet_part(cells: &Grid<Cell>, rect: Rect) -> Rect {
+    let of_row = |y: i32| {
+        let (start, width) = (rect.min.with_y(y), rect.size().x as usize);
+        let row = &cells.cells[cells.rect.offset(start)..][..width];
+        let (first, last) = (row.iter().position(Cell::is_water)?, row.iter().rposition(Cell::is_water)?);
+        Some(Rect::new(start + ivec2(first as i32, 0), start + ivec2(last as i32 + 1, 1)))
+    };
+    (rect.min.y..rect.max.y).filter_map(of_row).fold(Rect::default(), Rect::union)
+}
+
 /// What moves on the water of some rows.
 pub struct Water<'a> {
     composed: &'a Composed<'a>,
@@ -131,7 +142,7 @@ impl<'a> Water<'a> {
             terrain,
             mirror: Grid::default(),
         };
-        let wet = Rect::holding(rect.pixels().filter(|&at| cells[at].is_water()));
+        let wet = wet_part(cells, rect);
         if !wet.is_empty() {
             water.mirror = water.mirror(Rect::new(wet.min - RIGHT * MAX_SWAY, wet.max + RIGHT * MAX_SWAY));
         }

@@ -127,6 +127,15 @@ impl Figure {
         if across.abs() > HEAD_ON.sin() { rate * across * elevation.cos() } else { 0.0 }
     }
 
+    /// Reads its lists straight through. It was built long before it is painted, and the painter's reads would each wait for memory.
+    pub fn prefetch(&self) {
+        let stations = self.rig.stations.iter().map(|own| own.radius.to_bits() ^ own.turn.x.to_bits());
+        let joints = self.skeleton.joints.iter().map(|own| own.scale.to_bits());
+        let steps = self.skeleton.steps.iter().map(|own| own.stride.to_bits());
+        let all = self.spans.iter().map(|own| own.tube as u64).chain(joints).chain(steps).chain(stations);
+        std::hint::black_box(all.fold(0, |any, own| any | own));
+    }
+
     /// The length in pixels that the painter's rules are measured in: H, if it has the proportions of most animals.
     pub fn unit(&self) -> f64 {
         self.size / 1.62

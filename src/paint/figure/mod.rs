@@ -42,6 +42,7 @@ pub fn paint<T>(
     spec: &scene::Figure,
     take: impl FnOnce(&[Dots]) -> T,
 ) -> T {
+    figure.prefetch();
     let mut own = painted(Canvas::new(context, figure, spec, None));
     if let Some((rider, spec)) = figure.rider.as_deref().zip(spec.rider()) {
         let mounts = std::mem::take(&mut own.dots);

@@ -37,11 +37,16 @@ pub fn fullest_light(sun_degrees: f64) -> f64 {
     (((sun_degrees + 90.0).rem_euclid(360.0) - 90.0) / 2.0).clamp(15.0, 55.0)
 }
 
+/// For each boundary between two classes, how far it is from the lit side, in radii.
+pub fn boundaries(fullest: f64) -> [f64; 4] {
+    BOUNDARIES.map(|angle| 1.0 - (fullest + angle).to_radians().sin())
+}
+
 /// The step `inset` pixels into a run of five or more. `wander` moves each boundary, in pixels.
-pub fn step(length: i32, inset: i32, fullest: f64, wander: impl Fn(usize) -> f64) -> u8 {
+pub fn step(length: i32, inset: i32, boundaries: [f64; 4], wander: impl Fn(usize) -> f64) -> u8 {
     let mut boundary = 0;
-    for (class, angle) in BOUNDARIES.into_iter().enumerate() {
-        let exact = f64::from(length) * (1.0 - (fullest + angle).to_radians().sin()) / 2.0;
+    for (class, radii) in boundaries.into_iter().enumerate() {
+        let exact = f64::from(length) * radii / 2.0;
         let widened = round(if class == 0 { exact / 2.0 } else { exact } + wander(class));
         // Each class keeps a pixel.
         boundary = widened.max(boundary + 1).min(length - (BOUNDARIES.len() - class) as i32);
@@ -62,8 +67,9 @@ mod tests {
         let (length, fullest) = (1000, 30.0);
         let angle =
             |inset: i32| (1.0 - f64::from(2 * inset) / f64::from(length)).asin().to_degrees() - fullest;
-        let start =
-            |class: u8| (0..length).find(|&inset| step(length, inset, fullest, |_| 0.0) == class).unwrap();
+        let start = |class: u8| {
+            (0..length).find(|&inset| step(length, inset, boundaries(fullest), |_| 0.0) == class).unwrap()
+        };
         let starts = [2 * start(6), start(4), start(2), start(3)].map(|inset| angle(inset).round());
         assert_eq!(starts, [4.0, -13.0, -42.0, -69.0]);
     }
@@ -73,8 +79,9 @@ mod tests {
         for (length, sun) in
             (5..40).flat_map(|length| (-90..270).step_by(15).map(move |sun| (length, f64::from(sun))))
         {
-            let mut steps: Vec<u8> =
-                (0..length).map(|inset| step(length, inset, fullest_light(sun), |_| 0.0)).collect();
+            let mut steps: Vec<u8> = (0..length)
+                .map(|inset| step(length, inset, boundaries(fullest_light(sun)), |_| 0.0))
+                .collect();
             steps.dedup();
             assert_eq!(steps, [5, 6, 4, 2, 3]);
         }

@@ -34,7 +34,7 @@ struct Painter<'a> {
     /// Those that are not empty.
     pixels: Vec<IVec2>,
     bark: Bark,
-    fullest: f64,
+    boundaries: [f64; 4],
 }
 
 pub fn paint(context: &PaintContext, log: &Log, spec: &scene::Log) -> Sprite {
@@ -65,7 +65,7 @@ pub fn paint(context: &PaintContext, log: &Log, spec: &scene::Log) -> Sprite {
     let fullest = classes::fullest_light(if runs.is_upright() { 0.0 } else { sun_angle.into() });
     let bark =
         Bark::new(context.object.seed.of("bark"), log.size, &runs, near.bulge * near.outward.y.signum());
-    let painter = Painter { form, grid, pixels, bark, fullest };
+    let painter = Painter { form, grid, pixels, bark, boundaries: classes::boundaries(fullest) };
 
     let inks = context.materials.inks(spec.material, Scale::WOOD);
     let (rect, pixels) = (Rect::holding(painter.pixels.iter().copied()), painter.pixels.iter().copied());
@@ -173,7 +173,7 @@ impl Painter<'_> {
         let wander = |class: usize| {
             if wanders { WANDER * seed.at(class as i64).wave(f64::from(place) / size) } else { 0.0 }
         };
-        let plain = classes::step(length, inset, self.fullest, wander);
+        let plain = classes::step(length, inset, self.boundaries, wander);
         match self.bark.mark(plain, inset, length, place) {
             // Under cloud both lit classes are step 5, and their grain would be lost.
             marked @ (5 | 6) if plain >= 5 && marked != plain && self.form.context.light.overcast => 4,

@@ -159,7 +159,10 @@ impl<'a> Canvas<'a> {
             let Pixel { sun, rank, .. } = self.grid[at];
             let mut tone =
                 if sun < 0.22 { 5.0 } else { (6.5 + OFF_PLANE + (rank - high) * stretch).clamp(5.0, 7.0) };
-            if self.size >= TEXTURED && (tone.fract() - 0.5).abs() < MOTTLE && !self.is_planar(at) {
+            if self.size >= TEXTURED
+                && (tone - f32::from(tone as u8) - 0.5).abs() < MOTTLE
+                && !self.is_planar(at)
+            {
                 let (x, y) = (f64::from(at.x) / (0.2 * self.size), f64::from(at.y) / (0.13 * self.size));
                 tone += MOTTLE * grain.field(x, y) as f32;
             }

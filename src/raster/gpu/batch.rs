@@ -137,7 +137,7 @@ impl<'a> Plan<'a> {
             for mut job in jobs_of(work, piece).filter(|job| job.shapes > 0) {
                 plan.corners.push(job.rect.min);
                 job.block.link = plan.corners.len() as u32;
-                if piece.has_fragments(work.bodies) {
+                if piece.has_fragments {
                     plan.corners.push(job.rect.min);
                     plan.fragment_squares += job.squares();
                 }
@@ -156,7 +156,8 @@ impl<'a> Plan<'a> {
 
     fn add(&mut self, mut job: Job, budget: Budget) {
         let (squares, words) = (job.squares(), job.slots().div_ceil(32));
-        let (mask_words, work) = match self.work.bodies[job.block.body as usize].mesh() {
+        let mesh = (job.class == Class::Meshes).then(|| self.work.bodies[job.block.body as usize].mesh());
+        let (mask_words, work) = match mesh.flatten() {
             Some(posed) => (
                 meshes::scratch_words(posed, Some((job.rect, job.key().0 != 0))),
                 meshes::work(posed.mesh.triangles.len(), squares),

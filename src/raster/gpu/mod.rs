@@ -128,7 +128,12 @@ impl Class {
 
     /// The most shapes to a dispatch, which keeps them and their planes within what can be bound.
     fn max_shapes(self, budget: Budget) -> usize {
-        if self >= Self::Stones { budget.primitives.div_ceil(4) } else { budget.primitives }
+        budget.primitives.div_ceil(self.share_of_budget())
+    }
+
+    /// The cones that one of its shapes counts for.
+    fn share_of_budget(self) -> usize {
+        if self >= Self::Stones { 4 } else { 1 }
     }
 }
 
@@ -269,14 +274,16 @@ impl Session {
         mut take: impl FnMut(Vec<T>),
     ) -> Result<Duration> {
         self.sun.start(commands, work, budget)?;
-        let pixels: usize = work.pieces.iter().map(|piece| piece.pixels(work.bodies)).sum();
+        let pixels: usize = work.pieces.iter().map(|piece| piece.pixels()).sum();
         let share = (pixels / (pixels / MIN_CHUNK).clamp(1, CHUNKS) + MIN_CHUNK / 8).min(budget.pixels);
-        let mut chunks = work.chunks(Budget { pixels: share, ..budget }).enumerate();
+        let mut chunks = work.chunks(Budget { pixels: share, ..budget });
+        // The first are planned together, and all their bodies sent at once, so that recording seldom has to wake other threads.
+        let first: Vec<Work> = chunks.by_ref().take(CHUNKS).collect();
+        let plans: Vec<Plan> = first.into_par_iter().map(|chunk| Plan::new(chunk, budget)).collect();
+        self.resident.place_all(commands, work.bodies, budget)?;
+        let mut plans = plans.into_iter().chain(chunks.map(|chunk| Plan::new(chunk, budget))).enumerate();
         let mut submit_next = |session: &mut Self, commands: &mut Commands| {
-            chunks
-                .next()
-                .map(|(number, chunk)| session.submit(commands, number, Plan::new(chunk, budget)))
-                .transpose()
+            plans.next().map(|(number, plan)| session.submit(commands, number, plan)).transpose()
         };
         let (mut next, mut painting) = (submit_next(self, commands)?, Duration::ZERO);
         while let Some(mut flight) = next {
@@ -284,7 +291,7 @@ impl Session {
             let mut finish = |plan: &Plan, links: &[u32], probed: &[u32], words: &[u32]| {
                 let (start, Work { bodies, pieces, .. }) = (Instant::now(), plan.work);
                 let one = |(piece, [first, end]): (&super::Piece, [[usize; 2]; 2])| {
-                    let last = end[0] - usize::from(piece.has_fragments(bodies));
+                    let last = end[0] - usize::from(piece.has_fragments);
                     let tiles = Tiles::Packed(&plan.corners[first[0]..last], &links[first[0]..last], words);
                     paint(&Traced {
                         piece,

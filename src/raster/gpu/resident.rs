@@ -1,9 +1,11 @@
 //! Keeps bodies on the device. One upload serves a body's view, its shadow and the sun's grid, and if it has a key, the
 //! pictures that follow too.
 
+use super::Class;
 use crate::device::{Commands, Growing, Slice};
 use crate::digest::{Key, KeyMap};
 use crate::error::Result;
+use crate::raster::Budget;
 use crate::raster::layout::Solid;
 use crate::raster::shape::{Body, Form};
 use bytemuck::{cast_slice, cast_slice_mut};
@@ -42,7 +44,8 @@ impl Source<'_> {
     /// Its solids, or all its body's if that is kept, and then their domes and cuts. Also the planes that they need.
     fn rows(&self) -> (Vec<Row>, u32) {
         let range = if self.is_kept() { 0..self.body.shapes.len() } else { self.range.clone() };
-        let (mut rows, mut planes) = (vec![[0; 4]; SOLID_ROWS * range.len()], 0);
+        let (mut rows, mut planes) =
+            (Vec::from_iter(std::iter::repeat_n([0; 4], SOLID_ROWS * range.len())), 0);
         for (first, n) in (0..).step_by(SOLID_ROWS).zip(range) {
             let tag = self.listed.map_or(n as u32, |listed| listed[n]);
             let shape = &self.body.shapes[tag as usize];
@@ -86,6 +89,28 @@ impl Resident {
             self.used = 0;
             self.keyed.clear();
         }
+    }
+
+    /// Uploads all the bodies that it would keep, unless they are more than one dispatch could take.
+    pub fn place_all<'a>(
+        &mut self,
+        commands: &mut Commands,
+        bodies: &'a [Body],
+        budget: Budget,
+    ) -> Result<()> {
+        let whole = |(index, body): (usize, &'a Body)| Source {
+            index,
+            body,
+            listed: None,
+            range: 0..body.shapes.len(),
+        };
+        let mut sources: Vec<Source> = bodies.iter().enumerate().map(whole).collect();
+        sources.retain(|own| own.is_kept() && !own.range.is_empty() && own.body.mesh().is_none());
+        let room = |own: &Source| own.range.len() * Class::of(own.body).share_of_budget();
+        if sources.is_empty() || sources.iter().map(room).sum::<usize>() > budget.primitives {
+            return Ok(());
+        }
+        self.place(commands, &sources).map(drop)
     }
 
     /// Uploads those that are not there yet.
