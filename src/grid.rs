@@ -45,6 +45,14 @@ pub fn round(value: f64) -> i32 {
     floor(value + 0.5)
 }
 
+/// `f64::round`, which too is a call on most targets, and is done several times for each object of each frame.
+#[inline]
+pub fn nearest(value: f64) -> f64 {
+    const WHOLE_FROM: f64 = (1_u64 << 52) as f64;
+    let rounded = ((value.abs() + 0.5_f64.next_down()) as i64 as f64).copysign(value);
+    if value.abs() < WHOLE_FROM { rounded } else { value }
+}
+
 /// The pixels from `min` up to, but not including, `max`. Rows count downward.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Rect {
@@ -68,7 +76,9 @@ impl Rect {
     }
 
     pub fn holding(pixels: impl IntoIterator<Item = IVec2>) -> Self {
-        pixels.into_iter().map(Self::of_pixel).fold(Self::default(), Self::union)
+        let (min, max) =
+            pixels.into_iter().fold((IVec2::MAX, IVec2::MIN), |(min, max), at| (min.min(at), max.max(at)));
+        if min.x <= max.x { Self::new(min, max + 1) } else { Self::default() }
     }
 
     pub fn size(self) -> IVec2 {
@@ -212,5 +222,21 @@ impl<T> IndexMut<IVec2> for Grid<T> {
     fn index_mut(&mut self, p: IVec2) -> &mut T {
         assert!(!CHECKS || self.rect.contains(p));
         &mut self.cells[self.rect.offset(p)]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nearest_is_the_standard_rounding() {
+        let halves = (0..55).flat_map(|bits| [0.0, 0.5, 1.5].map(|more| (1_u64 << bits >> 1) as f64 + more));
+        let near = halves
+            .flat_map(|value| [value.next_down(), value, value.next_up()])
+            .chain([1e300, f64::INFINITY]);
+        for value in near.flat_map(|value| [value, -value]) {
+            assert_eq!(nearest(value).to_bits(), value.round().to_bits(), "{value}");
+        }
     }
 }

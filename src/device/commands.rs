@@ -64,6 +64,8 @@ pub struct Commands {
     stamps: Growing,
     input: Growing,
     input_used: u64,
+    /// The end of what `input` holds, which is written when it is needed: each write takes a buffer of its own.
+    unwritten: Vec<u8>,
     queries: Option<wgpu::QuerySet>,
     times: Growing,
     staging: Vec<Growing>,
@@ -92,6 +94,7 @@ impl Commands {
             stamps,
             input,
             input_used,
+            unwritten: Vec::new(),
             queries,
             times,
             staging,
@@ -154,13 +157,26 @@ impl Commands {
         let bytes = size_of_val(records) as u64;
         let (room, mut size) = (bytes.max(1).next_multiple_of(ALIGN), self.input.capacity());
         if self.input_used + room > size {
+            self.write_input()?;
             size = (2 * size).clamp(MIN_INPUT, MAX_BINDING / 4).max(room);
             (self.input, self.input_used) = Default::default();
         }
         let slice = self.input.of::<u8>(&self.gpu, size as usize)?.part(self.input_used, bytes);
         self.input_used += room;
-        self.write(&slice, records);
+        self.unwritten.extend_from_slice(cast_slice(records));
+        self.unwritten.resize(self.unwritten.len() + (room - bytes) as usize, 0);
         Ok(slice)
+    }
+
+    fn write_input(&mut self) -> Result<()> {
+        let mut bytes = std::mem::take(&mut self.unwritten);
+        if !bytes.is_empty() {
+            let input = self.input.of::<u8>(&self.gpu, self.input_used as usize)?;
+            self.write(&input.part(self.input_used - bytes.len() as u64, 0), &bytes);
+        }
+        bytes.clear();
+        self.unwritten = bytes;
+        Ok(())
     }
 
     pub fn clear(&mut self, slice: &Slice) {
@@ -244,6 +260,7 @@ impl Commands {
         let params = std::mem::take(&mut self.params);
         let uniforms = self.uniforms.of::<[u8; ALIGN as usize]>(&self.gpu, MAX_DISPATCHES)?;
         self.write(&uniforms, &params);
+        self.write_input()?;
         (self.work, self.input_used, self.cost.submits) = (0, 0, self.cost.submits + 1);
         (self.pass, self.passes) = (None, 0);
         let submission = self.gpu.queue.submit(self.encoder.take().map(wgpu::CommandEncoder::finish));

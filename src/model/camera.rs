@@ -188,7 +188,7 @@ impl Camera {
             }
             None => self.across(at - self.target),
         };
-        ((place + self.middle) * PARTS).round() / PARTS
+        ((place + self.middle) * PARTS).map(crate::grid::nearest) / PARTS
     }
 
     /// Whether it is a figure that shares its drawing.

@@ -30,12 +30,23 @@ pub struct Stone {
     top: f64,
 }
 
+/// How far the lumps put the surface from the centre, in each of `DIRECTIONS`.
+fn radii(stone: &raster::Stone) -> Vec<f64> {
+    let (mut sums, mut heights) = (vec![0.0; DIRECTIONS.len()], Vec::with_capacity(DIRECTIONS.len()));
+    for lump in &stone.lumps {
+        heights.clear();
+        heights.extend(
+            DIRECTIONS.iter().map(|direction| (LUMP_FOCUS * (direction.dot(lump.direction) - 1.0)) as f32),
+        );
+        heights.iter_mut().for_each(|height| *height = height.exp());
+        sums.iter_mut().zip(&heights).for_each(|(sum, &height)| *sum += lump.weight * f64::from(height));
+    }
+    sums.into_iter().map(|sum| (1.0 + sum).max(MIN_RADIUS)).collect()
+}
+
 /// The point of the uncut surface in a direction, in unit axes.
-fn surface(stone: &raster::Stone, direction: DVec3) -> DVec3 {
-    let lump = |lump: &Lump| {
-        lump.weight * f64::from(((LUMP_FOCUS * (direction.dot(lump.direction) - 1.0)) as f32).exp())
-    };
-    let radius = (1.0 + stone.lumps.iter().map(lump).sum::<f64>()).max(MIN_RADIUS);
+#[inline]
+fn surface(stone: &raster::Stone, direction: DVec3, radius: f64) -> DVec3 {
     let n = stone.exponent;
     let p = direction * radius
         / if n == 2.0 { 1.0 } else { direction.abs().powf(n).element_sum().powf(n.recip()) };
@@ -96,8 +107,11 @@ impl Stone {
                 bound: 0.0,
                 wear: WEAR * size,
             };
-            let mut points: Vec<DVec3> =
-                DIRECTIONS.iter().map(|&direction| surface(&stone, direction)).collect();
+            let mut points: Vec<DVec3> = DIRECTIONS
+                .iter()
+                .zip(radii(&stone))
+                .map(|(&direction, radius)| surface(&stone, direction, radius))
+                .collect();
             // The farthest point may lie between those measured, the more so on a rough stone.
             let slack = 1.03 + 0.2 * (spec.lump + spec.lopsided) + 0.01 * (spec.exponent - 2.0).abs();
             stone.bound = slack * greatest(&points, DVec3::length_squared).sqrt();

@@ -204,7 +204,7 @@ impl<'a> FigureAnimator<'a> {
         } else {
             self.gait(pose)
         };
-        let flying = route.stand(1e-6 * self.height).at != from.at;
+        let flying = route.starts_moving();
         let segment = self.segment(0.0, now, None, route.into(), 0.0);
         Segment { wait: 0.0, phase: self.figure.phase, flying, then: self.rest(pose), ..segment }
     }

@@ -157,6 +157,11 @@ impl Route {
         self.tail == Tail::Onward
     }
 
+    /// Whether its first step takes it anywhere, and is no turn on the spot.
+    pub fn starts_moving(&self) -> bool {
+        self.knots.len() == 1 && self.goes_onward() || self.stand(1e-6 * self.height).at != self.knots[0].1.at
+    }
+
     /// Where some effort brings it. Before its start it is taken to have come straight.
     pub fn stand(&self, effort: f64) -> Stand {
         let effort = match self.tail {

@@ -2,6 +2,7 @@
 
 use crate::grid::Rect;
 use glam::{IVec2, ivec2};
+use std::ops::Range;
 
 /// Sweeps up and down, after which a shape is no longer taken to be plainly in one piece.
 const MAX_SWEEPS: usize = 2;
@@ -72,9 +73,11 @@ impl Bitmap {
     #[inline]
     pub fn from_fn(rect: Rect, is_on: impl Fn(IVec2) -> bool) -> Self {
         let mut bitmap = Self::new(rect);
-        for (first, start) in bitmap.rows() {
-            for x in 0..rect.size().x as usize {
-                bitmap.words[start + x / 64] |= u64::from(is_on(first + IVec2::X * x as i32)) << (x % 64);
+        for (y, row) in (rect.min.y..rect.max.y).zip(bitmap.words.chunks_mut(bitmap.stride).skip(1)) {
+            for (word, first) in row.iter_mut().zip((rect.min.x..).step_by(64)) {
+                *word = (first..rect.max.x.min(first + 64))
+                    .rev()
+                    .fold(0, |bits, x| bits << 1 | u64::from(is_on(ivec2(x, y))));
             }
         }
         bitmap
@@ -118,8 +121,9 @@ impl Bitmap {
     #[inline]
     pub fn add_square(&mut self, corner: IVec2, bits: u32) {
         let ((word, bit), room) = (self.place(corner), (self.rect.max - corner).min(IVec2::splat(4)));
-        for row in 0..room.y as usize {
-            self.words[word + row * self.stride] |= u64::from(bits >> (4 * row) & ((1 << room.x) - 1)) << bit;
+        let bits = u64::from(bits & (0x1111 * ((1 << room.x) - 1)) & ((1 << (4 * room.y)) - 1));
+        for row in 0..4 {
+            self.words[word + row.min(room.y as usize) * self.stride] |= (bits >> (4 * row) & 15) << bit;
         }
     }
 
@@ -138,11 +142,23 @@ impl Bitmap {
         self.words[last] |= bits & !(u64::MAX << end);
     }
 
-    /// Each row from the top: its first pixel, and the place of its first word.
+    /// The places of its words, from the first that is not empty to the last.
     #[inline(always)]
-    fn rows(&self) -> impl Iterator<Item = (IVec2, usize)> + use<> {
-        let (Rect { min, max }, stride) = (self.rect, self.stride);
-        (min.y..max.y).map(move |y| (min.with_y(y), (y - min.y + 1) as usize * stride))
+    fn in_use(&self) -> Range<usize> {
+        let first = self.words.iter().position(|&word| word != 0).unwrap_or(self.stride);
+        first..self.words.iter().rposition(|&word| word != 0).map_or(first, |last| last + 1)
+    }
+
+    /// Visits some words' places in order, each with its first pixel.
+    #[inline(always)]
+    fn each(&self, words: Range<usize>, mut visit: impl FnMut(usize, IVec2)) {
+        let Rect { min, max } = self.rect;
+        let mut at =
+            min + ivec2(64 * (words.start % self.stride) as i32, (words.start / self.stride) as i32 - 1);
+        for n in words {
+            visit(n, at);
+            at = if at.x + 64 <= max.x { at.with_x(at.x + 64) } else { ivec2(min.x, at.y + 1) };
+        }
     }
 
     /// The words above, left of, right of and below one, each moved onto it.
@@ -153,16 +169,15 @@ impl Bitmap {
     }
 
     /// The pixels that a rule picks, in row order. It is given a word and those above, left, right and below, and must pick
-    /// none that is off with fewer than two sides on.
+    /// none that is off with fewer than three sides on.
     #[inline]
     pub fn find(&self, rule: impl Fn(u64, [u64; 4]) -> u64) -> Vec<IVec2> {
         let mut found = Vec::with_capacity(self.words.len().min(64));
-        for (first, start) in self.rows() {
-            for (x, n) in (0..).step_by(64).zip(start..start + self.stride) {
-                let picked = rule(self.words[n], Self::sides(&self.words, n, self.stride));
-                ones(picked).for_each(|bit| found.push(first + IVec2::X * (x + bit as i32)));
+        self.each(self.in_use(), |n, first| {
+            for bit in ones(rule(self.words[n], Self::sides(&self.words, n, self.stride))) {
+                found.push(first.with_x(first.x + bit as i32));
             }
-        }
+        });
         found
     }
 
@@ -189,65 +204,65 @@ impl Bitmap {
     /// its bits.
     #[inline(always)]
     pub fn stretches<const WIDTH: u32>(&self, mut visit: impl FnMut(IVec2, u64)) {
-        let all = (1_u128 << WIDTH) - 1;
-        for (first, start) in self.rows() {
-            let mut left = self.words[start];
-            for (x, &next) in (0..).step_by(64).zip(&self.words[start + 1..][..self.stride]) {
-                let mut pair = u128::from(left) | u128::from(next) << 64;
-                // The next row's first word is no part of this one.
-                if x as usize / 64 + 1 == self.stride {
-                    pair = left.into();
-                }
-                while pair as u64 != 0 {
-                    let bit = (pair as u64).trailing_zeros();
-                    visit(first + IVec2::X * (x + bit as i32), (pair >> bit & all) as u64);
-                    pair &= !(all << bit);
-                }
-                left = (pair >> 64) as u64;
+        // The bits of a word that the last stretch of the one before has taken.
+        let (all, mut taken) = ((1_u64 << WIDTH) - 1, 0);
+        self.each(self.in_use(), |n, first| {
+            let (mut left, mut bit) = (self.words[n] & !taken, 0);
+            let next = if first.x + 64 <= self.rect.max.x { self.words[n + 1] } else { 0 };
+            while left != 0 {
+                bit = left.trailing_zeros();
+                visit(first.with_x(first.x + bit as i32), (left >> bit | next << 1 << (63 - bit)) & all);
+                left &= !(all << bit);
             }
-        }
+            taken = all >> 1 >> (63 - bit) & next;
+        });
     }
 
     /// In row order.
     pub fn runs(&self) -> Vec<Run> {
         let (mut runs, mut start) = (Vec::with_capacity(self.words.len()), 0);
-        for (first, word) in self.rows() {
-            for (x, n) in (first.x..).step_by(64).zip(word..word + self.stride) {
-                let own = self.words[n];
-                for bit in ones(own ^ (own << 1 | self.words[n - 1] >> 63)) {
-                    if own >> bit & 1 == 0 {
-                        runs.push(Run { y: first.y, start, end: x + bit as i32 });
-                    }
-                    start = x + bit as i32;
+        let words = self.in_use();
+        self.each(words.start..words.end + 1, |n, first| {
+            let own = self.words[n];
+            for bit in ones(own ^ (own << 1 | self.words[n - 1] >> 63)) {
+                if own >> bit & 1 == 0 {
+                    runs.push(Run { y: first.y, start, end: first.x + bit as i32 });
                 }
+                start = first.x + bit as i32;
             }
-        }
+        });
         runs
     }
 
-    /// For each column from the left, its topmost pixel's row.
-    pub fn tops(&self) -> Vec<Option<i32>> {
-        let mut tops = vec![None; self.rect.size().x as usize];
+    /// Visits the topmost pixel of each column that has any.
+    #[inline]
+    pub fn tops(&self, mut visit: impl FnMut(IVec2)) {
+        let words = self.in_use();
         for column in 0..self.stride {
             let mut seen = 0;
-            for (first, start) in self.rows() {
-                let own = self.words[start + column];
-                ones(own & !seen).for_each(|bit| tops[64 * column + bit] = Some(first.y));
+            for row in words.start / self.stride..words.end.div_ceil(self.stride) {
+                let (own, first) =
+                    (self.words[row * self.stride + column], ivec2(64 * column as i32, row as i32 - 1));
+                ones(own & !seen).for_each(|bit| visit(self.rect.min + first.with_x(first.x + bit as i32)));
                 seen |= own;
             }
         }
-        tops
     }
 
     /// Whether a short search finds that all its pixels hang together by sides or corners. A winding shape may fail it.
     pub fn is_plainly_whole(&self) -> bool {
         let (stride, words) = (self.stride, &self.words);
-        let Some(first) = words.iter().position(|&word| word != 0) else { return true };
-        let last = words.iter().rposition(|&word| word != 0).unwrap_or(first);
+        let Range { start: first, end } = self.in_use();
+        if first == end {
+            return true;
+        }
         // One word more at each end stands for those past the corners.
         let mut reached = Vec::from_iter(std::iter::repeat_n(0_u64, words.len() + 2));
         reached[first + 1] = words[first] & words[first].wrapping_neg();
         let visit = |reached: &mut [u64], n: usize| {
+            if reached[n + 1] == words[n] {
+                return;
+            }
             let column = |n: usize| reached[n - stride] | reached[n] | reached[n + stride];
             let own = column(n + 1);
             let beside = if stride > 1 { column(n) >> 63 | column(n + 2) << 63 } else { 0 };
@@ -255,10 +270,10 @@ impl Bitmap {
         };
         for sweep in 0..2 * MAX_SWEEPS {
             match sweep % 2 {
-                0 => (first..=last).for_each(|n| visit(&mut reached, n)),
-                _ => (first..=last).rev().for_each(|n| visit(&mut reached, n)),
+                0 => (first..end).for_each(|n| visit(&mut reached, n)),
+                _ => (first..end).rev().for_each(|n| visit(&mut reached, n)),
             }
-            if reached[first + 1..=last + 1] == words[first..=last] {
+            if reached[first + 1..=end] == words[first..end] {
                 return true;
             }
         }
@@ -316,7 +331,9 @@ mod tests {
 
             let Rect { min, max } = bitmap.rect;
             let top = |x: i32| (min.y..max.y).find(|&y| bitmap.get(ivec2(x, y)));
-            assert_eq!(bitmap.tops(), (min.x..max.x).map(top).collect::<Vec<_>>());
+            let mut tops = vec![None; (max.x - min.x) as usize];
+            bitmap.tops(|at| tops[(at.x - min.x) as usize] = Some(at.y));
+            assert_eq!(tops, (min.x..max.x).map(top).collect::<Vec<_>>());
 
             let is_block = |at: IVec2| Rect::new(at, at + ivec2(3, 2)).pixels().all(|at| bitmap.get(at));
             let in_block = |&at: &IVec2| Rect::new(at - 2 * RIGHT - DOWN, at + 1).pixels().any(is_block);

@@ -1,5 +1,6 @@
 //! A stone's outline: the convex hull of its pixel centres, which gives runs that rise and fall evenly.
 
+use super::bitmap::Run;
 use crate::grid::{Grid, Rect, SIDES, around};
 use glam::{IVec2, ivec2};
 use std::ops::Range;
@@ -35,14 +36,12 @@ impl Hull {
     }
 
     /// In row order.
-    pub fn pixels(&self) -> impl Iterator<Item = IVec2> {
-        (self.top..).zip(&self.rows).flat_map(|(y, row)| row.clone().map(move |x| ivec2(x, y)))
+    pub fn runs(&self) -> impl Iterator<Item = Run> {
+        (self.top..).zip(&self.rows).map(|(y, row)| Run { y, start: row.start, end: row.end })
     }
 
     pub fn bounds(&self) -> Rect {
-        let rows = (self.top..).zip(&self.rows);
-        rows.map(|(y, row)| Rect::new(ivec2(row.start, y), ivec2(row.end, y + 1)))
-            .fold(Rect::default(), Rect::union)
+        self.runs().map(Run::rect).fold(Rect::default(), Rect::union)
     }
 
     pub fn area(&self) -> usize {

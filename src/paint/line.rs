@@ -2,7 +2,7 @@
 
 use crate::grid::{Rect, pixel_at};
 use crate::raster::Ball;
-use glam::{DVec3, IVec2};
+use glam::IVec2;
 
 /// The pixels from one to another that lie within `window`'s span of the longer axis, each with its share of
 /// the way.
@@ -31,25 +31,12 @@ pub fn line(from: IVec2, to: IVec2) -> impl DoubleEndedIterator<Item = (IVec2, f
     line_within(from, to, Rect::holding([from, to]))
 }
 
-/// The pixels of a stroke one or two pixels wide between two balls in view axes, each with the ball there.
+/// The pixels of a stroke between two balls in view axes, each with the ball there. For one that is two pixels wide, they
+/// are its first, and `beside` is the step from each to its second.
 #[inline]
-pub fn stroke(ends: [Ball; 2], wide: bool, window: Rect) -> impl Iterator<Item = (IVec2, Ball)> {
-    let way = (ends[1].centre - ends[0].centre).abs();
-    let beside = if !wide {
-        IVec2::ZERO
-    } else if way.x > way.y {
-        IVec2::Y
-    } else {
-        IVec2::X
-    };
-    let [from, to] = ends
-        .map(|end| pixel_at((end.centre - DVec3::from((beside.as_dvec2() / 2.0, 0.0))).truncate() + 1e-6));
-    line_within(from, to, window).flat_map(move |(pixel, t)| {
-        [pixel, pixel + beside]
-            .into_iter()
-            .take(1 + usize::from(wide))
-            .map(move |pixel| (pixel, ends[0].lerp(ends[1], t)))
-    })
+pub fn stroke(ends: [Ball; 2], beside: IVec2, window: Rect) -> impl Iterator<Item = (IVec2, Ball)> {
+    let [from, to] = [0, 1].map(|n| pixel_at(ends[n].centre.truncate() - beside.as_dvec2() / 2.0 + 1e-6));
+    line_within(from, to, window).map(move |(pixel, t)| (pixel, ends[0].lerp(ends[1], t)))
 }
 
 /// A line through some pixels, without the middle pixel of any L that its bends would make.

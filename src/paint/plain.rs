@@ -46,7 +46,7 @@ fn shape(ends: [Ball; 2], square: bool, window: Rect) -> impl Iterator<Item = (I
         };
         inside.then_some((at, ball))
     });
-    filled.chain(stroke(ends, false, window))
+    filled.chain(stroke(ends, IVec2::ZERO, window))
 }
 
 /// A solid has its edges among `spans`, and `is_solid` says which shapes are its faces.

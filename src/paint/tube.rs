@@ -52,9 +52,11 @@ pub fn paint(context: &PaintContext, tube: &Tube, material: MaterialId) -> Sprit
     for span in
         tube.spans.iter().filter(|[a, b]| a.radius.min(b.radius) < THIN && a.radius.max(b.radius) > 0.0)
     {
-        for (at, ball) in
-            stroke(span.map(|end| Ball::new(context.view(end.centre), end.radius)), false, traced.rect)
-        {
+        for (at, ball) in stroke(
+            span.map(|end| Ball::new(context.view(end.centre), end.radius)),
+            glam::IVec2::ZERO,
+            traced.rect,
+        ) {
             let top = to_local.transform_point3(ball.centre) + glam::DVec3::Z * ball.radius;
             if ball.radius < THIN && traced.get(at).is_none() && !context.is_buried(top) {
                 sprite.put(at, Dot { ink: inks[5], z: (ball.centre.z + ball.radius) as f32 });

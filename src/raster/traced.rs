@@ -97,6 +97,7 @@ fn linked(link: u32, words: &[u32]) -> impl Iterator<Item = &[u32]> {
 }
 
 /// Each packed tile's corner, its head, and the words after that. Only those that are `seen` have pixels.
+#[inline(always)]
 fn records<'a>(
     corners: &'a [IVec2],
     links: &'a [u32],
@@ -128,11 +129,18 @@ impl Traced<'_> {
 
     /// Visits each pixel that a seen piece's body claims, in no fixed order. Some may lie just outside the window.
     #[inline]
-    pub fn hits(&self, mut visit: impl FnMut(IVec2, Hit)) {
+    pub fn hits(&self, visit: impl FnMut(IVec2, Hit)) {
+        self.claims_and_hits(|_, _| {}, visit);
+    }
+
+    /// Does the work of `claims` and of `hits` at once.
+    #[inline(always)]
+    pub fn claims_and_hits(&self, mut claim: impl FnMut(IVec2, u32), mut visit: impl FnMut(IVec2, Hit)) {
         let all_shaded = self.body.shaded == Some(true);
         match self.tiles {
             Tiles::Seen(tiles, hits) => {
                 for (tile, own) in tiles.iter().zip(hits) {
+                    claim(tile.corner.into(), own.claimed);
                     lanes(tile.corner.into(), own.claimed, |lane, pixel| {
                         let (z, shaded) = (own.depth[lane], own.shaded >> lane & 1 != 0);
                         visit(pixel, Hit::new(own.tag[lane], z, own.normal[lane], shaded | all_shaded));
@@ -142,6 +150,7 @@ impl Traced<'_> {
             Tiles::Packed(corners, links, words) => {
                 for (corner, head, words) in records(corners, links, words, self.piece.aspect == Aspect::Seen)
                 {
+                    claim(corner, head & 0xffff);
                     let mut next = if head & packed::SAMPLES != 0 { LANES / 2 } else { 0 };
                     lanes(corner, head & 0xffff, |_, pixel| {
                         let (normal, second, wide) = (words[next], words[next + 1], head & packed::WIDE != 0);

@@ -207,8 +207,8 @@ impl Renderer {
 
     /// Draws a scene: if it has paths, tables or the like, the first frame of its [`Film`].
     pub fn render(&mut self, scene: &Scene) -> Result<Picture> {
-        let scene = &*self.moment(scene, None)?;
-        let prepared = PreparedScene::new(scene, self.options.painter)?;
+        let mut moment = None;
+        let prepared = self.prepare(scene, None, &mut moment)?;
         self.with_retry(|renderer| Ok(renderer.frame(&prepared, Extras::default())?.0))
     }
 
@@ -219,8 +219,8 @@ impl Renderer {
 
     /// Draws a scene at the time and with the arrays that a request gives. The other arrays are empty.
     pub fn render_with(&mut self, scene: &Scene, request: &Request) -> Result<(Picture, Buffers)> {
-        let scene = &*self.moment(scene, request.time)?;
-        let prepared = PreparedScene::new(scene, self.options.painter)?;
+        let mut moment = None;
+        let prepared = self.prepare(scene, request.time, &mut moment)?;
         self.with_retry(|renderer| renderer.frame_with_buffers(&prepared, request.buffers))
     }
 
@@ -246,6 +246,19 @@ impl Renderer {
         self.compositor.atlas_bytes = budget.saturating_add(budget / 4);
         let left = budget.checked_sub(ground).unwrap_or(budget);
         self.cache.set_budget(if self.carries { left.max(CARRIED_BYTES) } else { left });
+    }
+
+    /// Prepares the `moment` of a scene, which is kept in the place given.
+    fn prepare<'a, 'b>(
+        &mut self,
+        scene: &'b Scene,
+        time: Option<f64>,
+        moment: &'a mut Option<Cow<'b, Scene>>,
+    ) -> Result<PreparedScene<'a>> {
+        crate::pool::within(scene.objects.len(), || {
+            let moment: &Scene = moment.insert(self.moment(scene, time)?);
+            PreparedScene::new(moment, self.options.painter)
+        })
     }
 
     /// The still scene of a time in seconds, or else of the first frame.

@@ -98,8 +98,8 @@ impl Renderer {
             1 => convert(&indices, inks, pixels),
             _ => convert(&colours, inks, pixels),
         };
-        let scene = &*self.moment(scene, request.time)?;
-        let prepared = PreparedScene::new(scene, self.options.painter)?;
+        let mut moment = None;
+        let prepared = self.prepare(scene, request.time, &mut moment)?;
         let buffers = self.with_retry(|renderer| {
             if request.buffers.is_empty() {
                 let target = Target { pixels, convert: &convert, objects: None };

@@ -4,7 +4,7 @@ use super::backend::Choice;
 use super::{Backend, Frame, Options, Renderer, Request};
 use crate::device::{Commands, Gpu};
 use crate::error::{Error, Result};
-use crate::model::{PreparedScene, Viewport};
+use crate::model::Viewport;
 use crate::scene::Scene;
 use std::sync::Arc;
 use wgpu::TextureFormat::{Bgra8Unorm, Rgba8Unorm};
@@ -71,8 +71,8 @@ impl Renderer {
             ));
         }
         check(texture, scene.size())?;
-        let scene = &*self.moment(scene, request.time)?;
-        let prepared = PreparedScene::new(scene, self.options.painter)?;
+        let mut moment = None;
+        let prepared = self.prepare(scene, request.time, &mut moment)?;
         let mut uploads = self.uploads.take();
         let drawn = self.with_retry(|renderer| {
             renderer.draw_bands(&prepared, None, |compositor, commands, _| match commands {

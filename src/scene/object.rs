@@ -298,6 +298,7 @@ impl Object {
     }
 
     /// The length in metres that its size in pixels stands for.
+    #[inline]
     pub fn measure(&self) -> f64 {
         match &self.kind {
             Kind::Tube(tube) => 2.0 * tube.chains.iter().flatten().map(|point| point[3]).fold(0.0, f64::max),
@@ -316,13 +317,15 @@ impl Object {
     }
 
     /// Pixels to each of its own metres, under a camera of this scale.
+    #[inline]
     pub fn scale(&self, px_per_m: f64) -> f64 {
         self.size_px.map_or(px_per_m, |size| size / self.measure())
     }
 
+    #[inline]
     pub fn size(&self, px_per_m: f64) -> f64 {
         // Rounding must not put a size of just 10 px below a threshold of 10.
-        self.size_px.unwrap_or_else(|| (self.measure() * px_per_m * 1e9).round() / 1e9)
+        self.size_px.unwrap_or_else(|| crate::grid::nearest(self.measure() * px_per_m * 1e9) / 1e9)
     }
 
     /// None of it lies farther from its anchor than this, in its own metres.

@@ -68,14 +68,13 @@ fn table(scene: &Scene, colours: &[[u8; 4]]) -> (Vec<u32>, u32) {
 
 /// For each of `bins` from `corner` on, where its list starts, and then the lists. `None` if they are too long.
 fn lists(placements: &[Placement], corner: IVec2, bins: Rect) -> Option<Vec<u32>> {
-    let rows = |own: &Placement| {
-        let under = Rect::new(own.min.into(), own.max.into()).shift(-corner).cells(BIN).intersect(bins);
-        let rows = if under.is_empty() { 0..0 } else { under.min.y..under.max.y };
-        rows.map(move |y| bins.offset(under.min.with_y(y)))
-            .map(move |first| first..first + under.size().x as usize)
-    };
+    let under =
+        |own: &Placement| Rect::new(own.min.into(), own.max.into()).shift(-corner).cells(BIN).intersect(bins);
+    let under: Vec<Rect> = placements.iter().map(under).collect();
     let mut lists = vec![0_u32; bins.area() + 1];
-    placements.iter().flat_map(rows).for_each(|row| lists[row].iter_mut().for_each(|count| *count += 1));
+    for own in &under {
+        own.pixels().for_each(|at| lists[bins.offset(at)] += 1);
+    }
     // Each start goes to its list's end, and comes back as the list is filled.
     let mut end = lists.len() as u32;
     for count in &mut lists {
@@ -83,8 +82,8 @@ fn lists(placements: &[Placement], corner: IVec2, bins: Rect) -> Option<Vec<u32>
         *count = end;
     }
     lists.resize(Some(end as usize).filter(|&end| end as u64 <= MAX_WORK / (BIN * BIN) as u64)?, 0);
-    for (number, own) in (0..).zip(placements) {
-        for bin in rows(own).flatten() {
+    for (number, own) in (0..).zip(under) {
+        for bin in own.pixels().map(|at| bins.offset(at)) {
             lists[bin] -= 1;
             let slot = lists[bin] as usize;
             lists[slot] = number;

@@ -87,6 +87,7 @@ impl<'a> Canvas<'a> {
     }
 
     /// Lays in the pixels that the rasterizer found.
+    #[inline(always)]
     pub fn trace(&mut self) {
         let foreign = Pixel {
             label: Label(
@@ -106,19 +107,23 @@ impl<'a> Canvas<'a> {
         let length = labels.len();
         let (labels, coats, z) = (&mut labels[..length], &mut coats[..length], &mut z[..length]);
         let (across, up, toward) = (&mut across[..length], &mut up[..length], &mut toward[..length]);
-        self.context.traced().claims(|corner, claimed| solid.add_square(corner, claimed));
-        self.context.hits(|at, hit| {
-            let own = (at - window.min).as_uvec2();
-            if at.cmpge(window.max).any() {
-                return;
-            }
-            let n = origin + own.y as usize * row + own.x as usize;
-            let blank = blanks.get((hit.shape as usize).wrapping_sub(first)).unwrap_or(&foreign);
-            (labels[n], coats[n], z[n]) =
-                (blank.label.with(label::SHADED, hit.shaded).0, blank.coat.0, hit.z);
-            let is_plate = blank.label.has(label::HARD) && blank.normal != Vec3::ZERO;
-            (across[n], up[n], toward[n]) = if is_plate { blank.normal } else { hit.normal }.into();
-        });
+        let claim = |corner, claimed| solid.add_square(corner, claimed);
+        self.context.traced().claims_and_hits(
+            claim,
+            #[inline(always)]
+            |at, hit| {
+                let own = (at - window.min).as_uvec2();
+                if at.cmpge(window.max).any() {
+                    return;
+                }
+                let n = origin + own.y as usize * row + own.x as usize;
+                let blank = blanks.get((hit.shape as usize).wrapping_sub(first)).unwrap_or(&foreign);
+                (labels[n], coats[n], z[n]) =
+                    (blank.label.with(label::SHADED, hit.shaded).0, blank.coat.0, hit.z);
+                let is_plate = blank.label.has(label::HARD) && blank.normal != Vec3::ZERO;
+                (across[n], up[n], toward[n]) = if is_plate { blank.normal } else { hit.normal }.into();
+            },
+        );
     }
 
     pub fn sheen(&self, coat: Coat) -> Sheen {

@@ -57,7 +57,7 @@ pub fn paint<T>(
 
 fn painted(mut canvas: Canvas) -> Box<Planes> {
     canvas.find_patches();
-    canvas.trace();
+    dispatch!(canvas.level, _simd => canvas.trace());
     canvas.strokes();
     canvas.settle_silhouette();
     canvas.patches();

@@ -61,11 +61,13 @@ impl Canvas<'_> {
     /// found any.
     fn level_back(&mut self) -> bool {
         let (planes, widest) = (&mut *self.planes, if self.figure.size >= LONG_BACK_FROM { 4 } else { 2 });
-        let (mut tops, mut x) = (planes.solid.tops(), planes.solid.rect().min.x);
-        for (x, top) in (x..).zip(&mut tops) {
-            let label = |y: i32| planes.label(planes.place(ivec2(x, y)));
-            top.take_if(|y| !label(*y).is_flesh() || !label(*y).has(label::BODY | label::NECK | label::LIMB));
-        }
+        let (mut x, width) = (planes.solid.rect().min.x, planes.solid.rect().size().x as usize);
+        let mut tops = Vec::from_iter(std::iter::repeat_n(None, width));
+        planes.solid.tops(|at| {
+            let own = planes.label(planes.place(at));
+            tops[(at.x - x) as usize] =
+                (own.is_flesh() & own.has(label::BODY | label::NECK | label::LIMB)).then_some(at.y);
+        });
         // One that was just levelled is no longer there to stand beside the next.
         let (mut three, mut levelled, mut changed) = ([(None, 0); 3], false, false);
         for stretch in tops.chunk_by(|a, b| a == b) {

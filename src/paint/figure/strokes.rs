@@ -44,7 +44,7 @@ impl Canvas<'_> {
             // A small rider's leg is so short that its mount's flank could hide all of it.
             let (tube, blank) = (&self.species.tubes[span.tube], self.blanks[index]);
             let is_near_leg = tube.leg.is_some() && tube.name.side * across < -0.5;
-            stroke([a, b], wide, context.piece.window.grow(1)).for_each(|(at, ball)| {
+            let mut draw = |at: IVec2, ball: Ball| {
                 let ((old, old_z), z) = (planes.depth_at(at), (ball.centre.z + ball.radius) as f32);
                 let z = if old.has(label::FOREIGN) && is_near_leg { z.max(old_z + 1.0) } else { z };
                 let shows = match (old.on(), old.tube() == span.tube) {
@@ -61,7 +61,12 @@ impl Canvas<'_> {
                         .with(label::SHADED, shaded || !span.stroke && is_beside_shade());
                     planes.set(at, Pixel { label, normal: Vec3::Z, z, ..blank });
                 }
-            });
+            };
+            let way = (b.centre - a.centre).abs();
+            let beside = if way.x > way.y { IVec2::Y } else { IVec2::X } * i32::from(wide);
+            for (at, ball) in stroke([a, b], beside, context.piece.window.grow(1)) {
+                (0..=i32::from(wide)).for_each(|n| draw(at + beside * n, ball));
+            }
         }
         if self.blanks.iter().any(|blank| blank.label.has(label::ANTLER) && blank.label.has(label::FAR)) {
             self.part_tines();

@@ -84,16 +84,18 @@ impl Bark {
     }
 
     fn split(&self, step: u8, inset: i32, length: i32, place: i32) -> Option<u8> {
+        if self.size < SPLITS_FROM || self.ringed || length < 5 || inset != (length + 1) / 3 {
+            return None;
+        }
         let (seed, period, into) = self.stretch("splits", 3.0, place);
         let long = (f64::from(period) / 3.0 * seed.at(0).between(1.0, 2.0)) as i32;
         let into = into - seed.at(1).below((period - long) as usize) as i32;
         let tip = into < 2 || into >= long - 2;
-        let shows = self.size >= SPLITS_FROM
-            && !self.ringed
-            && length >= 5
-            && inset == (length + 1) / 3
-            && (0..long).contains(&into);
-        shows.then_some(if step >= 5 && (tip || self.size < DEEP_SPLITS_FROM) { 4 } else { 2 })
+        (0..long).contains(&into).then_some(if step >= 5 && (tip || self.size < DEEP_SPLITS_FROM) {
+            4
+        } else {
+            2
+        })
     }
 
     /// Dashes on every other row. On a slant, close short dashes twist into rope, so there they are long and

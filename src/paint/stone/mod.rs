@@ -3,6 +3,7 @@
 
 mod marks;
 
+use super::bitmap::Bitmap;
 use super::hull::Hull;
 use super::sprite::{Dot, Mark, PaintContext, Sprite};
 use super::tidy::join_lone_pixels;
@@ -56,6 +57,9 @@ struct Canvas<'a> {
     grid: Grid<Pixel>,
     /// The pixels that are on, in row order.
     pixels: Vec<IVec2>,
+    /// Those with none above them, and with none below.
+    tops: Vec<IVec2>,
+    bottoms: Vec<IVec2>,
 }
 
 pub fn paint(context: &PaintContext, stone: &Stone, material: MaterialId) -> Sprite {
@@ -103,14 +107,16 @@ fn nearest(traced: &Grid<Option<Hit>>, at: IVec2) -> Option<Hit> {
 impl<'a> Canvas<'a> {
     fn new(context: &'a PaintContext, size: f64) -> Self {
         let (light, traced) = (context.light, context.layer(Some));
-        let (rect, pixels) = if context.piece.whole {
+        let solid = if context.piece.whole {
             let hull = Hull::worn(&traced, Option::is_some);
-            let mut pixels = Vec::with_capacity(hull.area());
-            hull.pixels().for_each(|at| pixels.push(at));
-            (hull.bounds(), pixels)
+            Bitmap::of_runs(hull.runs(), hull.bounds())
         } else {
-            (traced.rect, traced.rect.pixels().filter(|&at| traced[at].is_some()).collect())
+            Bitmap::from_fn(traced.rect, |at| traced[at].is_some())
         };
+        let (rect, mut pixels) = (solid.rect(), Vec::with_capacity(solid.rect().area()));
+        solid.runs().into_iter().for_each(|run| pixels.extend(run.pixels()));
+        let (tops, bottoms) =
+            (solid.find(|own, [above, ..]| own & !above), solid.find(|own, [.., below]| own & !below));
         let mut grid = Grid::new(rect);
         for &at in &pixels {
             let Hit { z, normal, shaded, .. } = nearest(&traced, at).unwrap_or_default();
@@ -118,7 +124,7 @@ impl<'a> Canvas<'a> {
             let rank = sun + SKY_WEIGHT * normal.dot(light.up);
             grid[at] = Pixel { on: true, shaded, z, normal, sun, rank, ..Pixel::default() };
         }
-        Self { context, size, terminator: 0.0, grid, pixels }
+        Self { context, size, terminator: 0.0, grid, pixels, tops, bottoms }
     }
 
     #[inline]
@@ -146,7 +152,8 @@ impl<'a> Canvas<'a> {
     /// Stretches the ranks of the lit pixels over steps 5 to 7, so that every stone has all three.
     fn lit_face(&mut self) {
         let mut ranks = Vec::with_capacity(self.pixels.len());
-        ranks.extend(self.grid.cells.iter().filter(|p| p.on && p.sun > self.terminator).map(|p| p.rank));
+        let pixels = self.pixels.iter().map(|&at| &self.grid[at]);
+        ranks.extend(pixels.filter(|pixel| pixel.sun > self.terminator).map(|pixel| pixel.rank));
         let count = ranks.len();
         let (low, high) = if self.context.piece.whole && count > 0 {
             let (_, &mut high, _) = ranks.select_nth_unstable_by(count * 3 / 5, f32::total_cmp);
@@ -223,8 +230,8 @@ impl<'a> Canvas<'a> {
     /// Takes any sliver of shadow off the top of each column.
     fn top_edge(&mut self) {
         let sliver = if self.size >= MODELLED { SLIVER } else { 1 };
-        for &at in &self.pixels {
-            if self.grid[at].step < 4 && !self.on(at + UP) {
+        for &at in &self.tops {
+            if self.grid[at].step < 4 {
                 let lit = (1..=sliver).find(|&rows| self.grid.get(at + rows * DOWN).step >= 4);
                 (0..lit.unwrap_or(0)).for_each(|row| self.grid[at + row * DOWN].step = 5);
             }
@@ -234,8 +241,7 @@ impl<'a> Canvas<'a> {
     /// Darkens the bottom of each column. A level run takes one step, or the clean-up would let light drip
     /// through it.
     fn foot(&mut self) {
-        let is_foot = |&at: &IVec2| !self.on(at + DOWN) && self.on(at + UP);
-        let feet: Vec<IVec2> = self.pixels.iter().copied().filter(is_foot).collect();
+        let feet: Vec<IVec2> = self.bottoms.iter().copied().filter(|&at| self.on(at + UP)).collect();
         let darkest = if self.size >= MODELLED { 1 } else { 2 };
         for run in feet.chunk_by(|&a, &b| a + RIGHT == b) {
             let step = match self.grid[run[run.len() / 2]].sun {
@@ -273,6 +279,6 @@ impl<'a> Canvas<'a> {
             (MODELLED.., true) => Mark::SoftContact,
             _ => Mark::Shadow,
         };
-        self.pixels.iter().filter(|&&at| bottom(at)).map(|&at| (at + DOWN, mark(at))).collect()
+        self.bottoms.iter().map(|&at| (at + DOWN, mark(at))).collect()
     }
 }
