@@ -132,12 +132,8 @@ impl<'a> PreparedScene<'a> {
                 })
                 .fold(f64::MAX, f64::min),
         };
-        let reach = |(index, object): (usize, &Object)| {
-            if object.absent || !camera.shows(object.at) {
-                return Rect::default();
-            }
-            let (anchor, radius, own) =
-                (camera.screen(object.at), radius(object), camera.scale_at(object.at));
+        let reach = |index: usize, object: &Object, anchor: DVec2, radius: f64| {
+            let own = camera.scale_at(object.at);
             let base =
                 bases.get(index).copied().unwrap_or(Base { clearance: object.at.z, ..Base::default() });
             let (slope, radius) = (base.slope.as_dvec2(), radius * (1.0 + f64::from(base.slope.length())));
@@ -156,18 +152,36 @@ impl<'a> PreparedScene<'a> {
                 anchor.max(shadow).max(sloped).max(below) + pad,
             )
         };
-        let reaches: Vec<Rect> = objects.par_iter().enumerate().with_min_len(256).map(reach).collect();
         let canvas = Rect::new(glam::IVec2::ZERO, scene.size);
         let most_reach = |object: &Object| match &object.kind {
             Kind::Tree(_) => tree::MAX_REACH,
             Kind::Figure(figure) if figure.model().is_some() => MAX_MESH_REACH,
             _ => MAX_REACH,
         };
-        let far_flung = |(object, reach): (&Object, &Rect)| {
-            reach.touches(canvas)
-                && (radius(object) > most_reach(object) || camera.screen(object.at).abs().max_element() > 1e8)
+        // Each object's reach, whether it is flung too far, and its size if it asks for the sun at one point.
+        let measure = |(index, object): (usize, &Object)| {
+            if !camera.shows(object.at) {
+                return (Rect::default(), (false, 0));
+            }
+            let is_glyph = camera.in_crowd(object) || !painter.traces(object, &camera);
+            let size = if is_glyph { object.size(camera.scale_at(object.at)).min(1e5) as i32 } else { 0 };
+            if object.absent {
+                return (Rect::default(), (false, size));
+            }
+            let (anchor, radius) = (camera.screen(object.at), radius(object));
+            let reach = reach(index, object, anchor, radius);
+            (
+                reach,
+                (
+                    reach.touches(canvas)
+                        && (radius > most_reach(object) || anchor.abs().max_element() > 1e8),
+                    size,
+                ),
+            )
         };
-        if let Some(index) = objects.par_iter().zip(&reaches).with_min_len(256).position_first(far_flung) {
+        let (reaches, notes): (Vec<Rect>, Vec<(bool, i32)>) =
+            objects.par_iter().enumerate().with_min_len(256).map(measure).unzip();
+        if let Some(index) = notes.iter().position(|own| own.0) {
             let (name, kind) = (&scene.name, objects[index].kind_name());
             let most = most_reach(&objects[index]);
             let cause = match (radius(&objects[index]), objects[index].sizing_key()) {
@@ -180,16 +194,7 @@ impl<'a> PreparedScene<'a> {
         }
         // A glyph asks for the sun at one point, as does one of a crowd. That may lie outside a region that holds
         // some of it.
-        let glyphs = objects
-            .par_iter()
-            .with_min_len(256)
-            .filter(|object| camera.in_crowd(object) || !painter.traces(object, &camera));
-        let margin = 24
-            + 2 * glyphs
-                .filter(|object| camera.shows(object.at))
-                .map(|object| object.size(camera.scale_at(object.at)).min(1e5) as i32)
-                .max()
-                .unwrap_or(0);
+        let margin = 24 + 2 * notes.iter().map(|own| own.1).max().unwrap_or(0);
         let light = camera.light(&scene.sun);
         let mut prepared =
             Self { scene, objects, bases, camera, light, painter, reaches, margin, setting_key: 0 };

@@ -44,16 +44,26 @@ fn radii(stone: &raster::Stone) -> Vec<f64> {
     sums.into_iter().map(|sum| (1.0 + sum).max(MIN_RADIUS)).collect()
 }
 
-/// The point of the uncut surface in a direction, in unit axes.
+/// A point of the round stone, made lopsided.
 #[inline]
-fn surface(stone: &raster::Stone, direction: DVec3, radius: f64) -> DVec3 {
-    let n = stone.exponent;
-    let p = direction * radius
-        / if n == 2.0 { 1.0 } else { direction.abs().powf(n).element_sum().powf(n.recip()) };
+fn warped(stone: &raster::Stone, p: DVec3) -> DVec3 {
     let warp =
         |v: f64, linear: f64, square: f64| v * (linear + square * v).max(linear * (1.0 + FOLD.sqrt()) / 2.0);
     let DVec2 { x: g, y: h } = stone.lopsided;
     dvec3(warp(p.x, 1.0, g), warp(p.y, (1.0 + h * p.x).max(0.1), g / 2.0), p.z)
+}
+
+/// The point of the uncut surface in each of `DIRECTIONS`, in unit axes.
+fn surface(stone: &raster::Stone) -> Vec<DVec3> {
+    let (n, mut points) = (stone.exponent, DIRECTIONS.clone());
+    points.iter_mut().zip(radii(stone)).for_each(|(point, radius)| *point *= radius);
+    if n != 2.0 {
+        for (point, direction) in points.iter_mut().zip(&*DIRECTIONS) {
+            *point /= direction.abs().powf(n).element_sum().powf(n.recip());
+        }
+    }
+    points.iter_mut().for_each(|point| *point = warped(stone, *point));
+    points
 }
 
 /// The most that a measure comes to at some points, or 0.
@@ -107,11 +117,7 @@ impl Stone {
                 bound: 0.0,
                 wear: WEAR * size,
             };
-            let mut points: Vec<DVec3> = DIRECTIONS
-                .iter()
-                .zip(radii(&stone))
-                .map(|(&direction, radius)| surface(&stone, direction, radius))
-                .collect();
+            let mut points = surface(&stone);
             // The farthest point may lie between those measured, the more so on a rough stone.
             let slack = 1.03 + 0.2 * (spec.lump + spec.lopsided) + 0.01 * (spec.exponent - 2.0).abs();
             stone.bound = slack * greatest(&points, DVec3::length_squared).sqrt();

@@ -118,7 +118,7 @@ impl Bitmap {
 
     /// Sets those pixels of a square of 4 × 4 that lie in its rectangle. `bits` has four for each row, and `corner` is a
     /// whole number of squares from the rectangle's own.
-    #[inline]
+    #[inline(always)]
     pub fn add_square(&mut self, corner: IVec2, bits: u32) {
         let ((word, bit), room) = (self.place(corner), (self.rect.max - corner).min(IVec2::splat(4)));
         let bits = u64::from(bits & (0x1111 * ((1 << room.x) - 1)) & ((1 << (4 * room.y)) - 1));

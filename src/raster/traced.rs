@@ -141,10 +141,15 @@ impl Traced<'_> {
             Tiles::Seen(tiles, hits) => {
                 for (tile, own) in tiles.iter().zip(hits) {
                     claim(tile.corner.into(), own.claimed);
-                    lanes(tile.corner.into(), own.claimed, |lane, pixel| {
-                        let (z, shaded) = (own.depth[lane], own.shaded >> lane & 1 != 0);
-                        visit(pixel, Hit::new(own.tag[lane], z, own.normal[lane], shaded | all_shaded));
-                    });
+                    lanes(
+                        tile.corner.into(),
+                        own.claimed,
+                        #[inline(always)]
+                        |lane, pixel| {
+                            let (z, shaded) = (own.depth[lane], own.shaded >> lane & 1 != 0);
+                            visit(pixel, Hit::new(own.tag[lane], z, own.normal[lane], shaded | all_shaded));
+                        },
+                    );
                 }
             }
             Tiles::Packed(corners, links, words) => {
@@ -152,17 +157,27 @@ impl Traced<'_> {
                 {
                     claim(corner, head & 0xffff);
                     let mut next = if head & packed::SAMPLES != 0 { LANES / 2 } else { 0 };
-                    lanes(corner, head & 0xffff, |_, pixel| {
-                        let (normal, second, wide) = (words[next], words[next + 1], head & packed::WIDE != 0);
-                        let (shape, z) = match wide {
-                            true => (words[next + 2], second as i32),
-                            false => {
-                                (second & ((1 << packed::TAG_BITS) - 1), second as i32 >> packed::TAG_BITS)
-                            }
-                        };
-                        next += 2 + usize::from(wide);
-                        visit(pixel, Hit::new(shape, z, normal, (normal & packed::SHADED != 0) | all_shaded));
-                    });
+                    lanes(
+                        corner,
+                        head & 0xffff,
+                        #[inline(always)]
+                        |_, pixel| {
+                            let (normal, second, wide) =
+                                (words[next], words[next + 1], head & packed::WIDE != 0);
+                            let (shape, z) = match wide {
+                                true => (words[next + 2], second as i32),
+                                false => (
+                                    second & ((1 << packed::TAG_BITS) - 1),
+                                    second as i32 >> packed::TAG_BITS,
+                                ),
+                            };
+                            next += 2 + usize::from(wide);
+                            visit(
+                                pixel,
+                                Hit::new(shape, z, normal, (normal & packed::SHADED != 0) | all_shaded),
+                            );
+                        },
+                    );
                 }
             }
             Tiles::Shadow(..) => {}

@@ -4,8 +4,8 @@ use glam::DVec3;
 
 /// Boxes to a leaf.
 const LEAF: usize = 4;
-/// From this many, the halves are sorted on two cores.
-const SHARED: usize = 2048;
+/// Halves of this many or more are sorted on two cores.
+const SHARED: usize = 256;
 
 /// The least and greatest corners, with z toward the sun.
 pub type Bounds = [DVec3; 2];

@@ -107,9 +107,9 @@ impl<'a> Canvas<'a> {
         let length = labels.len();
         let (labels, coats, z) = (&mut labels[..length], &mut coats[..length], &mut z[..length]);
         let (across, up, toward) = (&mut across[..length], &mut up[..length], &mut toward[..length]);
-        let claim = |corner, claimed| solid.add_square(corner, claimed);
         self.context.traced().claims_and_hits(
-            claim,
+            #[inline(always)]
+            |corner, claimed| solid.add_square(corner, claimed),
             #[inline(always)]
             |at, hit| {
                 let own = (at - window.min).as_uvec2();

@@ -45,10 +45,12 @@ pub static SHADERS: Shaders = Shaders {
     },
 };
 
-/// Work is cut into this many chunks if each then has at least so many pixels, so that the device can trace one while
-/// the host paints the one before.
-const CHUNKS: usize = 3;
-const MIN_CHUNK: usize = 1 << 20;
+/// Work of so many pixels is cut into at least two chunks, so that the device can trace one while the host paints the one before.
+/// The host has nothing to paint while it waits for the first, so that is only this part of the work. Each costs the host about as
+/// much to record as a GPU takes to trace it, so there are no more than the budget needs.
+const MIN_CUT: usize = 1 << 20;
+const FIRST_PART: usize = 3;
+const CHUNKS: usize = 2;
 /// How many words come back is known only afterwards. So this many more are asked for than came last time, with the
 /// share below on top, and any shortfall takes a second submit.
 const SPARE_WORDS: usize = 1 << 13;
@@ -254,7 +256,7 @@ pub struct Session {
     hits: Growing,
     counts: Growing,
     outputs: [Output; 2],
-    /// For each of the first chunks, the words that came back for each square last time.
+    /// For each of the first chunks and for the rest, the words that came back for each square last time.
     densities: [Option<f64>; CHUNKS + 1],
 }
 
@@ -275,8 +277,10 @@ impl Session {
     ) -> Result<Duration> {
         self.sun.start(commands, work, budget)?;
         let pixels: usize = work.pieces.iter().map(|piece| piece.pixels()).sum();
-        let share = (pixels / (pixels / MIN_CHUNK).clamp(1, CHUNKS) + MIN_CHUNK / 8).min(budget.pixels);
-        let mut chunks = work.chunks(Budget { pixels: share, ..budget });
+        let first = if pixels < MIN_CUT { pixels } else { pixels / FIRST_PART };
+        let first = work.chunks(Budget { pixels: first.min(budget.pixels), ..budget }).next();
+        let rest = Work { pieces: &work.pieces[first.map_or(0, |first| first.pieces.len())..], ..work };
+        let mut chunks = first.into_iter().chain(rest.chunks(budget));
         // The first are planned together, and all their bodies sent at once, so that recording seldom has to wake other threads.
         let first: Vec<Work> = chunks.by_ref().take(CHUNKS).collect();
         let plans: Vec<Plan> = first.into_par_iter().map(|chunk| Plan::new(chunk, budget)).collect();
