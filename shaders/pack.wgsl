@@ -1,6 +1,6 @@
 // Writes out what the painters need of each tile, as `packed` in src/raster/layout.rs describes. A block's tiles lie
-// together, as the host would wait on its memory for each if they were scattered. So this runs three times: `mode` 0 adds up each
-// block's words, `skip` past its link; 1 finds room for them; 2 writes them.
+// together, as the host would wait on its memory for each if they were scattered. So `measure` adds up each
+// block's words, `skip` past its link; `place` finds room for them; and `pack` writes them.
 
 fn lane_bits(rows: array<vec4<bool>, TILE>) -> u32 {
     let bits = vec4u(rows[0]) | (vec4u(rows[1]) << vec4u(4u)) | (vec4u(rows[2]) << vec4u(8u)) | (vec4u(rows[3]) << vec4u(12u));
@@ -26,7 +26,7 @@ fn put_samples(at: u32, cover: vec4u) {
     packed_tiles[at + 1u] = (cover.z & ALL_SAMPLES) | (cover.w << 16u);
 }
 
-fn pack_tile(index: u32) {
+fn pack_tile(index: u32, writes: bool) {
     let tile = tiles[index];
     let cover = hit_rows[index].cover;
     let rows = array(claims(cover[0]), claims(cover[1]), claims(cover[2]), claims(cover[3]));
@@ -39,8 +39,8 @@ fn pack_tile(index: u32) {
         && (is_wide(index, 0u, rows[0]) || is_wide(index, 1u, rows[1]) || is_wide(index, 2u, rows[2]) || is_wide(index, 3u, rows[3]));
     let stride = select(2u, 3u, wide);
     let words = 1u + select(0u, LANES / 2u, sampled) + stride * countOneBits(pixels);
-    var at = atomicAdd(&links[tile.link + select(0u, params.skip, params.mode == 0u)], words);
-    if params.mode == 0u { return; }
+    var at = atomicAdd(&links[tile.link + select(params.skip, 0u, writes)], words);
+    if !writes { return; }
     packed_tiles[at] = claimed | (tile.head & ~ALL_SAMPLES) | select(0u, PACKED_SAMPLES, sampled) | select(0u, PACKED_WIDE, wide);
     at += 1u;
     if sampled {
@@ -73,13 +73,25 @@ fn place_block(link: u32) {
     atomicStore(&links[link], at);
 }
 
-// An invocation takes a tile, from `first` on, or else one of `count` blocks.
+// In this and in `pack`, an invocation takes a tile, from `first` on.
+@compute @workgroup_size(GROUP)
+fn measure(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) local: u32) {
+    let tile = invocation(group, local);
+    if tile < counts[0].w { pack_tile(params.first + tile, false); }
+    stamp(tile, counts[0].w);
+}
+
+// An invocation takes a block.
+@compute @workgroup_size(GROUP)
+fn place(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) local: u32) {
+    let block = invocation(group, local);
+    if block < params.count { place_block(block + 1u); }
+    stamp(block, params.count);
+}
+
 @compute @workgroup_size(GROUP)
 fn pack(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) local: u32) {
-    let index = invocation(group, local);
-    let count = select(counts[0].w, params.count, params.mode == 1u);
-    if index < count {
-        if params.mode == 1u { place_block(index + 1u); } else { pack_tile(params.first + index); }
-    }
-    stamp(index, count);
+    let tile = invocation(group, local);
+    if tile < counts[0].w { pack_tile(params.first + tile, true); }
+    stamp(tile, counts[0].w);
 }

@@ -1,10 +1,10 @@
-//! Runs stages on the threads that share their work.
+//! Shares out work that is little for each object.
 
-/// Under this many objects, nothing that is done for each is shared out.
-const MIN_SHARED: usize = 256;
+/// Objects to a task, at least. Fewer would not repay handing them over, and with more one core would often wait for another.
+pub const SHARE: usize = 64;
 
-/// Runs one that has several parallel loops over so many objects. From any other thread, each of those would begin and end
-/// with waking a thread, which takes longer than most of them do.
+/// Runs a stage that has several parallel loops over so many objects. From any thread but the pool's, each of those would begin
+/// and end with waking a thread, which takes longer than most of them do.
 pub fn within<T: Send>(objects: usize, stage: impl FnOnce() -> T + Send) -> T {
-    if objects < MIN_SHARED { stage() } else { rayon::scope(|_| stage()) }
+    if objects < 2 * SHARE { stage() } else { rayon::scope(|_| stage()) }
 }

@@ -21,7 +21,8 @@ pub const MAX_WORK: u64 = 1 << 29;
 const MAX_DISPATCHES: usize = 128;
 /// Uploads are packed into buffers of at least this many bytes.
 const MIN_INPUT: u64 = 1 << 16;
-const PARTS_TO_A_TASK: usize = 64;
+/// Copying is shared out from this many bytes to a task.
+const SHARED_COPY: usize = 1 << 18;
 
 /// How many workgroups a dispatch has.
 pub enum Groups {
@@ -129,7 +130,7 @@ impl Commands {
         }
         copies
             .into_par_iter()
-            .with_min_len(PARTS_TO_A_TASK)
+            .with_min_len(SHARED_COPY.div_ceil(bytes as usize / parts.len() + 1))
             .for_each(|(mut to, part)| to.copy_from_slice(part));
     }
 

@@ -3,6 +3,7 @@
 use super::PreparedScene;
 use crate::error::{Error, Result};
 use crate::grid::Rect;
+use crate::pool::SHARE;
 use crate::scene::{End, Figure, Kind, Object};
 use crate::species::Tube;
 use glam::IVec2;
@@ -41,7 +42,7 @@ impl PreparedScene<'_> {
             let near = objects
                 .par_iter()
                 .zip(&self.reaches)
-                .with_min_len(256)
+                .with_min_len(SHARE)
                 .filter(|(_, reach)| reach.touches(region));
             near.map(|(object, _)| self.primitives(object)).sum::<usize>()
         };

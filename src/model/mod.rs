@@ -39,6 +39,7 @@ pub use view::{ObjectInfo, Viewport};
 use crate::digest::Key;
 use crate::error::{Error, Result};
 use crate::grid::Rect;
+use crate::pool::{self, SHARE};
 use crate::raster::{Body, Frame, MAX_MESH_REACH, bounds};
 use crate::scene::{Kind, Object, Scene};
 use glam::{DVec2, DVec3};
@@ -87,7 +88,7 @@ fn trimmings(object: &Object, size: f64) -> f64 {
 
 impl<'a> PreparedScene<'a> {
     pub fn new(scene: &'a Scene, painter: Painter) -> Result<Self> {
-        crate::pool::within(scene.objects.len(), || Self::prepare(scene, painter))
+        pool::within(scene.objects.len(), || Self::prepare(scene, painter))
     }
 
     fn prepare(scene: &'a Scene, painter: Painter) -> Result<Self> {
@@ -108,11 +109,11 @@ impl<'a> PreparedScene<'a> {
                     let base = Base::new(&object, over, terrain, &camera, painter.traces(&object, &camera));
                     (object, base)
                 };
-                let (objects, bases) = scene.objects.par_iter().with_min_len(128).map(based).unzip();
+                let (objects, bases) = scene.objects.par_iter().with_min_len(SHARE).map(based).unzip();
                 (Cow::Owned(objects), bases)
             }
             None if scene.crowd.is_some() || scene.objects.iter().any(|own| own.min_size_px > 0.0) => {
-                (scene.objects.par_iter().with_min_len(1024).map(drawn).collect(), Vec::new())
+                (scene.objects.par_iter().with_min_len(SHARE).map(drawn).collect(), Vec::new())
             }
             None => (Cow::Borrowed(&scene.objects), Vec::new()),
         };
@@ -180,7 +181,7 @@ impl<'a> PreparedScene<'a> {
             )
         };
         let (reaches, notes): (Vec<Rect>, Vec<(bool, i32)>) =
-            objects.par_iter().enumerate().with_min_len(256).map(measure).unzip();
+            objects.par_iter().enumerate().with_min_len(SHARE).map(measure).unzip();
         if let Some(index) = notes.iter().position(|own| own.0) {
             let (name, kind) = (&scene.name, objects[index].kind_name());
             let most = most_reach(&objects[index]);

@@ -46,6 +46,9 @@ impl Shape {
     #[inline]
     pub(super) fn solid(&self, tag: u32, slope: Vec2) -> Solid {
         let (round, lean, radius, dr) = match &self.form {
+            &Form::Cone(Cone { ends: [a, b], squash: 1.0, .. }) => {
+                (DMat3::IDENTITY, b.centre - a.centre, a.radius, b.radius - a.radius)
+            }
             Form::Cone(cone) => {
                 let ([a, b], factor) = (cone.ends, cone.squash.recip());
                 let column = |axis| stretched(cone, axis, factor);

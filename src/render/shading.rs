@@ -6,6 +6,7 @@ use super::sprites::Member;
 use crate::compose::Instance;
 use crate::digest::{Key, key_of};
 use crate::model::PreparedScene;
+use crate::pool::SHARE;
 use crate::raster::{Body, SunAxes, shaded_probes};
 use crate::scene::Kind;
 use glam::DVec3;
@@ -73,9 +74,10 @@ impl<'a> Casters<'a> {
     fn visit(&self, number: usize, mut visit: impl FnMut(usize)) -> bool {
         let own = self.members[number].extent.sun;
         let pixels = (own[1] - own[0]).truncate().element_product();
-        let speck = if self.back(number).is_none() { SPECK_CASTERS * (1.0 + pixels) } else { MAX_CASTERS };
+        let back = self.back(number);
+        let speck = if back.is_none() { SPECK_CASTERS * (1.0 + pixels) } else { MAX_CASTERS };
         let mut left = MAX_CASTERS.min(speck) + pixels / PIXELS_TO_A_CASTER;
-        let own = self.back(number).map_or(own, |back| [self.sun.from_local * back; 2]);
+        let own = back.map_or(own, |back| [self.sun.from_local * back; 2]);
         self.tree.casters(&placed(&self.sun, &self.instances[number], own), &mut |other| {
             if other as usize != number {
                 visit(other as usize);
@@ -86,7 +88,11 @@ impl<'a> Casters<'a> {
     }
 
     fn traced(&self, number: usize) -> Shading {
-        let (frame, mut key, mut found) = (&self.instances[number].frame, Some(0_u128), false);
+        // One of a crowd needs no key, as it is then settled as a whole.
+        let in_crowd =
+            self.prepared.camera.in_crowd(&self.prepared.objects[self.instances[number].index as usize]);
+        let (frame, mut key, mut found) =
+            (&self.instances[number].frame, (!in_crowd).then_some(0_u128), false);
         let listed = self.visit(number, |other| {
             found = true;
             let (theirs, look) = (&self.instances[other].frame, self.members[other].look);
@@ -102,7 +108,7 @@ impl<'a> Casters<'a> {
 
     /// One for each member.
     pub fn shadings(&self) -> Vec<Shading> {
-        let numbers = (0..self.members.len()).into_par_iter().with_min_len(128);
+        let numbers = (0..self.members.len()).into_par_iter().with_min_len(SHARE);
         let shading =
             |n: usize| if self.members[n].extent.receives { self.traced(n) } else { Shading::Whole(false) };
         let mut shadings: Vec<Shading> = numbers.map(shading).collect();
@@ -111,12 +117,10 @@ impl<'a> Casters<'a> {
         let asks = |n: &usize| shadings[*n] != Shading::Whole(false) && self.back(*n).is_some();
         let asking: Vec<usize> = (0..shadings.len()).filter(asks).collect();
         if !asking.is_empty() {
-            let casters = self.of(&asking).into_par_iter().enumerate().filter(|(_, casts)| *casts);
-            let body = |(n, _): (usize, bool)| Body {
-                probes: Vec::new(),
-                ..self.prepared.body(self.instances[n].index as usize).0
-            };
-            let mut bodies: Vec<Body> = casters.map(body).collect();
+            let casters = self.of(&asking).into_iter().zip(self.instances).filter(|own| own.0);
+            let body = |index: u32| Body { probes: Vec::new(), ..self.prepared.body(index as usize).0 };
+            let mut bodies: Vec<Body> =
+                Vec::from_iter(casters.map(|own| own.1.index)).into_par_iter().map(body).collect();
             let probe = |&n: &usize| Body {
                 frame: self.instances[n].frame,
                 probes: self.back(n).into_iter().collect(),
@@ -133,7 +137,7 @@ impl<'a> Casters<'a> {
     pub fn of(&self, receivers: &[usize]) -> Vec<bool> {
         let casts: Vec<AtomicBool> = self.members.iter().map(|_| AtomicBool::new(false)).collect();
         let mark = |&n: &usize| self.visit(n, |other| casts[other].store(true, Ordering::Relaxed));
-        match receivers.par_iter().with_min_len(128).all(mark) {
+        match receivers.par_iter().with_min_len(SHARE).all(mark) {
             true => casts.into_iter().map(AtomicBool::into_inner).collect(),
             false => self.members.iter().map(|member| member.extent.casts).collect(),
         }

@@ -14,12 +14,10 @@ use crate::grid::Rect;
 use crate::lock::lock;
 use crate::model::{PreparedScene, Subject};
 use crate::paint::{self, EdgeRule, Layer};
+use crate::pool::{self, SHARE};
 use crate::raster::{Aspect, Body, Piece, Rasterizer, SunAxes, Traced, Windows, Work};
 use rayon::prelude::*;
 use std::sync::{Arc, Mutex};
-
-/// Objects to a task, where each is little work.
-const SHARE: usize = 256;
 
 /// What is known of a look without building its body again.
 #[derive(Clone, Copy)]
@@ -156,8 +154,7 @@ impl Sprites<'_> {
     /// each piece.
     pub fn gather(mut self, take: Option<&mut (dyn FnMut(&Traced) + Send)>) -> Result<()> {
         let (objects, all) = (self.prepared.objects.len(), take.is_some());
-        let (Missing { pieces, keys, waiting }, bodies, subjects) =
-            crate::pool::within(objects, || self.find(all));
+        let (Missing { pieces, keys, waiting }, bodies, subjects) = pool::within(objects, || self.find(all));
         let Self { prepared, cache, compositor, rasterizer, device, cost, clock, .. } = self;
         let (mut first, mut waiting, take) = (0, &waiting[..], take.map(Mutex::new));
         let work = Work {

@@ -40,8 +40,20 @@ fn tiny_bands_and_chunks_change_no_byte() {
 #[test]
 fn a_dispatch_that_the_driver_drops_is_noticed_and_the_picture_drawn_again() {
     alone(|| {
-        let of_solids =
-            ["prepare", "bin", "trace", "footprint", "sun_grid", "shadow", "probe", "pack", "band", "finish"];
+        let of_solids = [
+            "prepare",
+            "bin",
+            "trace",
+            "footprint",
+            "sun_grid",
+            "shadow",
+            "probe",
+            "measure",
+            "place",
+            "pack",
+            "band",
+            "finish",
+        ];
         let of_meshes =
             ["skin", "triangles", "large_triangles", "resolve", "mesh_boxes", "mesh_shadow", "mesh_probe"];
         let scenes = [Scene::from_toml(CAMP).unwrap(), hamlet()];
@@ -129,5 +141,5 @@ fn every_kernel_translates_to_msl_hlsl_and_spirv() {
             kernels += 1;
         }
     }
-    assert_eq!(kernels, 15 * 3 + 2 * 2);
+    assert_eq!(kernels, 17 * 3 + 2 * 2);
 }

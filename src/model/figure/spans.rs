@@ -99,7 +99,8 @@ impl Figure {
         let Some(solid) = &tube.solid else {
             let is_trunk = matches!(tube.part, Part::Body | Part::Neck);
             let squash = tube.squash * if is_trunk { 1.0 + self.relief.broader } else { 1.0 };
-            let cone = Cone { ends: [a, b].map(ball), across: (a.turn * DVec3::Y).normalize(), squash };
+            let across = if squash == 1.0 { DVec3::Y } else { (a.turn * DVec3::Y).normalize() };
+            let cone = Cone { ends: [a, b].map(ball), across, squash };
             return Shape { visible: !span.stroke, ..Shape::cone(cone) };
         };
         let own = &self.rig.stations[span.stations[0]..=span.stations[1]];

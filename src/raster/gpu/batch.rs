@@ -317,23 +317,24 @@ impl Plan<'_> {
     }
 
     pub(super) fn pack(&self, commands: &mut Commands, memory: &Memory) -> Result<()> {
-        let kernel = Class::Cones.kernel("pack");
-        let tiles = || self.batches.iter().map(|batch| batch.pass(kernel, memory, 2));
-        let blocks =
-            self.batches.first().map(|any| (Pass::over(kernel, self.corners.len()), any.counts(memory)));
-        let passes =
-            tiles().map(|own| (0, own)).chain(blocks.map(|own| (1, own))).chain(tiles().map(|own| (2, own)));
-        for (mode, (mut pass, counts)) in passes {
-            (pass.params.mode, pass.params.skip) = (mode, self.links() as u32);
-            let bindings = [
-                (Binding::Counts, &counts),
-                (Binding::Tiles, &memory.tiles),
-                (Binding::HitRows, &memory.hits),
-                (Binding::Links, &memory.links),
-                (Binding::PackedTiles, &memory.packed),
-            ];
-            pass.run(commands, &bindings)?;
-        }
-        Ok(())
+        let with_skip =
+            |pass: Pass| Pass { params: Params { skip: self.links() as u32, ..pass.params }, ..pass };
+        let over_tiles = |commands: &mut Commands, entry: &'static str| {
+            self.batches.iter().try_for_each(|batch| {
+                let (pass, counts) = batch.pass(Class::Cones.kernel(entry), memory, 2);
+                let bindings = [
+                    (Binding::Counts, &counts),
+                    (Binding::Tiles, &memory.tiles),
+                    (Binding::HitRows, &memory.hits),
+                    (Binding::Links, &memory.links),
+                    (Binding::PackedTiles, &memory.packed),
+                ];
+                with_skip(pass).run(commands, &bindings)
+            })
+        };
+        over_tiles(commands, "measure")?;
+        let bindings = [(Binding::Links, &memory.links), (Binding::PackedTiles, &memory.packed)];
+        with_skip(Pass::over(Class::Cones.kernel("place"), self.corners.len())).run(commands, &bindings)?;
+        over_tiles(commands, "pack")
     }
 }

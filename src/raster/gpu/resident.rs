@@ -17,6 +17,9 @@ pub const MAX_SHAPES: usize = 1024;
 /// The memory grows to this, and then starts again when it is full.
 const MAX_BYTES: u64 = 32 << 20;
 
+/// Bodies to a task.
+const SHARE: usize = 16;
+
 type Row = [u32; 4];
 const SOLID_ROWS: usize = size_of::<Solid>() / size_of::<Row>();
 
@@ -41,12 +44,16 @@ impl Source<'_> {
         self.body.shapes.len() <= MAX_SHAPES
     }
 
-    /// Its solids, or all its body's if that is kept, and then their domes and cuts. Also the planes that they need.
-    fn rows(&self) -> (Vec<Row>, u32) {
-        let range = if self.is_kept() { 0..self.body.shapes.len() } else { self.range.clone() };
-        let (mut rows, mut planes) =
-            (Vec::from_iter(std::iter::repeat_n([0; 4], SOLID_ROWS * range.len())), 0);
-        for (first, n) in (0..).step_by(SOLID_ROWS).zip(range) {
+    /// Its shapes, or all its body's if that is kept.
+    fn sent(&self) -> Range<usize> {
+        if self.is_kept() { 0..self.body.shapes.len() } else { self.range.clone() }
+    }
+
+    /// Adds their solids, and then their domes and cuts. Returns how many rows those are, and the planes that they need.
+    fn add_rows(&self, rows: &mut Vec<Row>) -> (usize, u32) {
+        let (start, mut planes) = (rows.len(), 0);
+        rows.resize(start + SOLID_ROWS * self.sent().len(), [0; 4]);
+        for (first, n) in (start..).step_by(SOLID_ROWS).zip(self.sent()) {
             let tag = self.listed.map_or(n as u32, |listed| listed[n]);
             let shape = &self.body.shapes[tag as usize];
             let mut solid = Solid {
@@ -63,7 +70,7 @@ impl Source<'_> {
             planes += (rows.len() - first_cut) as u32 + 1;
             cast_slice_mut(&mut rows[first..][..SOLID_ROWS])[0] = solid;
         }
-        (rows, planes)
+        (rows.len() - start, planes)
     }
 }
 
@@ -118,8 +125,13 @@ impl Resident {
         let is_new = |source: &Source| !source.is_kept() || !self.keyed.contains_key(&key(source));
         let mut new: Vec<usize> = (0..sources.len()).filter(|&n| is_new(&sources[n])).collect();
         new.dedup_by(|a, b| sources[*a].is_kept() && sources[*a].index == sources[*b].index);
-        let packed: Vec<(Vec<Row>, u32)> =
-            new.par_iter().with_min_len(16).map(|&n| sources[n].rows()).collect();
+        let pack = |share: &[usize]| {
+            let mut rows =
+                Vec::with_capacity(share.iter().map(|&n| SOLID_ROWS * sources[n].sent().len()).sum());
+            let sizes: Vec<(usize, u32)> = share.iter().map(|&n| sources[n].add_rows(&mut rows)).collect();
+            (rows, sizes)
+        };
+        let packed: Vec<(Vec<Row>, _)> = new.par_chunks(SHARE).map(pack).collect();
         let (first, end) = (self.used, self.used + packed.iter().map(|own| own.0.len()).sum::<usize>());
         let mut room = self.memory.capacity() as usize / size_of::<Row>();
         if end > room {
@@ -135,10 +147,10 @@ impl Resident {
             (self.memory.of::<Row>(&commands.gpu, room)?, vec![Place::default(); sources.len()]);
         let parts: Vec<&[Row]> = packed.iter().map(|own| &own.0[..]).collect();
         commands.write_parts(&solids.part((first * size_of::<Row>()) as u64, 0), &parts);
-        for (n, (rows, planes)) in new.into_iter().zip(&packed) {
+        for (n, (rows, planes)) in new.into_iter().zip(packed.iter().flat_map(|own| &own.1)) {
             places[n] =
                 Place { row: self.used as u32, shapes: sources[n].range.len() as u32, planes: *planes };
-            self.used += rows.len();
+            self.used += rows;
             if sources[n].is_kept() {
                 self.keyed.insert(key(&sources[n]), places[n]);
             }
