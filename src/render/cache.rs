@@ -3,6 +3,7 @@
 use super::sprites::Extent;
 use crate::digest::{Key, KeyMap};
 use crate::paint::Layer;
+use crate::raster::Shape;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -33,6 +34,9 @@ fn layer_bytes(layer: &Layer) -> usize {
 pub struct Cache {
     extents: KeyMap<Slot<Extent>>,
     layers: KeyMap<Slot<Arc<Layer>>>,
+    /// By look, the shapes that the last picture's crowd cast its rays at. They are working memory, and dropped if they
+    /// come to an eighth of the budget.
+    pub casters: KeyMap<Vec<Shape>>,
     bytes: usize,
     budget: usize,
     picture: u32,
@@ -47,6 +51,9 @@ impl Cache {
 
     pub fn set_budget(&mut self, budget: usize) {
         self.budget = budget;
+        if self.casters_bytes() > budget / 8 {
+            self.casters = KeyMap::default();
+        }
         if self.bytes > budget {
             self.evict(budget, 0);
         }
@@ -57,7 +64,11 @@ impl Cache {
     }
 
     pub fn bytes(&self) -> usize {
-        self.bytes
+        self.bytes + self.casters_bytes()
+    }
+
+    fn casters_bytes(&self) -> usize {
+        self.casters.values().map(|shapes| size_of_val(&shapes[..])).sum()
     }
 
     #[inline]

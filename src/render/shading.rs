@@ -4,10 +4,10 @@
 use super::bvh::{Bounds, Bvh};
 use super::sprites::Member;
 use crate::compose::Instance;
-use crate::digest::{Key, key_of};
+use crate::digest::{Key, KeyMap, key_of};
 use crate::model::PreparedScene;
 use crate::pool::SHARE;
-use crate::raster::{Body, SunAxes, shaded_probes};
+use crate::raster::{Body, Shape, SunAxes, shaded_probes};
 use crate::scene::Kind;
 use glam::DVec3;
 use rayon::prelude::*;
@@ -106,8 +106,8 @@ impl<'a> Casters<'a> {
         if found { Shading::Traced(key.filter(|_| listed)) } else { Shading::Whole(false) }
     }
 
-    /// One for each member.
-    pub fn shadings(&self) -> Vec<Shading> {
+    /// One for each member. `kept` has the shapes of some looks, and is left with those that the rays of a crowd needed.
+    pub fn shadings(&self, kept: &mut KeyMap<Vec<Shape>>) -> Vec<Shading> {
         let numbers = (0..self.members.len()).into_par_iter().with_min_len(SHARE);
         let shading =
             |n: usize| if self.members[n].extent.receives { self.traced(n) } else { Shading::Whole(false) };
@@ -116,20 +116,36 @@ impl<'a> Casters<'a> {
         // One ray settles each of a crowd.
         let asks = |n: &usize| shadings[*n] != Shading::Whole(false) && self.back(*n).is_some();
         let asking: Vec<usize> = (0..shadings.len()).filter(asks).collect();
-        if !asking.is_empty() {
-            let casters = self.of(&asking).into_iter().zip(self.instances).filter(|own| own.0);
-            let body = |index: u32| Body { probes: Vec::new(), ..self.prepared.body(index as usize).0 };
-            let mut bodies: Vec<Body> =
-                Vec::from_iter(casters.map(|own| own.1.index)).into_par_iter().map(body).collect();
-            let probe = |&n: &usize| Body {
-                frame: self.instances[n].frame,
-                probes: self.back(n).into_iter().collect(),
-                ..Body::default()
-            };
-            bodies.extend(asking.iter().map(probe));
-            let shaded = shaded_probes(&self.prepared.camera.setting, &bodies);
-            asking.into_iter().zip(shaded).for_each(|(n, shaded)| shadings[n] = Shading::Whole(shaded));
+        let mut old = std::mem::take(kept);
+        if asking.is_empty() {
+            return shadings;
         }
+        let casters: Vec<usize> = (0..).zip(self.of(&asking)).filter(|own| own.1).map(|own| own.0).collect();
+        let body = |&n: &usize| Body {
+            frame: self.instances[n].frame,
+            shapes: self.members[n].look.and_then(|look| old.remove(&look)).unwrap_or_default(),
+            ..Body::default()
+        };
+        let mut bodies: Vec<Body> = casters.iter().map(body).collect();
+        let new: Vec<_> =
+            bodies.iter_mut().zip(&casters).filter(|(body, _)| body.shapes.is_empty()).collect();
+        new.into_par_iter().for_each(|(body, &n)| {
+            body.shapes = self.prepared.body(self.instances[n].index as usize).0.shapes
+        });
+        let probe = |&n: &usize| Body {
+            frame: self.instances[n].frame,
+            probes: self.back(n).into_iter().collect(),
+            ..Body::default()
+        };
+        bodies.extend(asking.iter().map(probe));
+        let shaded = shaded_probes(&self.prepared.camera.setting, &bodies);
+        asking.into_iter().zip(shaded).for_each(|(n, shaded)| shadings[n] = Shading::Whole(shaded));
+        kept.extend(
+            casters
+                .into_iter()
+                .zip(bodies)
+                .filter_map(|(n, body)| Some((self.members[n].look?, body.shapes))),
+        );
         shadings
     }
 

@@ -117,8 +117,10 @@ impl Sprites<'_> {
 
         let instances = &self.compositor.instances[..];
         let casters = Casters::new(prepared, instances, &members);
-        let mut shadings =
-            casters.as_ref().map_or_else(|| vec![Shading::Whole(false); members.len()], Casters::shadings);
+        let mut shadings = casters.as_ref().map_or_else(
+            || vec![Shading::Whole(false); members.len()],
+            |casters| casters.shadings(&mut self.cache.casters),
+        );
         for (shading, own) in shadings.iter_mut().zip(instances) {
             if prepared.base(own.index as usize).is_some_and(|base| base.is_shaded) {
                 *shading = Shading::Whole(true);

@@ -8,7 +8,7 @@ use crate::paint::{BLOCK, Dots, EdgeRule, Fringe, Mark, Marks, flag};
 use crate::raster::{CLAIM, DEPTH_UNITS};
 
 /// Pixels to a side of the squares for which layers are listed.
-pub const BIN: i32 = 16;
+pub const BIN: i32 = 32;
 pub const RULE_BITS: u32 = 3;
 /// Bits of the `mode` of `finish`: colours in place of inks, and the number of each pixel's instance as well.
 pub const WRITE_COLOURS: u32 = 1;
