@@ -21,16 +21,39 @@ const fn sample_parts(axis: usize) -> [f32; LANES] {
     parts
 }
 
+/// What one look at each pixel's middle tells of a pair.
+#[derive(Clone, Copy, Default)]
+pub struct Settled {
+    /// Its square's, in row order.
+    pub place: u32,
+    /// A bit for each pixel that its cone covers wholly, and for each in doubt.
+    pub full: u16,
+    pub doubtful: u16,
+}
+
+/// The rays through the corners of a pair's pixels, in its cone's axes.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+pub struct Corners([[f32; LANES]; 2]);
+
+impl Corners {
+    #[inline(always)]
+    pub fn rays<S: Simd>(&self, simd: S) -> Pair<S> {
+        [Real::load_array_ref(simd, &self.0[0]), Real::load_array_ref(simd, &self.0[1])]
+    }
+}
+
 /// What cones cover of a piece.
 #[derive(Default)]
 pub struct Coverage {
     /// For each square, a bit for each pixel that one cone covers wholly, and the samples of the others.
     full: Vec<u16>,
     samples: Vec<[u16; LANES]>,
-    /// For each pair of the batch, the pixels that its cone covers wholly, and those in doubt.
-    pub settled: Vec<[u16; 2]>,
-    /// For each pixel in doubt: its cone, its place among all, and the ray through its corner.
-    doubts: [Queue; 4],
+    /// These have one for each pair of the batch, and perhaps more.
+    pub settled: Vec<Settled>,
+    pub corners: Vec<Corners>,
+    /// Each pixel in doubt, as its pair above its lane.
+    doubts: Queue,
 }
 
 impl Coverage {
@@ -46,37 +69,38 @@ impl Coverage {
     pub fn add<S: Simd>(&mut self, simd: S, bins: &Bins) {
         let (cones, planes) = (&bins.primitives.cones[..], &bins.primitives.planes[..]);
         let (indices, squares) = (bins.indices.words(), bins.squares.words());
-        self.settled.resize(indices.len(), [0; 2]);
-        for ((&index, &square), settled) in indices.iter().zip(squares).zip(&mut self.settled) {
+        if self.settled.len() < indices.len() {
+            self.settled.resize(indices.len(), Settled::default());
+            self.corners.resize(indices.len(), Corners::default());
+        }
+        let (settled, corners) = (&mut self.settled[..indices.len()], &mut self.corners[..indices.len()]);
+        for (pair, (&index, &square)) in indices.iter().zip(squares).enumerate() {
             let (cone, (place, pixels)) = (&cones[index as usize], bins.square(simd, square));
-            let [full, doubtful] = cone_settles(cone, ray_at(&cone.basis, pixels));
-            *settled = [full.to_bitmask() as u16, doubtful.to_bitmask() as u16];
-            self.full[place] |= settled[0];
+            let rays = ray_at(&cone.basis, pixels);
+            let [full, doubtful] = cone_settles(cone, rays);
+            let (full, doubtful) = (full.to_bitmask() as u16, doubtful.to_bitmask() as u16);
+            settled[pair] = Settled { place: place as u32, full, doubtful };
+            corners[pair] = Corners([rays[0].into(), rays[1].into()]);
+            self.full[place] |= full;
         }
 
-        self.doubts.iter_mut().for_each(Queue::clear);
-        let lanes = Bits::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
-        let [of_cones, places, across, down] = &mut self.doubts;
-        for ((&index, &square), settled) in indices.iter().zip(squares).zip(&self.settled) {
-            let (place, pixels) = bins.square(simd, square);
-            let (left, [x, y]) =
-                (settled[1] & !self.full[place], ray_at(&cones[index as usize].basis, pixels));
-            let (count, left) = (left.count_ones(), Mask::from_bitmask(simd, left.into()));
-            of_cones.push(bits(simd, index), count);
-            places.push((lanes + (place * LANES) as u32).compress(left), count);
-            across.push(x.to_bits().compress(left), count);
-            down.push(y.to_bits().compress(left), count);
+        self.doubts.clear();
+        let mut lanes = Bits::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
+        for own in &*settled {
+            let left = own.doubtful & !self.full[own.place as usize];
+            self.doubts.push(lanes.compress(Mask::from_bitmask(simd, left.into())), left.count_ones());
+            lanes += LANES as u32;
         }
 
         let offsets = [
             Real::load_array(simd, const { sample_parts(0) }),
             Real::load_array(simd, const { sample_parts(1) }),
         ];
-        let (samples, rays) = (self.samples.as_flattened_mut(), across.words().iter().zip(down.words()));
-        for ((&index, &place), (&x, &y)) in of_cones.words().iter().zip(places.words()).zip(rays) {
-            let corner = [real(simd, f32::from_bits(x)), real(simd, f32::from_bits(y))];
-            samples[place as usize] |=
-                cone_covers(&cones[index as usize], planes, corner, offsets).to_bitmask() as u16;
+        for &doubt in self.doubts.words() {
+            let (pair, lane) = (doubt as usize / LANES, doubt as usize % LANES);
+            let corner = [real(simd, corners[pair].0[0][lane]), real(simd, corners[pair].0[1][lane])];
+            let met = cone_covers(&cones[indices[pair] as usize], planes, corner, offsets);
+            self.samples[settled[pair].place as usize][lane] |= met.to_bitmask() as u16;
         }
     }
 
@@ -91,7 +115,8 @@ impl Coverage {
         held(&self.full)
             + held(&self.samples)
             + held(&self.settled)
-            + self.doubts.iter().map(Queue::bytes).sum::<usize>()
+            + held(&self.corners)
+            + self.doubts.bytes()
     }
 }
 

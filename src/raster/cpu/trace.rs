@@ -89,14 +89,13 @@ impl Surfaces {
         let (indices, squares) = (bins.indices.words(), bins.squares.words());
         self.contenders.resize(indices.len(), (0, 0));
         let mut count = 0;
-        for (pair, ((&index, &square), [full, doubtful])) in
-            indices.iter().zip(squares).zip(&coverage.settled).enumerate()
+        for (pair, ((&index, own), corners)) in
+            indices.iter().zip(&coverage.settled).zip(&coverage.corners).enumerate()
         {
-            let (cone, (place, pixels)) = (&cones[index as usize], bins.square(simd, square));
-            let best = lowest_bit(coverage.of(simd, place));
-            let met =
-                cone_covers(cone, planes, ray_at(&cone.basis, pixels), sample_in([real(simd, 0.0); 2], best));
-            let contends = full | doubtful & (met & best.simd_ne(0)).to_bitmask() as u16;
+            let best = lowest_bit(coverage.of(simd, own.place as usize));
+            let offsets = sample_in([real(simd, 0.0); 2], best);
+            let met = cone_covers(&cones[index as usize], planes, corners.rays(simd), offsets);
+            let contends = own.full | own.doubtful & (met & best.simd_ne(0)).to_bitmask() as u16;
             self.contenders[count] = (pair as u32, contends);
             count += usize::from(contends != 0);
         }
