@@ -38,6 +38,24 @@ fn tiny_bands_and_chunks_change_no_byte() {
 }
 
 #[test]
+fn the_shaders_compose_moving_water_as_the_twin_does() {
+    let river = include_str!("../../scenes/river-bar.toml");
+    for text in [river, include_str!("../../scenes/hillside.toml"), include_str!("../../scenes/valley.toml")]
+    {
+        let (mut scene, [mut ours, mut twin]) =
+            (Scene::from_toml(text).unwrap(), [Backend::Gpu, Backend::Cpu].map(renderer));
+        assert!(scene.has_water());
+        for (time, shift) in [(0.0, [0.0, 0.0]), (0.5, [0.0, 0.0]), (0.75, [7.0, -3.0]), (1.0, [-4.0, 5.0])] {
+            scene.camera.shift = shift.into();
+            let [a, b] =
+                [&mut ours, &mut twin].map(|own| own.render_with(&scene, &Request::at(time)).unwrap().0);
+            assert!(a == b, "{} at {time}", scene.name);
+            assert!(ours.take_device_cost().unwrap().picture_bytes > 0, "the twin composed it");
+        }
+    }
+}
+
+#[test]
 fn a_dispatch_that_the_driver_drops_is_noticed_and_the_picture_drawn_again() {
     alone(|| {
         let of_solids = [
