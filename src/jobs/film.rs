@@ -64,11 +64,17 @@ impl Film {
             let draw = |renderer: &mut Renderer, frame: u32| draw(renderer, &self.frame(frame), Some(frame));
             let (recorder, mut paths) = (&mut recorder, paths.iter().cycle());
             // The sender is moved in, so that the writer learns when there will be no more.
-            let done = renderer.draw_frames(range.clone(), draw, move |renderer, frame, own| {
-                let picture = recorder.label(own, paths.next().expect("a film has a file"), Some(frame))?;
-                *drawn += 1;
-                Ok(sender.send(picture.enlarged(recorder.take.scale)?).is_ok() && go_on(renderer))
-            });
+            let done = renderer.draw_frames(
+                range.clone(),
+                scene.size.as_usizevec2().element_product(),
+                draw,
+                move |renderer, frame, own| {
+                    let picture =
+                        recorder.label(own, paths.next().expect("a film has a file"), Some(frame))?;
+                    *drawn += 1;
+                    Ok(sender.send(picture.enlarged(recorder.take.scale)?).is_ok() && go_on(renderer))
+                },
+            );
             done.and(writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
         })?;
         if drawn == range.len() { recorder.finish() } else { Err(Error::input("the film was stopped")) }

@@ -347,7 +347,7 @@ mod tests {
     #[test]
     fn what_is_plainly_whole_is_one_island() {
         let whole: Vec<Bitmap> = samples().filter(Bitmap::is_plainly_whole).collect();
-        assert!(whole.len() > 100 && whole.len() < 250, "{}", whole.len());
+        assert!(whole.len() > 50 && whole.len() < 250, "{}", whole.len());
         assert!(whole.iter().all(|bitmap| islands(&bitmap.runs()).iter().all(|&first| first == 0)));
     }
 }

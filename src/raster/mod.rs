@@ -98,6 +98,15 @@ fn held<T>(list: &Vec<T>) -> usize {
     list.capacity() * size_of::<T>()
 }
 
+/// Makes a list that is used again and again this long at least, with little room to spare.
+#[inline]
+fn lengthen<T: Clone + Default>(list: &mut Vec<T>, length: usize) {
+    if list.len() < length {
+        list.reserve_exact(length + length / 8 - list.len());
+        list.resize(list.capacity(), T::default());
+    }
+}
+
 /// For each probe of some bodies, in order, whether another of them shades it. It is found on the CPU.
 pub fn shaded_probes(setting: &Setting, bodies: &[Body]) -> Vec<bool> {
     let light = Sunlight::new(setting, bodies);

@@ -3,6 +3,7 @@
 use super::backend::Choice;
 use super::{Backend, Options, Renderer};
 use crate::error::Result;
+use crate::model::BAND_PIXELS;
 use std::ops::Range;
 use std::sync::{Arc, mpsc};
 
@@ -11,25 +12,28 @@ use std::sync::{Arc, mpsc};
 const SETTLED: usize = 3;
 
 impl Renderer {
-    /// Gives `take` what `draw` makes of each frame, in order, for as long as it says to go on. A frame may be drawn twice.
+    /// Gives `take` what `draw` makes of each frame, in order, for as long as it says to go on. A frame has so many pixels, and may
+    /// be drawn twice.
     pub(crate) fn draw_frames<T: Send>(
         &mut self,
         mut frames: Range<u32>,
+        pixels: usize,
         draw: impl Fn(&mut Self, u32) -> Result<T> + Sync,
         mut take: impl FnMut(&Self, u32, T) -> Result<bool>,
     ) -> Result<()> {
-        let mut on_device = 0;
+        // A batch's workers, which are threads of a pool, wait for each other's jobs already. A frame of several bands has chunks
+        // enough, and two would take too much memory.
+        let (mut may_share, mut on_device) =
+            (rayon::current_thread_index().is_none() && pixels <= BAND_PIXELS, 0);
         while let Some(frame) = frames.next() {
             let drawn = draw(self, frame)?;
             if !take(self, frame, drawn)? {
                 break;
             }
-            // A batch's workers, which are threads of a pool, wait for each other's jobs already.
-            let may_share =
-                self.gpu().is_some_and(|gpu| !gpu.is_callers) && rayon::current_thread_index().is_none();
-            on_device = if may_share { on_device + 1 } else { 0 };
-            if on_device == SETTLED && frames.len() >= SETTLED {
-                on_device = 0;
+            on_device = if self.gpu().is_some_and(|gpu| !gpu.is_callers) { on_device + 1 } else { 0 };
+            if may_share && on_device == SETTLED && frames.len() >= SETTLED {
+                // What ends it early may well do so again.
+                may_share = false;
                 if !self.draw_in_turns(&mut frames, &draw, &mut take)? {
                     break;
                 }
@@ -105,7 +109,7 @@ mod tests {
             meddle(frame)?;
             Ok((renderer.render(&film.frame(frame))?, std::thread::current().id() == here))
         };
-        let ended = renderer.draw_frames(0..film.frames(), draw, |_, frame, drawn| {
+        let ended = renderer.draw_frames(0..film.frames(), 1, draw, |_, frame, drawn| {
             assert_eq!(frame as usize, taken.len());
             taken.push(drawn);
             Ok(frame < last)

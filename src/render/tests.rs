@@ -39,9 +39,8 @@ fn tiny_bands_and_chunks_change_no_byte() {
 
 #[test]
 fn the_shaders_compose_moving_water_as_the_twin_does() {
-    let river = include_str!("../../scenes/river-bar.toml");
-    for text in [river, include_str!("../../scenes/hillside.toml"), include_str!("../../scenes/valley.toml")]
-    {
+    let pond = "canvas.size = [90, 60]\ncamera.px_per_m = 14\nground.material = 'water'\nfigure = [{ species = 'elk', pose = 'walk' }]";
+    for text in [pond, include_str!("../../scenes/hillside.toml"), include_str!("../../scenes/valley.toml")] {
         let (mut scene, [mut ours, mut twin]) =
             (Scene::from_toml(text).unwrap(), [Backend::Gpu, Backend::Cpu].map(renderer));
         assert!(scene.has_water());

@@ -4,10 +4,10 @@
 use super::prepare::Primitives;
 use super::ray::{Bits, Pair, Real, bits, lane_places};
 use crate::grid::Rect;
-use crate::raster::held;
 use crate::raster::layout::{LANES, Outline, RIM, TILE, View};
 use crate::raster::pieces::{Aspect, Piece};
 use crate::raster::shape::{Body, Ruler, Setting};
+use crate::raster::{held, lengthen};
 use fearless_simd::{Level, prelude::*};
 use glam::{IVec2, Vec2, ivec2};
 use std::ops::Range;
@@ -90,16 +90,9 @@ pub struct Queue {
 impl Queue {
     #[inline(always)]
     pub fn push<S: Simd>(&mut self, lanes: Bits<S>, count: u32) {
-        if self.words.len() < self.length + LANES {
-            self.grow();
-        }
+        lengthen(&mut self.words, self.length + LANES);
         lanes.store_slice(&mut self.words[self.length..][..LANES]);
         self.length += count as usize;
-    }
-
-    #[cold]
-    fn grow(&mut self) {
-        self.words.resize(2 * (self.length + LANES), 0);
     }
 
     #[inline(always)]

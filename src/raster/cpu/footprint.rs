@@ -7,8 +7,8 @@ use super::bin::{Bins, Queue, Tile};
 use super::cone::{cone_covers, cone_settles};
 use super::ray::*;
 use super::stone::stone_cover;
-use crate::raster::held;
 use crate::raster::layout::{ALL_SAMPLES, CLAIM, Footprint, LANES, SAMPLES};
+use crate::raster::{held, lengthen};
 use fearless_simd::prelude::*;
 
 /// The x or the y of every sample.
@@ -69,10 +69,8 @@ impl Coverage {
     pub fn add<S: Simd>(&mut self, simd: S, bins: &Bins) {
         let (cones, planes) = (&bins.primitives.cones[..], &bins.primitives.planes[..]);
         let (indices, squares) = (bins.indices.words(), bins.squares.words());
-        if self.settled.len() < indices.len() {
-            self.settled.resize(indices.len(), Settled::default());
-            self.corners.resize(indices.len(), Corners::default());
-        }
+        lengthen(&mut self.settled, indices.len());
+        lengthen(&mut self.corners, indices.len());
         let (settled, corners) = (&mut self.settled[..indices.len()], &mut self.corners[..indices.len()]);
         for (pair, (&index, &square)) in indices.iter().zip(squares).enumerate() {
             let (cone, (place, pixels)) = (&cones[index as usize], bins.square(simd, square));

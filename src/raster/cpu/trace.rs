@@ -5,9 +5,9 @@ use super::cone::{cone_covers, cone_surface};
 use super::footprint::Coverage;
 use super::ray::*;
 use super::stone::{stone_cover, stone_surface};
-use crate::raster::held;
 use crate::raster::layout::{CLAIM, LANES, NORMAL_BIAS, NORMAL_UNIT, TIE};
 use crate::raster::shape::DEPTH_UNITS;
+use crate::raster::{held, lengthen};
 use fearless_simd::{i32x16, prelude::*};
 
 /// `Hits`, with what `pack.wgsl` works out from them. Only a pixel that is claimed has a surface.
@@ -76,7 +76,10 @@ pub fn trace_stone<S: Simd>(simd: S, bins: &Bins, tile: &Tile) -> TileHits {
 pub struct Surfaces {
     /// For each square, the bit of the sample at which each pixel's surface was found, or 0 if `nearest` has none yet.
     samples: Vec<[u16; LANES]>,
+    /// For each square, its place in `nearest`, from 1 up to `used`, or 0 if it has none.
+    slots: Vec<u32>,
     nearest: Vec<Nearest>,
+    used: u32,
     /// The pairs of the batch that cover some pixel's best sample, and those pixels.
     contenders: Vec<(u32, u16)>,
 }
@@ -87,7 +90,7 @@ impl Surfaces {
     fn add<S: Simd>(&mut self, simd: S, bins: &Bins, coverage: &Coverage) {
         let (cones, planes) = (&bins.primitives.cones[..], &bins.primitives.planes[..]);
         let (indices, squares) = (bins.indices.words(), bins.squares.words());
-        self.contenders.resize(indices.len(), (0, 0));
+        lengthen(&mut self.contenders, indices.len());
         let mut count = 0;
         for (pair, ((&index, own), corners)) in
             indices.iter().zip(&coverage.settled).zip(&coverage.corners).enumerate()
@@ -103,7 +106,11 @@ impl Surfaces {
             let (cone, (place, pixels)) =
                 (&cones[indices[pair as usize] as usize], bins.square(simd, squares[pair as usize]));
             let (best, known) = (lowest_bit(coverage.of(simd, place)), widen(simd, &self.samples[place]));
-            let (point, nearest) = (sample_in(pixels, best), &mut self.nearest[place]);
+            let (slot, is_new) = (self.slots[place], self.slots[place] == 0);
+            self.used += u32::from(is_new);
+            self.slots[place] = std::hint::select_unpredictable(is_new, self.used, slot);
+            lengthen(&mut self.nearest, self.used as usize + 1);
+            let (point, nearest) = (sample_in(pixels, best), &mut self.nearest[self.slots[place] as usize]);
             let surface = cone_surface(cone, planes, ray_at(&cone.basis, point));
             let (here, z) = (view_z(&cone.basis, point, surface.z), Real::load_array(simd, nearest.z));
             // The first cone on a pixel's best sample wins outright.
@@ -131,17 +138,18 @@ impl Surfaces {
         coverage.start(bins);
         self.samples.clear();
         self.samples.resize(bins.all().area(), [0; LANES]);
-        self.nearest.resize(self.nearest.len().max(self.samples.len()), Nearest::default());
+        self.slots.clear();
+        self.slots.resize(self.samples.len(), 0);
+        self.used = 0;
         while bins.next_batch(simd) {
             coverage.add(simd, bins);
             self.add(simd, bins, coverage);
         }
         hits.clear();
-        for ((place, square), Nearest { z, normal: [x, y, toward], tag }) in
-            bins.all().pixels().enumerate().zip(&self.nearest)
-        {
+        for (place, square) in bins.all().pixels().enumerate() {
             let cover = coverage.of(simd, place);
             if cover.simd_ne(0).any_true() {
+                let Nearest { z, normal: [x, y, toward], tag } = &self.nearest[self.slots[place] as usize];
                 let normal =
                     [Real::load_array(simd, *x), Real::load_array(simd, *y), Real::load_array(simd, *toward)];
                 tiles.push(bins.tile(square));
@@ -151,6 +159,6 @@ impl Surfaces {
     }
 
     pub fn bytes(&self) -> usize {
-        held(&self.samples) + held(&self.nearest) + held(&self.contenders)
+        held(&self.samples) + held(&self.slots) + held(&self.nearest) + held(&self.contenders)
     }
 }

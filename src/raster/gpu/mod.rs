@@ -46,8 +46,8 @@ pub static SHADERS: Shaders = Shaders {
 };
 
 /// Work of so many pixels is cut into at least two chunks, so that the device can trace one while the host paints the one before.
-/// The host has nothing to paint while it waits for the first, so that is only this part of the work. Each costs the host about as
-/// much to record as a GPU takes to trace it, so there are no more than the budget needs.
+/// The host has nothing to paint while it waits for the first, so that is only this part of the work. Each costs the host some tenths
+/// of a millisecond to record, so there are no more than the budget needs.
 const MIN_CUT: usize = 1 << 20;
 const FIRST_PART: usize = 3;
 const CHUNKS: usize = 2;
