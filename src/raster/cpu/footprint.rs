@@ -141,12 +141,12 @@ pub fn cone_footprints<S: Simd>(
     while bins.next_batch(simd) {
         coverage.add(simd, bins);
     }
-    footprints.clear();
     for (place, square) in bins.all().pixels().enumerate() {
         let cover = coverage.of(simd, place);
         if cover.simd_ne(0).any_true() {
+            lengthen(footprints, tiles.len() + 1);
+            footprints[tiles.len()] = footprint_of(cover);
             tiles.push(bins.tile(square));
-            footprints.push(footprint_of(cover));
         }
     }
 }

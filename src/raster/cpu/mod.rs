@@ -23,11 +23,11 @@ pub use bin::Tile;
 pub use sun_grid::Sunlight;
 pub use trace::TileHits;
 
-use super::held;
 use super::layout::Footprint;
 use super::pieces::{Aspect, Piece};
 use super::shape::{Body, Setting};
 use super::traced::{Tiles, Traced};
+use super::{held, lengthen};
 use bin::Bins;
 use fearless_simd::{Level, dispatch};
 use footprint::Coverage;
@@ -41,7 +41,7 @@ const BATCH: usize = 512;
 /// Runs `$kernel` on each pair of `$input` and `$output`, which is made long enough.
 macro_rules! kernel {
     ($level:expr, $input:expr, $output:expr, |$simd:ident, $each:ident, $result:ident| $kernel:expr) => {{
-        $output.resize($output.len().max($input.len()), Default::default());
+        lengthen($output, $input.len());
         let batch = |(input, output): (&[_], &mut [_])| {
             dispatch!($level, $simd => for ($each, $result) in input.iter().zip(output) {
                 $kernel;

@@ -145,15 +145,16 @@ impl Surfaces {
             coverage.add(simd, bins);
             self.add(simd, bins, coverage);
         }
-        hits.clear();
         for (place, square) in bins.all().pixels().enumerate() {
             let cover = coverage.of(simd, place);
             if cover.simd_ne(0).any_true() {
                 let Nearest { z, normal: [x, y, toward], tag } = &self.nearest[self.slots[place] as usize];
                 let normal =
                     [Real::load_array(simd, *x), Real::load_array(simd, *y), Real::load_array(simd, *toward)];
+                lengthen(hits, tiles.len() + 1);
+                hits[tiles.len()] =
+                    hits_of(cover, Real::load_array(simd, *z), normal, Bits::load_array(simd, *tag));
                 tiles.push(bins.tile(square));
-                hits.push(hits_of(cover, Real::load_array(simd, *z), normal, Bits::load_array(simd, *tag)));
             }
         }
     }
