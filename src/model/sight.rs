@@ -196,6 +196,13 @@ impl<'a> Sight<'a> {
         let (mut spots, width) = (Grid::<Spot>::new(rect), rect.size().x as usize);
         let (corner, rows) = (self.place(rect.min), rect.size().y);
         let [mut number, last] = self.span(corner.y, corner.y + f64::from(rows));
+        if self.camera.perspective.is_none() {
+            let (left, right, [near, far]) =
+                (corner.x, corner.x + width as f64, [number, last].map(|n| self.slice(n).away));
+            let corners = [(left, near), (right, near), (right, far), (left, far)];
+            self.terrain
+                .prefetch(corners.map(|(x, away)| self.point(x, away, self.camera.px_per_m)), rect.area());
+        }
         let farthest = corner.x.abs() + width as f64;
         // In each column: how many rows from the top are yet to be filled, and the ground at the last slice.
         let (mut open, mut heights, mut before) =

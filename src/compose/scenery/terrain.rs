@@ -60,6 +60,12 @@ fn facet(seed: Seed, place: DVec2) -> (Seed, DVec2) {
         .fold(own(0), |nearest, other| if distance(other.1) < distance(nearest.1) { other } else { nearest })
 }
 
+/// Whether a pixel of the first ground slopes from the sun, but is not as dark as a shadow.
+#[inline(always)]
+fn is_slope(step: u8, surface: u8, face: &Face) -> bool {
+    (step == 4) & (surface == 0) & (face.tone >= DARK_TONE) & (face.tone < 0)
+}
+
 impl Strip<'_> {
     /// Flat facets that are each lit a little differently, with a crack under some.
     pub(super) fn draw_rock(&mut self) {
@@ -111,6 +117,15 @@ impl Strip<'_> {
         let rows = self.steps.cells.chunks_mut(width).zip(self.surfaces.cells.chunks_mut(width));
         for (y, (steps, surfaces)) in (rect.min.y..).zip(rows) {
             let faces = &view.faces.cells[view.faces.rect.offset(rect.min.with_y(y))..];
+            // Most rows have no shade and no crest, and with no branch in it this takes many pixels at once.
+            if faces[..width].iter().fold(0, |any, face| any | face.flags) == 0 {
+                let Some(slope) = slope else { continue };
+                for ((step, surface), face) in steps.iter_mut().zip(surfaces).zip(faces) {
+                    let own = is_slope(*step, *surface, face);
+                    (*step, *surface) = (*step + u8::from(own), *surface | (slope * u8::from(own)));
+                }
+                continue;
+            }
             for ((step, surface), face) in steps.iter_mut().zip(surfaces).zip(faces) {
                 let [is_shaded, is_crest, is_behind] =
                     [Face::SHADED, Face::CREST, Face::BEHIND].map(|flag| face.flags & flag != 0);
@@ -127,9 +142,7 @@ impl Strip<'_> {
                         own if is_crest => (own + 2).clamp(5, 8),
                         own => own.min(5).saturating_sub(1),
                     };
-                } else if let Some(slope) =
-                    slope.filter(|_| *step == 4 && *surface == 0 && (DARK_TONE..0).contains(&face.tone))
-                {
+                } else if let Some(slope) = slope.filter(|_| is_slope(*step, *surface, face)) {
                     (*step, *surface) = (5, slope);
                 }
             }

@@ -6,6 +6,7 @@ use crate::grid::{Grid, LEFT, RIGHT, Rect, UP};
 use crate::model::{PreparedScene, Sight, Spot};
 use crate::random::Seed;
 use crate::scene::{Region, Terrain, Texture};
+use fearless_simd::{Level, dispatch, f32x8, i32x8, prelude::*};
 use glam::{DVec2, DVec3, IVec2, Vec2, ivec2};
 
 /// A slope is measured over at least this many pixels to each side, which keeps the bands broad.
@@ -189,22 +190,13 @@ impl Painter<'_> {
             && !terrain.rock.is_some_and(|rock| may_be_rock(rock.1));
         let (cell, [a, b, c, d]) =
             (Rect::new(corner, corner + side).intersect(faces.rect), lights.map(|own| own.values));
+        if is_bare {
+            return dispatch!(Level::new(), simd => paint_bare_cell(simd, corner, side, lights, faces));
+        }
         for y in cell.min.y..cell.max.y {
             let down = (y - corner.y) as f32 / side as f32;
             let (left, right) = (a + (c - a) * down, b + (d - b) * down);
             let row = &mut faces.cells[faces.rect.offset(cell.min.with_y(y))..][..cell.size().x as usize];
-            if is_bare {
-                let (rate, flags) =
-                    ((right.x - left.x) / side as f32, u8::from(lights[0].is_shaded) * Face::SHADED);
-                for (x, face) in (cell.min.x - corner.x..).zip(row) {
-                    *face = Face {
-                        tone: ((left.x + rate * x as f32) * TONE_UNIT) as i8,
-                        flags,
-                        ..Face::default()
-                    };
-                }
-                continue;
-            }
             for (at, face) in (cell.min.x..).map(|x| ivec2(x, y)).zip(row) {
                 let between = Lit {
                     values: left + (right - left) * ((at.x - corner.x) as f32 / side as f32),
@@ -217,6 +209,27 @@ impl Painter<'_> {
                     face.surface = self.surface(at, values.y.into());
                 }
             }
+        }
+    }
+}
+
+/// One with only the first ground in it, all in the sun or all in shade.
+#[inline(always)]
+fn paint_bare_cell<S: Simd>(simd: S, corner: IVec2, side: i32, lights: [Lit; 4], faces: &mut Grid<Face>) {
+    let (cell, [a, b, c, d]) =
+        (Rect::new(corner, corner + side).intersect(faces.rect), lights.map(|own| own.values.x));
+    let columns =
+        f32x8::load_array(simd, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]) + (cell.min.x - corner.x) as f32;
+    let (flags, share) = (u8::from(lights[0].is_shaded) * Face::SHADED, (side as f32).recip());
+    for y in cell.min.y..cell.max.y {
+        let down = (y - corner.y) as f32 * share;
+        let (left, right) = (a + (c - a) * down, b + (d - b) * down);
+        let tones = ((columns * ((right - left) * share) + left) * TONE_UNIT).to_int::<i32x8<S>>().to_array();
+        let own = tones.map(|tone| Face { tone: tone as i8, flags, ..Face::default() });
+        let row = &mut faces.cells[faces.rect.offset(cell.min.with_y(y))..][..cell.size().x as usize];
+        match row.first_chunk_mut() {
+            Some(whole) => *whole = own,
+            None => row.copy_from_slice(&own[..row.len()]),
         }
     }
 }

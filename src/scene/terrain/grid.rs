@@ -43,6 +43,30 @@ impl HeightGrid {
         upper + (between(self.columns) - upper) * (y - f64::from(row))
     }
 
+    /// Reads straight through the samples under a parallelogram with these corners in turn, unless they are more than `most`. A walk
+    /// over the ground would wait for memory at each step.
+    pub fn prefetch(&self, corners: [DVec2; 4], most: usize) {
+        let corners = corners.map(|at| (at - self.corner) * self.density);
+        if (corners[1] - corners[0]).perp_dot(corners[3] - corners[0]).abs() > most as f64 {
+            return;
+        }
+        let [top, bottom] =
+            [f64::min, f64::max].map(|end| corners.iter().map(|at| at.y).fold(corners[0].y, end));
+        let (mut any, edges) = (0, [0, 1, 2, 3].map(|n| (corners[n], corners[(n + 1) % 4])));
+        let edges = edges
+            .map(|(from, to)| (from, from.y.min(to.y)..=from.y.max(to.y), (to.x - from.x) / (to.y - from.y)));
+        for row in top.ceil().max(0.0) as usize..(bottom.min(self.last.y) + 1.0) as usize {
+            let crossings = edges.iter().filter(|edge| edge.1.contains(&(row as f64)));
+            let crossings = crossings.map(|(from, _, rate)| from.x + (row as f64 - from.y) * rate);
+            let (left, right) =
+                crossings.fold((f64::MAX, f64::MIN), |(left, right), x| (left.min(x), right.max(x)));
+            // Sixteen lie in a line of the cache.
+            let columns = (left as usize..((right + 16.0) as usize).min(self.columns)).step_by(16);
+            columns.for_each(|column| any |= self.values[row * self.columns + column].to_bits());
+        }
+        std::hint::black_box(any);
+    }
+
     pub fn bounds(&self) -> Bounds {
         let (width, density) = (self.columns, self.density.abs().as_vec2());
         // The least height is negated, so that each is a greatest.

@@ -83,6 +83,13 @@ impl Terrain {
         Some(self.lakes.iter().fold(hills.ceiling(at), |high, lake| high.max(lake.level)))
     }
 
+    /// Before the heights of a parallelogram with these corners are read at so many points.
+    pub fn prefetch(&self, corners: [DVec2; 4], points: usize) {
+        if let Form::Grid(grid) = &self.form {
+            grid.prefetch(corners, 4 * points);
+        }
+    }
+
     /// The heights at many points.
     #[inline]
     pub fn heights(&self, heights: &mut [f64], point: impl Fn(usize) -> DVec2) {
