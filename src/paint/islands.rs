@@ -1,6 +1,6 @@
 //! Finds which pixels hang together, a run at a time, and joins those that do not.
 
-use super::bitmap::Run;
+use super::bitmap::{Bitmap, Run};
 use super::line::line;
 use glam::IVec2;
 
@@ -33,6 +33,11 @@ pub fn islands(runs: &[Run]) -> Vec<usize> {
     }
     (0..runs.len()).for_each(|n| first[n] = first[first[n]]);
     first
+}
+
+/// The bridges of a silhouette. Most are whole, which is quicker to find than their runs.
+pub fn gaps(solid: &Bitmap) -> Vec<(IVec2, IVec2)> {
+    if solid.is_plainly_whole() { Vec::new() } else { bridges(&solid.runs()) }
 }
 
 /// The empty pixels that would join the islands of some runs to the largest, each with the island's pixel that

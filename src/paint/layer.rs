@@ -147,11 +147,11 @@ impl Layer {
             .map(|own| own.at)
             .chain(marks.iter().map(|own| own.at))
             .chain(fringe.iter().map(|own| own.at));
-        let (min, max) = starts.fold((IVec2::MAX, IVec2::MIN), |(min, max), at| (min.min(at), max.max(at)));
-        if min.x > max.x {
+        let starts = Rect::holding(starts);
+        if starts.is_empty() {
             return Self::default();
         }
-        let rect = Rect::new(min, max + ivec2(BLOCK as i32, 1));
+        let rect = Rect::new(starts.min, starts.max + ivec2(BLOCK as i32 - 1, 0));
         let table = 3 * (rect.size().y as usize + 1);
         let mut words =
             Vec::with_capacity(table + (size_of_val(dots) + size_of_val(marks) + size_of_val(fringe)) / 4);

@@ -3,7 +3,7 @@
 use super::canvas::Canvas;
 use super::pixel::{Label, Pixel, label};
 use crate::grid::{DOWN, RIGHT, SIDES, UP};
-use crate::paint::islands::bridges;
+use crate::paint::islands::gaps;
 use glam::{DVec3, ivec2};
 
 /// Under this size a lone pixel at the side or below may be all there is of a nose or a paw.
@@ -94,13 +94,10 @@ impl Canvas<'_> {
     /// Joins to the body any part that tracing or clean-up has left adrift.
     pub fn join_up(&mut self) {
         let planes = &mut *self.planes;
-        if !self.context.piece.whole
-            || self.context.is_buried(DVec3::Z * 0.5)
-            || planes.solid.is_plainly_whole()
-        {
+        if !self.context.piece.whole || self.context.is_buried(DVec3::Z * 0.5) {
             return;
         }
-        for (at, beside) in bridges(&planes.solid.runs()) {
+        for (at, beside) in gaps(&planes.solid) {
             planes.set(at, planes.get(beside));
         }
     }

@@ -3,7 +3,7 @@
 
 use super::canvas::{Canvas, Pixel};
 use crate::paint::bitmap::Bitmap;
-use crate::paint::islands::bridges;
+use crate::paint::islands::gaps;
 use crate::raster::{CLAIM, SAMPLE_BITS};
 use crate::species::Part;
 
@@ -130,7 +130,7 @@ impl Canvas<'_> {
             return;
         }
         let solid = Bitmap::from_fn(self.grid.rect, |at| self.grid[at].on);
-        let gaps = if solid.is_plainly_whole() { Vec::new() } else { bridges(&solid.runs()) };
+        let gaps = gaps(&solid);
         for &(at, beside) in &gaps {
             self.grid[at] = Pixel { thin: true, ..self.grid[beside] };
         }
